@@ -1,0 +1,64 @@
+// Numbers in binary formats: little-endian words, and varints (seven bits a byte, lowest first).
+
+#ifndef BASE_BYTES_H
+#define BASE_BYTES_H
+
+#include <string.h>
+#include <world/buffer.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pages are hashed and saved as they lie in memory");
+
+enum { BYTES_MAX_VARINT = 10 };
+
+static inline uint32_t bytes_load_u32(const void *at)
+{
+    uint32_t number;
+    memcpy(&number, at, sizeof number);
+    return number;
+}
+
+static inline uint64_t bytes_load_u64(const void *at)
+{
+    uint64_t number;
+    memcpy(&number, at, sizeof number);
+    return number;
+}
+
+// Returns where the varint ends.
+static inline uint8_t *bytes_store_varint(uint8_t *at, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7) {
+        *at++ = (uint8_t)(number | 0x80);
+    }
+    *at++ = (uint8_t)number;
+    return at;
+}
+
+void bytes_put_u32(world_buffer *out, uint32_t number);
+void bytes_put_u64(world_buffer *out, uint64_t number);
+void bytes_put_varint(world_buffer *out, uint64_t number);
+
+// A varint length, the bytes, and a NUL, so that a reader can hand the text out in place.
+void bytes_put_text(world_buffer *out, const char *text);
+
+// Reads untrusted bytes. After anything runs past the end or is malformed, `failed` stays set and reads give zeroes,
+// so a caller checks once, before it acts.
+typedef struct bytes_reader {
+    const uint8_t *at, *end;
+    bool failed;
+} bytes_reader;
+
+static inline bytes_reader bytes_reader_of(const void *bytes, size_t size)
+{
+    const uint8_t *at = size > 0 ? bytes : (const void *)"";
+    return (bytes_reader){.at = at, .end = at + size};
+}
+
+const uint8_t *bytes_take(bytes_reader *reader, uint64_t size); // NULL on failure
+uint8_t bytes_take_u8(bytes_reader *reader);
+uint32_t bytes_take_u32(bytes_reader *reader);
+uint64_t bytes_take_u64(bytes_reader *reader);
+uint64_t bytes_take_varint(bytes_reader *reader);  // only the shortest form
+const char *bytes_take_text(bytes_reader *reader); // checked UTF-8; "" on failure
+
+#endif

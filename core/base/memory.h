@@ -1,0 +1,24 @@
+// Allocation and invariants.
+//
+// Every size that a user controls has a limit, checked where it enters. Past that, running out of memory aborts:
+// a world that went on without a change it was told to make would no longer match its recording.
+
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+
+_Noreturn void memory_panic(const char *file, int line, const char *what);
+
+// For what must be true whatever the input. Checked in every build.
+#define INVARIANT(condition)                                                                                           \
+    (__builtin_expect(!(condition), 0) ? memory_panic(__FILE__, __LINE__, #condition) : (void)0)
+
+// None of these returns NULL. All are released with free().
+__attribute__((returns_nonnull)) void *memory_allocate(size_t size);
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
+__attribute__((returns_nonnull)) void *memory_cache_aligned(size_t size);
+__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
+
+#endif

@@ -1,0 +1,49 @@
+// The encoding of values. Each is a tag byte and then:
+//
+//     null, false, true   nothing
+//     integer             a zigzag varint: every whole number within ±(2^53 - 1)
+//     double, float       8 or 4 bytes
+//     text                a varint length, the bytes, a NUL
+//     array, object       a u32 length in bytes, then the items; in an object, each after its key (text, untagged)
+//
+// A value is canonical if its keys are sorted and it holds no float. State holds only canonical values, so equal data
+// has equal bytes.
+
+#ifndef BASE_VALUE_H
+#define BASE_VALUE_H
+
+#include <world/value.h>
+
+enum value_tag {
+    VALUE_NULL,
+    VALUE_FALSE,
+    VALUE_TRUE,
+    VALUE_INTEGER,
+    VALUE_DOUBLE,
+    VALUE_FLOAT,
+    VALUE_TEXT,
+    VALUE_ARRAY,
+    VALUE_OBJECT,
+};
+
+enum { VALUE_CONTAINER_HEAD_BYTES = 5 };
+
+// Absent or null.
+static inline bool value_is_nothing(world_value value)
+{
+    return value.bytes == NULL || value.bytes[0] == VALUE_NULL;
+}
+
+// For messages: "a number", "an object".
+const char *value_shape_name(world_shape shape);
+
+// Fails with "expected …, not …" unless the value has this shape.
+bool value_expect(world_value value, world_shape shape, world_error *error);
+
+// Checks bytes as world_value_from_bytes does, and also tells whether they are canonical.
+bool value_check(const uint8_t *bytes, size_t size, bool *canonical, world_error *error);
+
+// Writes the canonical form of a checked value. Fails if an object has a key twice.
+bool value_write_canonical(world_writer *writer, world_value value, world_error *error);
+
+#endif

@@ -1,0 +1,65 @@
+// worldd's simulation: an entity-component world, stepped at a fixed rate.
+//
+//     state[n] = step(state[n-1], inputs[n])
+//
+// holds bit for bit on every compiler and little-endian CPU. This header brings in the whole core, which does no I/O.
+// For files, add <world/level_file.h>, <world/json.h> or <world/recording.h>.
+
+#ifndef WORLD_WORLD_H
+#define WORLD_WORLD_H
+
+#include <world/command.h>
+#include <world/entity.h>
+#include <world/event.h>
+#include <world/level.h>
+#include <world/log.h>
+#include <world/object.h>
+#include <world/snapshot.h>
+#include <world/system.h>
+
+#define WORLD_MAX_RATE 10000
+
+// Zero is the default. A rate or seed that is given here wins over a level's.
+typedef struct world_settings {
+    uint32_t rate;    // ticks per second: 60
+    uint64_t seed;    // 1; at most WORLD_MAX_INTEGER
+    bool zero_seed;   // a seed of 0 is meant
+    double max_frame; // the most time that one world_advance simulates: 0.1 s
+    bool portable;    // leave the CPU's vector extensions unused; the results are the same
+} world_settings;
+
+// `settings` and `error` may be NULL. Fails on a setting out of range, or if the thread's floating-point mode is not
+// IEEE's default, as after loading a library built with -ffast-math.
+WORLD_API world *world_create(const world_settings *settings, world_error *error);
+
+// Accepts NULL.
+WORLD_API void world_destroy(world *w);
+
+// Makes one tick. Like the next two, it fails inside a tick, a command or a listener.
+WORLD_API bool world_step(world *w);
+
+// Makes the ticks that fit in `seconds`, as fast as it can, and returns how many. A part of a tick is carried over to
+// the next call: at 60 Hz, 1.0 is 60 ticks, and so is ten times 0.1.
+WORLD_API uint64_t world_run(world *w, double seconds);
+
+// For a frame loop: as world_run, with `real_dt` capped at `max_frame`.
+WORLD_API uint64_t world_advance(world *w, double real_dt);
+
+// How many whole ticks fit in `seconds`, as world_run counts them when it carries nothing over.
+WORLD_API uint64_t world_ticks_in(const world *w, double seconds);
+
+// The number of finished ticks. Tick 0 is the loaded level.
+WORLD_API uint64_t world_tick(const world *w);
+
+WORLD_API uint32_t world_rate(const world *w);
+WORLD_API uint64_t world_seed(const world *w);
+WORLD_API uint32_t world_rules(const world *w);
+WORLD_API world_vec3 world_gravity(const world *w);
+
+// The hash of the whole state as it is now. It costs what changed since the last one.
+WORLD_API uint64_t world_hash(world *w);
+
+// Checks every invariant and cache, and the incremental hash against a full one. Slow: for tests.
+WORLD_API bool world_validate(world *w);
+
+#endif

@@ -1,0 +1,96 @@
+project(
+  'worldd',
+  'c',
+  version: '0.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+# What makes floating point give the same bits everywhere. Users' simulation code needs it too.
+exact_flags = ['-ffp-contract=off', '-fno-fast-math']
+
+add_project_arguments(
+  exact_flags,
+  '-D_POSIX_C_SOURCE=200809L',
+  '-DXXH_INLINE_ALL',
+  '-DWORLD_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-fno-math-errno',
+    '-fno-semantic-interposition',
+    '-Wconversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wno-missing-field-initializers',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+
+libm = cc.find_library('m', required: false)
+xxhash = dependency('libxxhash', version: '>= 0.8.0').partial_dependency(compile_args: true, includes: true)
+cjson = dependency('libcjson')
+zstd = dependency('libzstd')
+libuv = dependency('libuv')
+
+public_includes = include_directories('core/include', 'protocol/include', 'replays/include')
+includes = [public_includes, include_directories('.', 'core')]
+
+# Each layer's meson.build adds to these.
+library_sources = []
+library_variants = []
+subdir('core')
+subdir('protocol')
+subdir('replays')
+
+library_dependencies = [libm, xxhash, cjson, zstd]
+library_objects = static_library(
+  'world-objects',
+  library_sources,
+  include_directories: includes,
+  dependencies: library_dependencies,
+  link_whole: library_variants,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+libworld = library(
+  'world',
+  link_whole: library_objects,
+  dependencies: library_dependencies,
+  version: meson.project_version(),
+  install: true,
+)
+
+world_dep = declare_dependency(link_with: libworld, include_directories: public_includes, compile_args: exact_flags)
+meson.override_dependency('world', world_dep)
+
+foreach layer : ['core', 'protocol', 'replays']
+  install_subdir(layer / 'include/world', install_dir: get_option('includedir'))
+endforeach
+
+import('pkgconfig').generate(
+  libworld,
+  name: 'world',
+  description: 'A deterministic entity-component simulation with exact replay',
+  extra_cflags: exact_flags,
+)
+
+# The project's own programs carry the library inside, and may use its private headers.
+internal_dep = declare_dependency(
+  link_whole: library_objects,
+  include_directories: includes,
+  dependencies: library_dependencies,
+)
+
+subdir('server')
+worldd = executable('worldd', server_sources, dependencies: [internal_dep, libuv], export_dynamic: true, install: true)
+
+criterion = dependency('criterion', required: get_option('tests'))
+if criterion.found()
+  subdir('tests')
+endif

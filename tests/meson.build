@@ -1,0 +1,20 @@
+# One program holds every test, so that one line sums them up. Each folder adds its files.
+test_sources = []
+subdir('core')
+subdir('protocol')
+subdir('replays')
+subdir('end_to_end')
+
+world_tests = executable(
+  'world-tests',
+  test_sources,
+  c_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DWORLDD_PATH="@0@"'.format(worldd.full_path()),
+  ],
+  dependencies: [internal_dep, criterion],
+  # Tests spend their time in the library, and compile several times quicker like this.
+  override_options: ['optimization=0'],
+)
+
+test('world', world_tests, depends: worldd, timeout: 600)
