@@ -1,7 +1,14 @@
-#include <stdio.h>
+// The worldd program: the table of its commands, in the order that help lists them.
 
-int main(void)
+#include "server/commands.h"
+
+// clang-format off
+static const cli_command *const commands[] = {
+    NULL,
+};
+// clang-format on
+
+int main(int argc, char **argv)
 {
-    puts("worldd " WORLD_VERSION);
-    return 0;
+    return cli_main(commands, argc, argv);
 }

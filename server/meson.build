@@ -1,1 +1,2 @@
 server_sources = files('main.c')
+subdir('cli')

@@ -1,1 +1,1 @@
-test_sources += files()
+test_sources += files('process.c', 'program_test.c')

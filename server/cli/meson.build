@@ -1,0 +1,7 @@
+server_sources += files(
+  'dispatch.c',
+  'help.c',
+  'options.c',
+  'parse.c',
+  'report.c',
+)

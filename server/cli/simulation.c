@@ -1,0 +1,69 @@
+// Makes worlds as the command line asks.
+
+#include "server/cli/simulation.h"
+
+#include <inttypes.h>
+#include <world/level_file.h>
+
+#include "base/text.h"
+
+const cli_option simulation_options[] = {
+    {.name = "portable", .description = "Leave the CPU's vector extensions unused. The results are the same."},
+    {0},
+};
+
+const cli_option simulation_start_options[] = {
+    {.name = "rate", .value = "HZ", .description = "Ticks per second. Default: the level's, or 60."},
+    {.name = "seed", .value = "N", .description = "The seed of the random numbers. Default: the level's, or 1."},
+    {0},
+};
+
+bool simulation_read_settings(const cli_call *call, world_settings *settings, world_error *error)
+{
+    uint64_t rate = 0;
+    uint64_t seed = 0;
+    if (!cli_integer(call, "rate", 1, WORLD_MAX_RATE, &rate, error) ||
+        !cli_integer(call, "seed", 0, WORLD_MAX_INTEGER, &seed, error)) {
+        return false;
+    }
+    *settings = (world_settings){
+        .rate = (uint32_t)rate,
+        .seed = seed,
+        .zero_seed = seed == 0 && cli_given(call, "seed"),
+        .portable = cli_given(call, "portable"),
+    };
+    return true;
+}
+
+static void write_log_line(const world_log_line *line, void *context)
+{
+    (void)context;
+    cli_note("%s: tick %" PRIu64 ": %s: %s", world_log_level_name(line->level), line->tick, text_or_empty(line->scope),
+             line->message);
+}
+
+world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error)
+{
+    world_settings chosen = *settings;
+    chosen.portable = cli_given(call, "portable");
+    world *w = world_create(&chosen, error);
+    if (w != NULL) {
+        world_add_sink(w, &(world_sink_def){.write = write_log_line, .level = WORLD_INFO});
+    }
+    return w;
+}
+
+world *simulation_open(const cli_call *call, const char *level, world_error *error)
+{
+    world_settings settings;
+    if (!simulation_read_settings(call, &settings, error)) {
+        return NULL;
+    }
+    world *w = simulation_create(call, &settings, error);
+    if (w != NULL && level != NULL && !world_load_level_file(w, level)) {
+        *error = *world_last_error(w);
+        world_destroy(w);
+        return NULL;
+    }
+    return w;
+}

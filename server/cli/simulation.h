@@ -1,0 +1,25 @@
+// What the commands that simulate share: their options, and the one place where the program makes a world.
+
+#ifndef SERVER_SIMULATION_H
+#define SERVER_SIMULATION_H
+
+#include <world/world.h>
+
+#include "server/cli/cli.h"
+
+// For every command that simulates: what runs the world.
+extern const cli_option simulation_options[];
+
+// For those that begin a new world, and not a recorded one: --rate and --seed.
+extern const cli_option simulation_start_options[];
+
+// What was not given is left zero, so that a level or a recording can decide it.
+bool simulation_read_settings(const cli_call *call, world_settings *settings, world_error *error);
+
+// An empty world that logs to standard error. Of `settings`, which may be a recording's, the call decides `portable`.
+world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error);
+
+// Both of the above, and then loads `level` unless that is NULL. The caller destroys the world.
+world *simulation_open(const cli_call *call, const char *level, world_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+// The program's commands. Each is defined in a file of its own, and listed in main.c.
+
+#ifndef SERVER_COMMANDS_H
+#define SERVER_COMMANDS_H
+
+#include "server/cli/cli.h"
+
+extern const cli_command serve_command;
+extern const cli_command run_command;
+extern const cli_command replay_command;
+extern const cli_command info_command;
+extern const cli_command call_command;
+extern const cli_command watch_command;
+
+#endif
