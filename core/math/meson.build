@@ -1,1 +1,6 @@
-library_sources += files()
+library_sources += files(
+  'exponential.c',
+  'geometry.c',
+  'inverse_trigonometry.c',
+  'trigonometry.c',
+)

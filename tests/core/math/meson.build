@@ -1,1 +1,4 @@
-test_sources += files()
+test_sources += files(
+  'elementary_test.c',
+  'geometry_test.c',
+)
