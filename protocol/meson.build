@@ -1,1 +1,1 @@
-library_sources += files()
+library_sources += files('decode.c', 'file.c', 'json/check.c', 'json/digits.c', 'json/parse.c', 'json/print.c')

@@ -1,1 +1,1 @@
-test_sources += files()
+test_sources += files('digits_test.c', 'json_test.c')
