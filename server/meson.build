@@ -1,2 +1,3 @@
 server_sources = files('main.c')
 subdir('cli')
+subdir('net')
