@@ -60,11 +60,15 @@ static void prepend(world_error *error, bool is_path, const char *format, va_lis
     vsnprintf(place, sizeof place, format, arguments);
     const char *joint = !is_path || !error->has_path ? ": " : error->message[0] == '[' ? "" : ".";
 
-    // When a deep path no longer fits, its outer steps give way and the cause stays.
-    if (strlen(place) + strlen(error->message) + 3 > sizeof error->message && is_path && error->has_path) {
-        return;
+    // When a deep path no longer fits, its middle gives way and the cause stays.
+    size_t size = strlen(error->message);
+    size_t room = sizeof error->message - 1 - strlen(place);
+    const char *kept = error->message;
+    if (error->has_path && strlen(joint) + size > room) {
+        joint = is_path ? "..." : ": ...";
+        kept += size - (room - strlen(joint));
     }
-    world_error_set(error, error->reason, "%s%s%s", place, joint, error->message);
+    world_error_set(error, error->reason, "%s%s%s", place, joint, kept);
     error->has_path = is_path;
 }
 
