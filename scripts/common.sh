@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and the ways in which the project is built.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() {
+    echo "${0##*/}: $*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+# Asks for the thing itself, so that a copy from outside apt counts too.
+is_installed() {
+    case $1 in
+    gcc) command -v "${CC:-cc}" ;;
+    libc6-dev) "${CC:-cc}" -E -x c - <<<'#include <stdio.h>' ;;
+    ninja-build) command -v ninja ;;
+    libcjson-dev) pkg-config --exists libcjson ;;
+    libcriterion-dev) pkg-config --exists criterion ;;
+    libuv1-dev) pkg-config --exists libuv ;;
+    libxxhash-dev) pkg-config --exists libxxhash ;;
+    libzstd-dev) pkg-config --exists libzstd ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+# Takes Debian's names for packages.
+require() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    is_installed apt-get || fail "install what Debian calls ${missing[*]}, then try again"
+    if ((EUID != 0)); then
+        is_installed sudo || fail "as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "installing ${missing[*]}"
+    "${apt[@]}" update >&2 || say "trying with the package lists at hand"
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 || fail "could not install ${missing[*]}"
+}
+
+# What a build needs, and any further packages.
+require_build_packages() {
+    require gcc libc6-dev meson ninja-build pkg-config libcjson-dev libuv1-dev libxxhash-dev libzstd-dev "$@"
+}
+
+# Sets up one variant of the build, unless that is done, and leaves its folder in $build.
+configure() {
+    local compiler=${CC:-cc} packages=(libcriterion-dev) options=(-Dwerror=true -Dtests=enabled) output
+    build=$root/build-$1
+    case $1 in
+    default)
+        build=$root/build packages=() options=()
+        ;;
+    gcc)
+        compiler=gcc options+=(--prefix "$build/prefix" --libdir lib)
+        ;;
+    clang)
+        compiler=clang packages+=(clang) options+=(-Dbuildtype=debug)
+        ;;
+    sanitizers)
+        # gcc's "undefined" leaves out casts of floats that are out of range.
+        compiler=gcc options+=(-Doptimization=1 -Ddebug=true "-Db_sanitize=address,undefined")
+        options+=(-Dc_args=-fsanitize=float-cast-overflow -Dc_link_args=-fsanitize=float-cast-overflow)
+        ;;
+    *)
+        fail "no variant is called \"$1\"; there are default, gcc, clang and sanitizers"
+        ;;
+    esac
+    require_build_packages ${packages[@]+"${packages[@]}"}
+    if [[ ! -f $build/build.ninja ]]; then
+        output=$(CC=$compiler meson setup ${options[@]+"${options[@]}"} "$build" "$root" 2>&1) || fail "$output"
+    fi
+}
+
+# Builds targets, or everything, in $build. A log gets the compiler's messages without a line for each file.
+compile() {
+    if [[ -t 2 ]]; then
+        ninja -C "$build" "$@" >&2
+    else
+        ninja -C "$build" "$@" | sed -E '/^(\[[0-9]+\/[0-9]+\]|ninja: (Entering|no work))/d' >&2
+    fi
+}
