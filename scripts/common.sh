@@ -81,7 +81,7 @@ configure() {
     fi
 }
 
-# Builds targets, or everything, in $build. A log gets the compiler's messages without a line for each file.
+# Builds targets in $build. A log gets the compiler's messages without a line for each file.
 compile() {
     if [[ -t 2 ]]; then
         ninja -C "$build" "$@" >&2
