@@ -71,13 +71,10 @@ static double error_ulps(double ours, long double reference)
     return (double)ldexpl(fabsl(ours - reference), DBL_MANT_DIG - 1 - exponent);
 }
 
-// Criterion reports even an assertion that holds, which is too slow for these loops.
 static void check(const char *name, double a, double b, double ours, long double reference)
 {
     double error = error_ulps(ours, reference);
-    if (error >= 1) {
-        cr_assert_fail("%s(%a, %a) gave %a, %g ulps from %La", name, a, b, ours, error, reference);
-    }
+    cr_assert_lt(error, 1, "%s(%a, %a) gave %a, %g ulps from %La", name, a, b, ours, error, reference);
 }
 
 static void check_function(const function *f, double x)
