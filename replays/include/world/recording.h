@@ -56,13 +56,17 @@ typedef struct world_replay world_replay;
 typedef struct world_replay_info {
     uint32_t format, rules;
     world_settings settings; // the rate and seed, ready for world_create
-    world_value header;      // {"plugins":[…],"settings":{…},"writer":"0.1.0"}
+    world_value header;      // with `plugins`, and `writer`: the release that began it
     uint64_t first_tick, last_tick;
     uint64_t started_ms; // since 1970, UTC
     uint64_t keyframes;
     uint64_t size_bytes; // of the whole records; a torn tail begins here
     uint64_t torn_bytes;
     bool closed; // its writer finished it
+
+    // Known once world_replay_scan has succeeded, or a step has found the end.
+    uint64_t last_hash;
+    uint64_t unsealed_inputs; // after the last tick: a paused world took them, and was then stopped
 } world_replay_info;
 
 typedef enum world_replay_status {

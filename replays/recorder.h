@@ -1,0 +1,44 @@
+// A recorder, for the files that make one up: recorder.c journals, jobs.c does the slow work, start.c opens the file.
+
+#ifndef REPLAYS_RECORDER_H
+#define REPLAYS_RECORDER_H
+
+#include "replays/appender.h"
+#include "replays/host.h"
+
+struct world_recorder {
+    world *world;
+    char *name; // for messages
+    appender file;
+    bool hosted, buffered;
+    world_buffer payload; // scratch
+    world_error failure;  // WORLD_OK while all is well
+
+    uint64_t tick; // the last one sealed
+    bool inputs_since_seal;
+    uint64_t written_bytes, synced_bytes;
+    bool sync_out;
+
+    uint64_t keyframe_ticks, next_keyframe_tick;
+    format_keyframe last_keyframe;
+    uint64_t last_keyframe_offset; // 0 before the first
+    bool keyframe_out;
+};
+
+// Makes it the world's journal.
+void recorder_attach(world_recorder *recorder);
+void recorder_free(world_recorder *recorder);
+
+// Keeps the error as the recorder's failure, and returns false.
+bool recorder_fail(world_recorder *recorder, const world_error *error);
+
+// Writes everything pending. If that fails, the records from `offset` on are dropped, and those before it stay.
+bool recorder_write_or_take_back(world_recorder *recorder, uint64_t offset);
+
+// These do a whole job on the calling thread. The mark is a RECORD_SYNC or a RECORD_END.
+bool recorder_keyframe_now(world_recorder *recorder);
+bool recorder_sync_now(world_recorder *recorder, record_kind mark);
+
+uint64_t recorder_time_ms(void);
+
+#endif

@@ -1,0 +1,31 @@
+// An open recording, for the files that read one.
+
+#ifndef REPLAYS_REPLAY_H
+#define REPLAYS_REPLAY_H
+
+#include "replays/host.h"
+#include "replays/source.h"
+
+struct world_replay {
+    char *name; // for messages
+    source file;
+    world_replay_info info;
+    world_writer header;
+    uint64_t body_offset; // just after the header
+    format_keyframe last_keyframe;
+    uint64_t last_keyframe_offset;
+
+    // Where the last seek or step left off. The offset is 0 if there has been none, or if it failed.
+    uint64_t offset, tick;
+    uint64_t inputs_since_seal;
+
+    replay_listener listener;
+    world_writer result; // of the input that the listener is being told of
+};
+
+bool replay_read_keyframe(world_replay *replay, uint64_t offset, format_keyframe *keyframe, world_error *error);
+
+// At the last tick: applies the inputs that follow its seal.
+bool replay_apply_unsealed(world_replay *replay, world *w, world_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+// Reads a recording's records at any offset, through a window on the file.
+//
+// The file is read rather than mapped, so that one which shrinks meanwhile gives an error and not a signal.
+
+#ifndef REPLAYS_SOURCE_H
+#define REPLAYS_SOURCE_H
+
+#include "replays/format.h"
+
+#include <stdio.h>
+
+typedef struct source {
+    FILE *file; // used only for its descriptor
+    uint64_t size_bytes;
+    uint64_t salt;
+    world_buffer window;
+    uint64_t window_offset;
+} source;
+
+// The payload lasts until the next read.
+typedef struct record {
+    uint8_t kind;
+    uint64_t offset, next_offset;
+    bytes_reader payload;
+} record;
+
+// A pipe, such as "-" may be, is first copied to a temporary file. Close the source even if this fails.
+bool source_open(source *from, const char *path, world_error *error);
+void source_close(source *from);
+
+// The bytes must lie within the file. They last until the next read.
+const uint8_t *source_bytes(source *from, uint64_t offset, size_t size, world_error *error);
+
+// Fails with WORLD_DAMAGED unless a whole record begins there.
+bool source_record(source *from, uint64_t offset, record *found, world_error *error);
+
+// Looks backwards from the end for a sync mark or an end. If there is none, the kind found is 0.
+bool source_last_mark(source *from, record *found, world_error *error);
+
+// Sets the error for damage at an offset, and returns false.
+bool source_damaged(uint64_t offset, const char *what, world_error *error);
+
+#endif
