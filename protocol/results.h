@@ -1,0 +1,31 @@
+// The JSON that a run leaves in files: the state, the events, and the closing line.
+//
+// Nothing here reports a failed write; whoever owns the stream asks it with ferror.
+
+#ifndef PROTOCOL_RESULTS_H
+#define PROTOCOL_RESULTS_H
+
+#include <stdio.h>
+#include <world/world.h>
+
+// A stream, with the memory that its lines are built in.
+typedef struct results_stream {
+    FILE *file;
+    world_writer value;
+    world_buffer text;
+} results_stream;
+
+// Writes what `value` holds as a line, and clears it.
+void results_write_line(results_stream *out);
+
+void results_write_event(results_stream *out, const world_event *event);
+
+// One line, streamed an entity at a time.
+void results_write_state(results_stream *out, world *w);
+
+void results_write_closing_line(FILE *out, world *w);
+
+// Leaves the file open.
+void results_stream_free(results_stream *out);
+
+#endif

@@ -1,0 +1,106 @@
+#include "server/offline/files.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "replays/format.h"
+
+const cli_option files_options[] = {
+    {.name = "force", .description = "Let an output replace a recording."},
+    {0},
+};
+
+bool files_is_standard(const char *path)
+{
+    return path != NULL && text_equal(path, "-");
+}
+
+static bool find_regular_file(const files_entry *entry, struct stat *status)
+{
+    if (entry->path == NULL) {
+        return false;
+    }
+    int standard = entry->written ? STDOUT_FILENO : STDIN_FILENO;
+    int failed = files_is_standard(entry->path) ? fstat(standard, status) : stat(entry->path, status);
+    return failed == 0 && S_ISREG(status->st_mode);
+}
+
+static bool check_pair(const files_entry *a, const files_entry *b, world_error *error)
+{
+    if (files_is_standard(a->path) && files_is_standard(b->path) && a->written == b->written) {
+        return a->written ||
+               world_error_set(error, WORLD_INVALID, "%s and %s cannot both be standard input", a->label, b->label);
+    }
+    struct stat first;
+    struct stat second;
+    bool same = (a->written || b->written) && find_regular_file(a, &first) && find_regular_file(b, &second) &&
+                first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return !same || world_error_set(error, WORLD_INVALID, "%s: %s and %s are the same file; give each its own", b->path,
+                                    a->label, b->label);
+}
+
+static bool is_recording(const files_entry *entry)
+{
+    struct stat status;
+    FILE *file = !files_is_standard(entry->path) && find_regular_file(entry, &status) ? fopen(entry->path, "rb") : NULL;
+    if (file == NULL) {
+        return false;
+    }
+    uint8_t start[FORMAT_MAGIC_BYTES];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return format_has_magic(start, size);
+}
+
+bool files_check(const cli_call *call, const files_entry *entries, size_t count, world_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count; j++) {
+            if (!check_pair(&entries[i], &entries[j], error)) {
+                return false;
+            }
+        }
+    }
+    for (size_t i = 0; i < count && !cli_given(call, "force"); i++) {
+        if (entries[i].written && is_recording(&entries[i])) {
+            return world_error_set(error, WORLD_EXISTS,
+                                   "%s: is a recording, which %s would overwrite; name another file, or add --force",
+                                   entries[i].path, entries[i].label);
+        }
+    }
+    return true;
+}
+
+static bool cannot_write(const char *path, world_error *error)
+{
+    return world_error_set(error, WORLD_UNAVAILABLE, "%s: cannot write it: %s",
+                           files_is_standard(path) ? "standard output" : path, strerror(errno != 0 ? errno : EIO));
+}
+
+bool files_open(const char *path, FILE **file, world_error *error)
+{
+    if (path == NULL) {
+        return true;
+    }
+    *file = files_is_standard(path) ? stdout : fopen(path, "a");
+    return *file != NULL || cannot_write(path, error);
+}
+
+bool files_empty(const char *path, FILE *file, world_error *error)
+{
+    struct stat status;
+    bool regular = file != NULL && file != stdout && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    return !regular || ftruncate(fileno(file), 0) == 0 || cannot_write(path, error);
+}
+
+bool files_close(const char *path, FILE *file, world_error *error)
+{
+    if (file == NULL) {
+        return true;
+    }
+    bool failed = ferror(file) != 0;
+    failed = (file == stdout ? fflush(file) : fclose(file)) != 0 || failed;
+    return !failed || cannot_write(path, error);
+}
