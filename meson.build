@@ -24,6 +24,7 @@ add_project_arguments(
     '-Wformat=2',
     '-Wmissing-prototypes',
     '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wvla',

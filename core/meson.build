@@ -1,2 +1,6 @@
 subdir('base')
 subdir('math')
+subdir('store')
+subdir('runtime')
+subdir('scene')
+library_sources += files('world.c')

@@ -44,7 +44,7 @@
 
 // Points `item` at each in turn. The array must not grow meanwhile.
 #define ARRAY_EACH(array, item)                                                                                        \
-    for (__typeof__((array)->items) item = (array)->items; item != NULL && item < (array)->items + (array)->count;     \
+    for (__typeof__(*(array)->items) *item = (array)->items; item != NULL && item < (array)->items + (array)->count;   \
          item++)
 
 // NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)

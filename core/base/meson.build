@@ -1,11 +1,13 @@
 library_sources += files(
   'arena.c',
   'array.c',
+  'bits.c',
   'buffer.c',
   'bytes.c',
   'error.c',
   'map.c',
   'memory.c',
+  'registry.c',
   'text.c',
   'value.c',
   'value_check.c',

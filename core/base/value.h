@@ -46,4 +46,7 @@ bool value_check(const uint8_t *bytes, size_t size, bool *canonical, world_error
 // Writes the canonical form of a checked value. Fails if an object has a key twice.
 bool value_write_canonical(world_writer *writer, world_value value, world_error *error);
 
+// Writes the members of two canonical objects as one. Where both have a key, `over` wins.
+void value_write_merged(world_writer *writer, const char *key, world_value under, world_value over);
+
 #endif

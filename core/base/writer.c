@@ -257,6 +257,23 @@ bool value_write_canonical(world_writer *writer, world_value value, world_error 
     return true;
 }
 
+void value_write_merged(world_writer *writer, const char *key, world_value under, world_value over)
+{
+    world_item old = world_value_first(under);
+    world_item fresh = world_value_first(over);
+    world_write_object(writer, key);
+    while (old.value.bytes != NULL || fresh.value.bytes != NULL) {
+        int order = old.value.bytes == NULL ? 1 : fresh.value.bytes == NULL ? -1 : strcmp(old.key, fresh.key);
+        world_item *taken = order < 0 ? &old : &fresh;
+        world_write_value(writer, taken->key, taken->value);
+        world_value_next(taken);
+        if (order == 0) {
+            world_value_next(&old);
+        }
+    }
+    world_write_end(writer);
+}
+
 world_value world_writer_value(const world_writer *writer)
 {
     INVARIANT(writer->open == 0);

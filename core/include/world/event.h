@@ -25,7 +25,7 @@ typedef void world_listener(world *w, const world_event *event, void *context);
 typedef uint64_t world_listener_id;
 
 // A listener added while the world is being set up, before its first step, is part of its code and may change it.
-// One added later would be missing after a restore, so it may only observe, as if added by world_observe.
+// One added later would be missing after a restore, so for it the world is read-only.
 WORLD_API world_listener_id world_on(world *w, const char *pattern, world_listener *listener, void *context);
 WORLD_API world_listener_id world_once(world *w, const char *pattern, world_listener *listener, void *context);
 

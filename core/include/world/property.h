@@ -34,7 +34,7 @@ WORLD_API bool world_add(world *w, world_entity entity, world_schema *component)
 WORLD_API bool world_remove(world *w, world_id id, world_schema *schema);
 
 // Adds a row with its defaults to a table.
-WORLD_API world_id world_add_row(world *w, world_schema *table);
+WORLD_API world_id world_add_row(world *w, world_schema *rows);
 
 // The next row, or entity with the component, in slot order. Start from 0; `after` may be gone by now.
 WORLD_API world_id world_next(const world *w, const world_schema *schema, world_id after);

@@ -1,0 +1,186 @@
+// A request is first admitted (is it a command, may the caller use it, are its bytes well formed), then recorded if it
+// is an input, then run. Replays feed the same steps, so whatever fails in the last one fails there again.
+
+#include "base/memory.h"
+#include "base/value.h"
+#include "runtime/runtime.h"
+#include "store/field.h"
+
+typedef struct admission {
+    const world_command_def *command; // NULL if refused
+    bool canonical;
+} admission;
+
+void commands_free(command_table *self)
+{
+    registry_free(&self->by_name);
+}
+
+bool world_register_command(world *w, const world_command_def *def)
+{
+    if (!runtime_may_register(w, "command", def->name)) {
+        return false;
+    }
+    if (def->run == NULL) {
+        return world_fail(w, WORLD_INVALID, "command \"%s\" has no run function", def->name);
+    }
+    if (!fields_check(def->params, &w->error)) {
+        return world_error_at(&w->error, "command \"%s\"", def->name);
+    }
+    if (fields_find(def->params, "seq", NULL) != NO_SLOT) {
+        return world_fail(w, WORLD_INVALID, "command \"%s\": the parameter \"seq\" is the protocol's", def->name);
+    }
+    world_command_def *kept = arena_copy(&w->code, def, sizeof *def);
+    kept->name = arena_copy_text(&w->code, def->name);
+    kept->description = arena_copy_text(&w->code, text_or_empty(def->description));
+    kept->params = fields_copy(def->params, &w->code);
+    return registry_add(&w->commands.by_name, kept->name, kept) ||
+           world_fail(w, WORLD_EXISTS, "there is already a command named \"%s\"", def->name);
+}
+
+const world_command_def *world_find_command(world *w, const char *name)
+{
+    const world_command_def *command = registry_require(&w->commands.by_name, text_or_empty(name), "method", &w->error);
+    if (command == NULL) {
+        w->error.reason = WORLD_NO_COMMAND;
+    }
+    return command;
+}
+
+const world_command_def *world_command_at(const world *w, size_t index)
+{
+    return index < w->commands.by_name.entries.count ? w->commands.by_name.entries.items[index].item : NULL;
+}
+
+void world_set_journal(world *w, const world_journal *journal)
+{
+    w->commands.journal = journal != NULL ? *journal : (world_journal){0};
+    w->recorded = journal != NULL;
+    w->started |= w->recorded;
+}
+
+static bool check_request(world *w, const world_request *request, const world_command_def *command, bool *canonical)
+{
+    static const char *const roles[] = {[WORLD_ADMIN] = "admins", [WORLD_PLAYER] = "admins and players"};
+    world_value params = request->params;
+    if (request->role > WORLD_SPECTATOR) {
+        return world_fail(w, WORLD_INVALID, "the request has no valid role");
+    }
+    if (request->role > command->role) {
+        return world_fail(w, WORLD_FORBIDDEN, "only %s may call \"%s\"", roles[command->role], command->name);
+    }
+    if (command->writes && w->read_only > 0) {
+        return runtime_refuse_write(w);
+    }
+    if (request->player != NULL && request->player[0] != 0 && !entity_check_name(request->player, &w->error)) {
+        return world_error_within(&w->error, "player");
+    }
+    if (params.bytes != NULL && !value_check(params.bytes, world_value_size(params), canonical, &w->error)) {
+        return false;
+    }
+    return value_is_nothing(params) || value_expect(params, WORLD_OBJECT, &w->error) ||
+           world_error_within(&w->error, "params");
+}
+
+static admission admit(world *w, const world_request *request)
+{
+    admission result = {world_find_command(w, request->method), true};
+    if (result.command != NULL && !check_request(w, request, result.command, &result.canonical)) {
+        result.command = NULL;
+    }
+    return result;
+}
+
+static bool invoke(world *w, const world_command_def *command, const world_request *request, world_value params,
+                   world_writer *result)
+{
+    world_datum data[WORLD_MAX_FIELDS];
+    if (!fields_read(&w->store, command->params, params, false, data, &w->error) || !runtime_enter(w)) {
+        return false;
+    }
+    world_write_object(result, NULL);
+    if (command->writes) {
+        world_write_number(result, "tick", (double)runtime_current_tick(w));
+    }
+    world_invocation call = {data, params, text_or_empty(request->player), result, command->context};
+    w->error.reason = WORLD_OK;
+    w->read_only += !command->writes;
+    bool done = command->run(w, &call);
+    w->read_only -= !command->writes;
+    runtime_leave(w);
+    if (done) {
+        world_write_end(result);
+    } else if (w->error.reason == WORLD_OK) {
+        world_fail(w, WORLD_INVALID, "\"%s\" failed, and gave no reason", command->name);
+    }
+    return done;
+}
+
+static bool run(world *w, admission admitted, const world_request *request, world_writer *result)
+{
+    world_writer sorted = {0};
+    world_value params = request->params;
+    world_writer_clear(result);
+    bool done = (admitted.canonical || runtime_accept_value(w, &params, &sorted)) &&
+                invoke(w, admitted.command, request, params, result);
+    if (!done) {
+        world_writer_clear(result);
+    }
+    world_writer_free(&sorted);
+    return done;
+}
+
+static bool record(world *w, const world_request *const *inputs, size_t count, world_error *error)
+{
+    const world_journal *journal = &w->commands.journal;
+    return count == 0 || w->depth > 0 || journal->inputs == NULL ||
+           journal->inputs(w, inputs, count, error, journal->context);
+}
+
+bool world_call(world *w, const world_request *request, world_writer *result)
+{
+    world_writer unwanted = {0};
+    result = result != NULL ? result : &unwanted;
+    world_writer_clear(result);
+    admission admitted = admit(w, request);
+    bool done = admitted.command != NULL && record(w, &request, admitted.command->writes, &w->error) &&
+                run(w, admitted, request, result);
+    world_writer_free(&unwanted);
+    return done;
+}
+
+void world_call_many(world *w, const world_request *requests, size_t count, world_reply_function *reply, void *context)
+{
+    admission *admitted = memory_allocate(count * sizeof *admitted);
+    const world_request **inputs = memory_allocate(count * sizeof(const world_request *));
+    size_t input_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        admitted[i] = admit(w, &requests[i]);
+        if (admitted[i].command != NULL && admitted[i].command->writes) {
+            inputs[input_count++] = &requests[i];
+        }
+    }
+    world_error unrecorded = {0};
+    bool recorded = record(w, inputs, input_count, &unrecorded);
+
+    world_writer result = {0};
+    for (size_t i = 0; i < count; i++) {
+        bool done = false;
+        if (admitted[i].command == NULL) {
+            admit(w, &requests[i]); // for its error, which is not worth keeping for each
+        } else if (admitted[i].command->writes && !recorded) {
+            w->error = unrecorded;
+        } else {
+            done = run(w, admitted[i], &requests[i], &result);
+        }
+        if (reply != NULL && done) {
+            reply(i, world_writer_value(&result), NULL, context);
+        } else if (reply != NULL) {
+            world_error error = w->error;
+            reply(i, (world_value){0}, &error, context);
+        }
+    }
+    world_writer_free(&result);
+    free(inputs);
+    free(admitted);
+}

@@ -1,0 +1,312 @@
+#include "base/memory.h"
+#include "base/value.h"
+#include "runtime/runtime.h"
+
+typedef struct handler {
+    world_listener *function;
+    void *context;
+} handler;
+
+void events_install(world *w)
+{
+    w->events.silenced = store_add_table(&w->store, &(world_schema_def){.name = "world:silenced"}, NULL);
+}
+
+void events_free(event_bus *self)
+{
+    ARRAY_EACH(&self->listeners, each) {
+        free(each->pattern);
+    }
+    array_free(&self->listeners);
+    registry_free(&self->handlers);
+    world_writer_free(&self->held);
+}
+
+bool world_pattern_matches(const char *pattern, const char *name)
+{
+    // On a mismatch only the latest star takes more, which is enough, and never worse than quadratic.
+    const char *after_star = NULL;
+    const char *star_end = NULL;
+    while (*name != 0) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            star_end = name;
+        } else if (*pattern == *name) {
+            pattern++;
+            name++;
+        } else if (after_star != NULL) {
+            pattern = after_star;
+            name = ++star_end;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == 0;
+}
+
+static world_listener_id add_listener(world *w, const char *pattern, listener fresh)
+{
+    if (!entity_check_name(pattern, &w->error)) {
+        return world_error_within(&w->error, "pattern");
+    }
+    fresh.id = ++w->events.last_id;
+    fresh.pattern = memory_copy_text(pattern);
+    if (fresh.kind == LISTENER_CODE && runtime_is_setting_up(w)) {
+        fresh.number = w->events.code_listener_count++;
+    } else if (fresh.kind == LISTENER_CODE) {
+        fresh.kind = LISTENER_LATE;
+    }
+    array_push(&w->events.listeners, fresh);
+    return fresh.id;
+}
+
+world_listener_id world_on(world *w, const char *pattern, world_listener *function, void *context)
+{
+    return add_listener(w, pattern, (listener){.function = function, .context = context});
+}
+
+world_listener_id world_once(world *w, const char *pattern, world_listener *function, void *context)
+{
+    return add_listener(w, pattern, (listener){.function = function, .context = context, .once = true});
+}
+
+world_listener_id world_observe(world *w, const char *pattern, world_listener *function, void *context)
+{
+    return add_listener(w, pattern, (listener){.function = function, .context = context, .kind = LISTENER_OBSERVER});
+}
+
+static void sweep(event_bus *self)
+{
+    if (self->emitting > 0 || !self->has_removed) {
+        return;
+    }
+    size_t kept = 0;
+    ARRAY_EACH(&self->listeners, each) {
+        if (each->id != 0) {
+            self->listeners.items[kept++] = *each;
+        } else {
+            free(each->pattern);
+        }
+    }
+    self->listeners.count = kept;
+    self->has_removed = false;
+}
+
+static bool is_on(const event_bus *self, const listener *each)
+{
+    return each->id != 0 && (each->kind != LISTENER_CODE || !schema_has(self->silenced, each->number));
+}
+
+static void switch_off(world *w, listener *each)
+{
+    if (each->kind == LISTENER_CODE && !runtime_is_setting_up(w)) {
+        schema_add(w->events.silenced, each->number);
+    } else {
+        each->id = 0;
+        w->events.has_removed = true;
+    }
+}
+
+bool world_off(world *w, world_listener_id id)
+{
+    ARRAY_EACH(&w->events.listeners, each) {
+        if (each->id != id || !is_on(&w->events, each)) {
+            continue;
+        }
+        if (each->kind == LISTENER_CODE && !runtime_may_write(w)) {
+            return false;
+        }
+        switch_off(w, each);
+        sweep(&w->events);
+        return true;
+    }
+    return world_fail(w, WORLD_NOT_FOUND, "no such listener is on");
+}
+
+bool world_is_heard(world *w, const char *name)
+{
+    ARRAY_EACH(&w->events.listeners, each) {
+        if (is_on(&w->events, each) && world_pattern_matches(each->pattern, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static world_event event_of(const world *w, const char *name, world_value data)
+{
+    world_value entity = world_value_get(data, "entity");
+    bool is_id = entity.bytes != NULL && entity.bytes[0] == VALUE_INTEGER && world_value_number(entity) > 0;
+    return (world_event){name, runtime_current_tick(w), data, is_id ? (world_entity)world_value_number(entity) : 0};
+}
+
+// Tells the observers among the first `count` listeners, or else the others.
+static void tell(world *w, const world_event *event, size_t count, bool observers)
+{
+    w->events.emitting++;
+    for (size_t i = 0; i < count; i++) {
+        listener *each = &w->events.listeners.items[i];
+        if ((each->kind == LISTENER_OBSERVER) != observers || !is_on(&w->events, each) ||
+            !world_pattern_matches(each->pattern, event->name)) {
+            continue;
+        }
+        if (each->once) {
+            switch_off(w, each);
+        }
+        bool observes = each->kind != LISTENER_CODE;
+        w->read_only += observes;
+        each->function(w, event, each->context);
+        w->read_only -= observes;
+    }
+    w->events.emitting--;
+}
+
+static void hold(event_bus *self, const world_event *event)
+{
+    ARRAY_EACH(&self->listeners, each) {
+        if (each->kind == LISTENER_OBSERVER && world_pattern_matches(each->pattern, event->name)) {
+            world_write_array(&self->held, NULL);
+            world_write_text(&self->held, NULL, event->name);
+            world_write_value(&self->held, NULL, event->data);
+            world_write_end(&self->held);
+            return;
+        }
+    }
+}
+
+// One listener that emits twice would make 2^32 calls on the way to the bound, so passing it ends the whole cascade.
+static bool enter_emit(world *w, const char *name)
+{
+    if (!w->events.overflowed && runtime_enter(w)) {
+        return true;
+    }
+    world_fail(w, WORLD_LIMIT, "\"%.100s\" was dropped: events may be emitted %d deep inside one another at most", name,
+               WORLD_MAX_EMIT_DEPTH);
+    if (!w->events.overflowed) {
+        world_log(w, WORLD_ERROR, "events", "%s", w->error.message);
+    }
+    w->events.overflowed = w->events.emitting > 0;
+    return false;
+}
+
+static bool has_writer(const event_bus *self, const char *name)
+{
+    ARRAY_EACH(&self->listeners, each) {
+        if (each->kind == LISTENER_CODE && is_on(self, each) && world_pattern_matches(each->pattern, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool emit(world *w, const char *name, world_value data, bool from_engine)
+{
+    event_bus *self = &w->events;
+    world_event event = event_of(w, name, data);
+    size_t count = self->listeners.count;
+
+    // Only listeners that can write count towards the bound, or an observer's presence could change a result.
+    bool bounded = has_writer(self, name);
+    bool allowed = !bounded || enter_emit(w, name);
+    w->depth += !(bounded && allowed);
+    if ((allowed || from_engine) && self->holding) {
+        hold(self, &event);
+    } else if (allowed || from_engine) {
+        tell(w, &event, count, true);
+    }
+    if (allowed) {
+        tell(w, &event, count, false);
+    }
+    self->overflowed &= self->emitting > 0;
+    runtime_leave(w);
+    sweep(self);
+    return allowed;
+}
+
+bool world_emit(world *w, const char *name, world_value data)
+{
+    if (!runtime_may_write(w)) {
+        return false;
+    }
+    if (!entity_check_name(name, &w->error)) {
+        return world_error_within(&w->error, "name");
+    }
+    // Listeners may change whatever the name and the data point into.
+    world_writer copy = {0};
+    world_buffer kept = {0};
+    bool emitted = runtime_accept_value(w, &data, &copy);
+    if (emitted) {
+        size_t name_bytes = strlen(name) + 1;
+        world_buffer_append(&kept, name, name_bytes);
+        world_buffer_append(&kept, data.bytes, world_value_size(data));
+        emitted = emit(w, (const char *)kept.bytes, (world_value){data.bytes ? kept.bytes + name_bytes : NULL}, false);
+    }
+    world_buffer_free(&kept);
+    world_writer_free(&copy);
+    return emitted;
+}
+
+bool events_open(world *w, const char *name, world_writer *data)
+{
+    if (!world_is_heard(w, name)) {
+        return false;
+    }
+    world_write_object(data, NULL);
+    return true;
+}
+
+void events_finish(world *w, const char *name, world_writer *data)
+{
+    world_write_end(data);
+    emit(w, name, world_writer_value(data), true);
+    world_writer_free(data);
+}
+
+void events_hold(world *w)
+{
+    INVARIANT(!w->events.holding);
+    w->events.holding = true;
+    world_write_array(&w->events.held, NULL);
+}
+
+void events_release(world *w, bool happened)
+{
+    world_writer held = w->events.held;
+    w->events.held = (world_writer){0};
+    w->events.holding = false;
+    world_write_end(&held);
+    WORLD_EACH_ITEM(happened ? world_writer_value(&held) : (world_value){0}, pair) {
+        world_event event = event_of(w, world_value_text(world_value_at(pair.value, 0)), world_value_at(pair.value, 1));
+        tell(w, &event, w->events.listeners.count, true);
+    }
+    sweep(&w->events);
+    world_writer_free(&held);
+}
+
+bool world_register_handler(world *w, const char *name, world_listener *function, void *context)
+{
+    if (!runtime_may_register(w, "handler", name)) {
+        return false;
+    }
+    handler *kept = arena_copy(&w->code, &(handler){function, context}, sizeof *kept);
+    return registry_add(&w->events.handlers, arena_copy_text(&w->code, name), kept) ||
+           world_fail(w, WORLD_EXISTS, "there is already a handler named \"%s\"", name);
+}
+
+bool events_check_handler(world *w, const char *name)
+{
+    return registry_require(&w->events.handlers, text_or_empty(name), "handler", &w->error) != NULL;
+}
+
+void events_call_handler(world *w, const char *handler_name, const char *name, world_value data, world_value argument)
+{
+    const handler *found = registry_require(&w->events.handlers, handler_name, "handler", &w->error);
+    if (found == NULL || !runtime_enter(w)) {
+        world_log(w, WORLD_ERROR, "events", "%s was not handled: %s", name, w->error.message);
+        return;
+    }
+    world_event event = event_of(w, name, data);
+    event.argument = argument;
+    found->function(w, &event, found->context);
+    runtime_leave(w);
+}

@@ -1,0 +1,64 @@
+// The event bus.
+//
+// A listener from set-up is code, but whether it has been switched off since is state: a row of "world:silenced", at
+// the slot of its number among such listeners.
+
+#ifndef RUNTIME_EVENT_H
+#define RUNTIME_EVENT_H
+
+#include <world/event.h>
+#include <world/schema.h>
+
+#include "base/registry.h"
+
+typedef enum listener_kind {
+    LISTENER_CODE,     // from set-up; may write
+    LISTENER_LATE,     // runs in its turn, read-only
+    LISTENER_OBSERVER, // runs before the others, read-only
+} listener_kind;
+
+typedef struct listener {
+    world_listener_id id; // 0 once removed
+    char *pattern;
+    world_listener *function;
+    void *context;
+    listener_kind kind;
+    bool once;
+    size_t number; // among code listeners
+} listener;
+
+typedef struct event_bus {
+    ARRAY(listener) listeners;
+    world_listener_id last_id;
+    size_t code_listener_count;
+    world_schema *silenced;
+    registry handlers;
+
+    uint32_t emitting; // while not 0, removed listeners keep their places
+    bool overflowed;   // emits fail until the outermost one returns
+    bool has_removed;
+
+    bool holding;
+    world_writer held; // an array of [name, data] pairs
+} event_bus;
+
+void events_install(world *w);
+void events_free(event_bus *self);
+
+// For the engine's own events. If anything listens, opens an object in the zeroed `data` and returns true; the caller
+// then writes the members and calls events_finish, which emits and frees it.
+bool events_open(world *w, const char *name, world_writer *data);
+void events_finish(world *w, const char *name, world_writer *data);
+
+#define events_begin(w, name, data) ((w)->events.listeners.count > 0 && events_open(w, name, data))
+
+// Around a change that may be rolled back: observers hear of its events afterwards, and only if it stood.
+void events_hold(world *w);
+void events_release(world *w, bool happened);
+
+bool events_check_handler(world *w, const char *name);
+
+// Calls a handler by name; if there is none, logs that.
+void events_call_handler(world *w, const char *handler, const char *name, world_value data, world_value argument);
+
+#endif

@@ -1,0 +1,15 @@
+library_sources += files(
+  'command.c',
+  'declaration.c',
+  'entity.c',
+  'event.c',
+  'globals.c',
+  'log.c',
+  'property.c',
+  'query.c',
+  'restore.c',
+  'runtime.c',
+  'schedule.c',
+  'schema.c',
+  'tick.c',
+)

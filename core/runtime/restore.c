@@ -1,0 +1,81 @@
+// Snapshots of a world: the store's, plus the schemas that come with them and the caches that follow them.
+
+#include "base/memory.h"
+#include "runtime/runtime.h"
+#include "store/snapshot.h"
+
+world_snapshot *world_snapshot_take(world *w)
+{
+    return runtime_is_idle(w, "take a snapshot") ? snapshot_take(&w->store) : NULL;
+}
+
+uint64_t world_snapshot_tick(const world_snapshot *snapshot)
+{
+    const frozen_column *ticks = snapshot_find(snapshot, map_digest_text("world:globals.tick"));
+    const uint64_t *page = ticks != NULL && ticks->type == WORLD_U64 ? frozen_page_at(ticks, 0) : NULL;
+    return page != NULL ? page[0] : 0;
+}
+
+bool runtime_check_state(world *w)
+{
+    if (!store_validate(&w->store, &w->error) || !globals_check(w)) {
+        return false;
+    }
+    for (size_t i = 0; i < w->module_count; i++) {
+        const runtime_module *module = w->modules[i].module;
+        if (module->check_state != NULL && !module->check_state(w, w->modules[i].state)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool write_over(world *w, const world_snapshot *snapshot)
+{
+    snapshot_restore_table(snapshot, w->declarations->table);
+    if (!declarations_reconcile(w)) {
+        return world_error_within(&w->error, "schemas");
+    }
+    if (!snapshot_fits(snapshot, &w->store, &w->error)) {
+        return false;
+    }
+    snapshot_restore(snapshot, &w->store);
+    return snapshot->trusted || runtime_check_state(w);
+}
+
+static void tell_modules(world *w, uint64_t seen)
+{
+    for (size_t i = 0; i < w->module_count; i++) {
+        if (w->modules[i].module->restored != NULL) {
+            w->modules[i].module->restored(w, w->modules[i].state, seen);
+        }
+    }
+}
+
+void runtime_roll_back(world *w, const world_snapshot *snapshot)
+{
+    uint64_t seen = store_observe(&w->store);
+    bool restored = write_over(w, snapshot);
+    INVARIANT(restored);
+    tell_modules(w, seen);
+}
+
+bool world_restore(world *w, const world_snapshot *snapshot)
+{
+    if (!runtime_is_idle(w, "restore a snapshot") || !runtime_may_write(w)) {
+        return false;
+    }
+    uint64_t seen = store_observe(&w->store);
+    bool certain = snapshot->trusted && snapshot_matches_table(snapshot, w->declarations->table) &&
+                   snapshot_fits(snapshot, &w->store, NULL);
+    world_snapshot *before = certain ? NULL : snapshot_take(&w->store);
+    bool restored = write_over(w, snapshot);
+    if (!restored) {
+        bool undone = before != NULL && write_over(w, before);
+        INVARIANT(undone);
+    }
+    world_snapshot_release(before);
+    tell_modules(w, seen);
+    w->started |= restored;
+    return restored;
+}

@@ -1,0 +1,151 @@
+// The runtime: a store, and the code that may change it. It knows the modules above it only as runtime_module.
+
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include <world/world.h>
+
+#include "runtime/command.h"
+#include "runtime/event.h"
+#include "runtime/log.h"
+#include "runtime/schedule.h"
+#include "store/store.h"
+
+// A built-in part of the world, with caches and registries of its own. Every hook but `install` is optional.
+typedef struct runtime_module {
+    size_t state_bytes;
+    void (*install)(world *w, void *state);
+    void (*destroy)(void *state);
+
+    // After the tick's inputs and before everything else.
+    void (*begin_tick)(world *w, void *state);
+
+    // Checks what the module relies on, in state that may have come from a file.
+    bool (*check_state)(world *w, void *state);
+
+    // A snapshot has been written over the columns whose stamps are greater than `seen`.
+    void (*restored)(world *w, void *state, uint64_t seen);
+
+    // For world_validate.
+    bool (*check_caches)(world *w, void *state);
+} runtime_module;
+
+enum { RUNTIME_MAX_MODULES = 8 };
+
+struct world {
+    store store;
+
+    uint32_t depth;     // how many ticks, commands and callbacks are running inside one another
+    uint32_t read_only; // how many of them may only observe
+    bool started;       // set-up is over: the world has been stepped, restored or recorded
+    bool recorded;      // it has a journal
+
+    struct installed_module {
+        const runtime_module *module;
+        void *state;
+    } modules[RUNTIME_MAX_MODULES];
+    size_t module_count;
+
+    world_settings settings; // as given to world_create
+    world_schema *globals;
+    world_schema *declarations;
+    double ticks_owed; // the part of a tick that world_run carries over; not state
+
+    schedule schedule;
+    event_bus events;
+    command_table commands;
+    log_sinks log;
+    ARRAY(world_query *) queries;
+    arena code; // copies of definitions
+    world_error error;
+};
+
+world *runtime_create(const world_settings *settings, const runtime_module *const *modules, size_t count,
+                      world_error *error);
+
+static inline void *runtime_state_of(const world *w, const runtime_module *module)
+{
+    const struct installed_module *installed = w->modules;
+    while (installed->module != module) {
+        installed++;
+    }
+    return installed->state;
+}
+
+// Each of these sets the world's error when the answer is no.
+
+bool runtime_refuse_write(world *w);
+
+static inline bool runtime_may_write(world *w)
+{
+    return (w->read_only == 0 && (w->depth > 0 || !w->recorded)) || runtime_refuse_write(w);
+}
+
+// Also checks that the entity exists.
+static inline bool runtime_may_change(world *w, world_entity entity)
+{
+    return runtime_may_write(w) && (entity_exists(&w->store, entity) || entity_fail_missing(entity, &w->error));
+}
+
+static inline bool runtime_is_setting_up(const world *w)
+{
+    return !w->started && w->depth == 0 && w->read_only == 0;
+}
+
+// Checks the moment and the name. `what` is for the message: "system".
+bool runtime_may_register(world *w, const char *what, const char *name);
+
+// Whether nothing is running, as stepping and snapshots need.
+bool runtime_is_idle(world *w, const char *action);
+
+// Goes around users' code that can call back in, so that it cannot overflow the stack.
+bool runtime_enter(world *w);
+
+static inline void runtime_leave(world *w)
+{
+    w->depth--;
+}
+
+// Checks a value from users' C code and, if it is not canonical, points it at a canonical copy in `scratch`.
+bool runtime_accept_value(world *w, world_value *value, world_writer *scratch);
+bool runtime_accept_text(world *w, const char *text);
+
+// Globals (globals.c)
+
+enum { GLOBAL_TICK, GLOBAL_RATE, GLOBAL_SEED, GLOBAL_RULES, GLOBAL_GRAVITY, GLOBAL_DRAWS };
+
+bool globals_install(world *w);
+bool globals_check(world *w);
+
+// Applies a level's `settings`. Only the first level sets the rate, seed and rules.
+bool globals_apply_settings(world *w, world_value settings, bool is_first);
+
+// The tick that whatever happens now is part of.
+static inline uint64_t runtime_current_tick(const world *w)
+{
+    return COLUMN_GET(&w->globals->columns[GLOBAL_TICK], uint64_t, 0) + 1;
+}
+
+// Components that levels declare (declaration.c)
+
+void declarations_install(world *w);
+
+// Makes a level's `schemas` the declared ones. Those that entities still have stay, and cannot change.
+bool declarations_replace(world *w, world_value schemas);
+
+// Makes the store's components agree with the table of declarations, after a snapshot has changed it.
+bool declarations_reconcile(world *w);
+
+// Restoring (restore.c)
+
+// Writes a snapshot of this very world back, in the middle of a command that has failed.
+void runtime_roll_back(world *w, const world_snapshot *snapshot);
+
+bool runtime_check_state(world *w);
+
+// Queries (query.c)
+
+// Resolves the names, and warns once if they do not all exist.
+bool runtime_prepare_query(world *w, world_query *query);
+
+#endif

@@ -1,0 +1,130 @@
+// The tick, and the ways of asking for ticks.
+
+#include <inttypes.h>
+
+#include "runtime/runtime.h"
+#include "store/hash.h"
+
+// Sums of doubles fall a hair short: ten times 0.1 s must still be a whole second.
+#define SLACK_TICKS 1e-6
+
+static void report_nan(const column *where, size_t slot, void *context)
+{
+    world *w = context;
+    world_id id = table_id(where->schema->table, slot);
+    if (where->schema->table == w->store.entities) {
+        world_log(w, WORLD_WARNING, "state", "%s of %s was NaN, and is now 0", where->name,
+                  entity_label_of(&w->store, id).text);
+    } else {
+        world_log(w, WORLD_WARNING, "state", "%s of row %" PRIu64 " was NaN, and is now 0", where->name, id);
+    }
+}
+
+static void announce_step(world *w)
+{
+    world_writer data = {0};
+    if (events_begin(w, "world:step", &data)) {
+        world_write_number(&data, "tick", (double)runtime_current_tick(w));
+        events_finish(w, "world:step", &data);
+    }
+}
+
+static uint64_t seal(world *w)
+{
+    COLUMN_EDIT(&w->globals->columns[GLOBAL_TICK], uint64_t, 0)++;
+    store_release_slots(&w->store);
+    w->log.sealing = true;
+    uint64_t hash = hash_seal(&w->store, report_nan, w);
+    w->log.sealing = false;
+    return hash;
+}
+
+static void step(world *w)
+{
+    w->started = true;
+    w->depth++;
+    for (size_t i = 0; i < w->module_count; i++) {
+        if (w->modules[i].module->begin_tick != NULL) {
+            w->modules[i].module->begin_tick(w, w->modules[i].state);
+        }
+    }
+    for (world_phase phase = WORLD_PRE_UPDATE; phase <= WORLD_POST_UPDATE; phase++) {
+        schedule_run(w, phase);
+    }
+    announce_step(w);
+    uint64_t hash = seal(w);
+    w->depth--;
+    if (w->commands.journal.seal != NULL) {
+        w->commands.journal.seal(w, world_tick(w), hash, w->commands.journal.context);
+    }
+}
+
+bool world_step(world *w)
+{
+    if (!runtime_is_idle(w, "step")) {
+        return false;
+    }
+    step(w);
+    return true;
+}
+
+static uint64_t whole_ticks(double ticks)
+{
+    ticks += SLACK_TICKS;
+    return ticks >= (double)WORLD_MAX_INTEGER ? WORLD_MAX_INTEGER : ticks >= 1 ? (uint64_t)ticks : 0;
+}
+
+uint64_t world_ticks_in(const world *w, double seconds)
+{
+    return whole_ticks(seconds * world_rate(w));
+}
+
+static bool may_run(world *w, double seconds)
+{
+    return runtime_is_idle(w, "step") && (seconds >= 0 || world_fail(w, WORLD_INVALID, "cannot run for %g s", seconds));
+}
+
+uint64_t world_run(world *w, double seconds)
+{
+    if (!may_run(w, seconds)) {
+        return 0;
+    }
+    if (seconds * world_rate(w) > (double)WORLD_MAX_INTEGER) {
+        return world_fail(w, WORLD_LIMIT, "cannot run for %g s: ticks are counted up to 2^53", seconds);
+    }
+    double owed = w->ticks_owed + seconds * world_rate(w);
+    uint64_t ticks = whole_ticks(owed);
+    w->ticks_owed = owed - (double)ticks;
+    for (uint64_t i = 0; i < ticks; i++) {
+        step(w);
+    }
+    return ticks;
+}
+
+uint64_t world_advance(world *w, double real_dt)
+{
+    if (!may_run(w, real_dt)) {
+        return 0;
+    }
+    return world_run(w, real_dt < w->settings.max_frame ? real_dt : w->settings.max_frame);
+}
+
+uint64_t world_hash(world *w)
+{
+    return hash_peek(&w->store, w->depth == 0);
+}
+
+bool world_validate(world *w)
+{
+    if (!runtime_check_state(w)) {
+        return false;
+    }
+    for (size_t i = 0; i < w->module_count; i++) {
+        const runtime_module *module = w->modules[i].module;
+        if (module->check_caches != NULL && !module->check_caches(w, w->modules[i].state)) {
+            return false;
+        }
+    }
+    return world_hash(w) == hash_from_scratch(&w->store) ||
+           world_fail(w, WORLD_DAMAGED, "the incremental hash is not the full one: a write skipped its page's stamp");
+}

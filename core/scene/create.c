@@ -1,0 +1,204 @@
+#include "scene/create.h"
+
+#include "base/value.h"
+#include "scene/delete.h"
+#include "store/field.h"
+
+static bool is_given(const char *text)
+{
+    return text != NULL && text[0] != 0;
+}
+
+bool world_register_factory(world *w, const world_factory_def *def)
+{
+    if (!runtime_may_register(w, "factory", def->name)) {
+        return false;
+    }
+    if (!fields_check(def->params, &w->error)) {
+        return world_error_at(&w->error, "factory \"%s\"", def->name);
+    }
+    world_factory_def *kept = arena_copy(&w->code, def, sizeof *def);
+    kept->name = arena_copy_text(&w->code, def->name);
+    kept->description = arena_copy_text(&w->code, text_or_empty(def->description));
+    kept->params = fields_copy(def->params, &w->code);
+    return registry_add(&scene_of(w)->factories, kept->name, kept) ||
+           world_fail(w, WORLD_EXISTS, "there is already a factory named \"%s\"", def->name);
+}
+
+static bool has_contents(const creation *wanted)
+{
+    return is_given(wanted->kind) || wanted->components.bytes != NULL || wanted->params.bytes != NULL;
+}
+
+static const world_factory_def *find_factory(world *w, const creation *wanted, world_datum *params)
+{
+    const char *kind = is_given(wanted->kind) ? wanted->kind : "empty";
+    const world_factory_def *factory = registry_require(&scene_of(w)->factories, kind, "kind", &w->error);
+    if (factory == NULL) {
+        world_error_within(&w->error, "kind");
+    } else if (!fields_read(&w->store, factory->params, wanted->params, false, params, &w->error)) {
+        world_error_within(&w->error, "params");
+        factory = NULL;
+    }
+    return factory;
+}
+
+static bool each_component(world *w, world_entity entity, world_value components,
+                           bool (*visit)(world *, const char *, world_entity, world_value))
+{
+    WORLD_EACH_ITEM(components, item) {
+        if (!visit(w, item.key, entity, item.value)) {
+            return world_error_within(&w->error, "components.%.100s", item.key);
+        }
+    }
+    return true;
+}
+
+bool creation_check_contents(world *w, const creation *wanted)
+{
+    world_datum params[WORLD_MAX_FIELDS];
+    w->store.awaited_key = is_given(wanted->key) ? wanted->key : NULL;
+    bool sound = find_factory(w, wanted, params) != NULL && each_component(w, 0, wanted->components, component_check);
+    w->store.awaited_key = NULL;
+    return sound;
+}
+
+static bool check_identity(world *w, const creation *wanted)
+{
+    if (is_given(wanted->name) && !entity_check_name(wanted->name, &w->error)) {
+        return world_error_within(&w->error, "name");
+    }
+    if (!is_given(wanted->key)) {
+        return true;
+    }
+    if (!entity_check_name(wanted->key, &w->error)) {
+        return world_error_within(&w->error, "key");
+    }
+    world_entity holder = entity_with_key(&w->store, wanted->key);
+    return holder == 0 || world_fail(w, WORLD_EXISTS, "is taken by %s", entity_label_of(&w->store, holder).text) ||
+           world_error_within(&w->error, "key");
+}
+
+static void write_identity(store *state, size_t slot, const creation *wanted, world_value tags)
+{
+    if (is_given(wanted->key)) {
+        column_write_text(entity_column(state, ENTITY_KEY), slot, wanted->key);
+    }
+    if (is_given(wanted->name)) {
+        column_write_text(entity_column(state, ENTITY_NAME), slot, wanted->name);
+    }
+    if (tags.bytes != NULL) {
+        column_write_value(entity_column(state, ENTITY_TAGS), slot, tags);
+    }
+    if (wanted->persistent) {
+        COLUMN_EDIT(entity_column(state, ENTITY_PERSISTENT), bool, slot) = true;
+    }
+}
+
+world_entity creation_begin(world *w, const creation *wanted)
+{
+    scene *self = scene_of(w);
+    world_writer tags = {0};
+    bool sound =
+        check_identity(w, wanted) && (wanted->tags.bytes == NULL || entity_write_tags(wanted->tags, &tags, &w->error) ||
+                                      world_error_within(&w->error, "tags"));
+    size_t slot = sound ? table_add(w->store.entities, &w->error) : NO_SLOT;
+    if (slot != NO_SLOT) {
+        write_identity(&w->store, slot, wanted, (world_value){tags.buffer.bytes});
+        links_reset(&self->links, slot);
+        transform_add(self, slot, &wanted->transform);
+        bitset_add(&self->unborn, slot);
+    }
+    free(tags.buffer.bytes);
+    return slot != NO_SLOT ? table_id(w->store.entities, slot) : 0;
+}
+
+bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
+{
+    world_datum params[WORLD_MAX_FIELDS];
+    const world_factory_def *factory = find_factory(w, wanted, params);
+    if (factory == NULL || !scene_check_alive(w, entity) || !runtime_enter(w)) {
+        return false;
+    }
+    w->error.reason = WORLD_OK;
+    bool made = factory->create == NULL || factory->create(w, entity, params, factory->context);
+    runtime_leave(w);
+    if (!made) {
+        if (w->error.reason == WORLD_OK) {
+            world_fail(w, WORLD_INVALID, "it gave no reason");
+        }
+        return world_error_at(&w->error, "the factory \"%s\" failed for %s", factory->name,
+                              entity_label_of(&w->store, entity).text);
+    }
+    return each_component(w, entity, wanted->components, component_apply) && scene_check_alive(w, entity);
+}
+
+void creation_announce(world *w, world_entity entity, const char *kind)
+{
+    bitset_remove(&scene_of(w)->unborn, id_slot(entity));
+    world_writer data = {0};
+    if (events_begin(w, "entity:created", &data)) {
+        describe_identity(w, entity, &data);
+        world_write_text(&data, "kind", is_given(kind) ? kind : "empty");
+        world_write_id(&data, "parent", world_get_parent(w, entity));
+        events_finish(w, "entity:created", &data);
+    }
+}
+
+// Leaves `parent` 0 if it is to be waited for.
+static bool find_parent(world *w, const creation *wanted, world_entity *parent)
+{
+    *parent = wanted->parent;
+    if (wanted->parent_key != NULL) {
+        if (!entity_check_name(wanted->parent_key, &w->error)) {
+            return false;
+        }
+        if (text_equal(wanted->parent_key, text_or_empty(wanted->key))) {
+            return world_fail(w, WORLD_CYCLE, "an entity cannot be its own parent");
+        }
+        world_error error;
+        *parent = entity_lookup(&w->store, wanted->parent_key, &error);
+        if (*parent == 0 && error.reason != WORLD_NOT_FOUND) {
+            w->error = error;
+            return false;
+        }
+    }
+    return *parent == 0 || scene_check_alive(w, *parent);
+}
+
+world_entity creation_run(world *w, const creation *wanted)
+{
+    world_entity parent = 0;
+    if (!find_parent(w, wanted, &parent)) {
+        return world_error_within(&w->error, "parent");
+    }
+    bool plain = !has_contents(wanted);
+    world_entity entity = plain || creation_check_contents(w, wanted) ? creation_begin(w, wanted) : 0;
+    if (entity == 0) {
+        return 0;
+    }
+    if (parent != 0) {
+        parent_write(scene_of(w), id_slot(entity), parent);
+    } else if (wanted->parent_key != NULL) {
+        parent_await(scene_of(w), id_slot(entity), wanted->parent_key);
+    }
+    if (!plain && !creation_fit_out(w, entity, wanted)) {
+        world_error error = w->error;
+        delete_tree(w, entity);
+        w->error = error;
+        return 0;
+    }
+    creation_announce(w, entity, wanted->kind);
+    return entity;
+}
+
+world_entity world_spawn(world *w, const world_entity_def *def)
+{
+    static const world_entity_def empty = {0};
+    creation_scratch scratch = {0};
+    creation wanted;
+    bool accepted = runtime_may_write(w) && creation_from_def(w, def != NULL ? def : &empty, &scratch, &wanted);
+    world_entity entity = accepted ? creation_run(w, &wanted) : 0;
+    creation_scratch_free(&scratch);
+    return entity;
+}

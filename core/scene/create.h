@@ -1,0 +1,54 @@
+// Creating an entity. It goes in stages, so that a level can take all its entities through one before the next.
+
+#ifndef SCENE_CREATE_H
+#define SCENE_CREATE_H
+
+#include "scene/scene.h"
+
+// What to create. The text and the values are canonical, and borrowed.
+typedef struct creation {
+    const char *kind, *key, *name; // NULL or "" for none
+    world_value tags, components, params;
+    world_entity parent;
+    const char *parent_key; // a key or a name, if the parent is not given by id
+    bool persistent;
+    world_transform transform;
+} creation;
+
+// The parameters of the `create` command.
+extern const world_fields creation_fields;
+
+bool creation_from_data(world *w, const world_datum *data, creation *out);
+bool creation_from_value(world *w, world_value params, creation *out);
+
+// Writes the parameters of the `create` command.
+void creation_write(const creation *wanted, world_writer *writer);
+
+// The values that a definition from C needs, to become a creation.
+typedef struct creation_scratch {
+    world_writer tags, components, params;
+} creation_scratch;
+
+bool creation_from_def(world *w, const world_entity_def *def, creation_scratch *scratch, creation *out);
+void creation_scratch_free(creation_scratch *scratch);
+
+// Checks the kind, its params and the components.
+bool creation_check_contents(world *w, const creation *wanted);
+
+// Takes a slot, and gives it the key, name, tags and transform. Changes nothing if it fails.
+world_entity creation_begin(world *w, const creation *wanted);
+
+// Runs the factory and sets the components.
+bool creation_fit_out(world *w, world_entity entity, const creation *wanted);
+
+void creation_announce(world *w, world_entity entity, const char *kind);
+
+// All the stages. If it fails, nothing has changed, except that a failed factory has used up an id.
+world_entity creation_run(world *w, const creation *wanted);
+
+// creation_queue.c
+
+void creation_queue_install(world *w, scene *self);
+void creation_queue_flush(world *w, scene *self);
+
+#endif

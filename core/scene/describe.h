@@ -1,0 +1,14 @@
+// The state as plain data, for people and tools.
+
+#ifndef SCENE_DESCRIBE_H
+#define SCENE_DESCRIBE_H
+
+#include "scene/scene.h"
+
+// Writes the members of an existing entity into the open object.
+void describe_entity_members(world *w, world_entity entity, world_writer *writer);
+
+// Writes {name, description, params} into the open array. Without fields, any value is allowed.
+void describe_definition(const char *name, const char *description, const world_fields *fields, world_writer *writer);
+
+#endif

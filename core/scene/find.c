@@ -1,0 +1,72 @@
+// Finds entities. The most selective part of the filter proposes slots, through an index, and the rest checks them.
+
+#include "scene/scene.h"
+#include "store/index.h"
+
+typedef struct search {
+    world *w;
+    const world_filter *filter;
+    ARRAY(const world_schema *) with; // the rarest first
+    slot_set children;
+} search;
+
+static size_t propose(search *self, size_t from)
+{
+    const store *state = &self->w->store;
+    if (self->filter->name != NULL) {
+        return index_next_text(entity_column(state, ENTITY_NAME), self->filter->name, from);
+    }
+    if (self->filter->parent != 0) {
+        return slot_set_next(&self->children, from);
+    }
+    if (self->filter->tag != NULL) {
+        return index_next_text(entity_column(state, ENTITY_TAGS), self->filter->tag, from);
+    }
+    return schema_next(self->with.count > 0 ? self->with.items[0] : state->entities->rows, from);
+}
+
+static bool accepts(const search *self, size_t slot)
+{
+    const store *state = &self->w->store;
+    const world_filter *filter = self->filter;
+    ARRAY_EACH(&self->with, schema) {
+        if (!schema_has(*schema, slot)) {
+            return false;
+        }
+    }
+    world_entity parent = COLUMN_GET(entity_column(state, ENTITY_PARENT), world_entity, slot);
+    return (filter->parent == 0 || parent == filter->parent) && (!filter->roots || parent == 0) &&
+           (filter->tag == NULL ||
+            index_value_holds(column_value(entity_column(state, ENTITY_TAGS), slot), filter->tag));
+}
+
+static bool prepare(search *self)
+{
+    for (const char *const *name = self->filter->with; name != NULL && *name != NULL; name++) {
+        const world_schema *schema = world_find_component(self->w, *name);
+        if (schema == NULL) {
+            return false;
+        }
+        size_t place = self->with.count > 0 && schema->count < self->with.items[0]->count ? 0 : self->with.count;
+        array_insert(&self->with, place, schema);
+    }
+    if (self->filter->name == NULL && world_exists(self->w, self->filter->parent)) {
+        links_collect_children(&scene_of(self->w)->links, id_slot(self->filter->parent), &self->children);
+    }
+    return true;
+}
+
+size_t world_find(world *w, const world_filter *filter, world_entity *found, size_t capacity)
+{
+    search self = {w, filter};
+    size_t count = 0;
+    size_t slot = prepare(&self) ? propose(&self, filter->after != 0 ? id_slot(filter->after) + 1 : 0) : NO_SLOT;
+    for (; slot != NO_SLOT && count < capacity; slot = propose(&self, slot + 1)) {
+        if (accepts(&self, slot)) {
+            found[count++] = table_id(w->store.entities, slot);
+        }
+    }
+    array_free(&self.with);
+    array_free(&self.children);
+    return count;
+}

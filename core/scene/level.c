@@ -1,0 +1,159 @@
+// Loads a level in place of the last one. It is all or nothing: a snapshot is taken first, and observers hear of the
+// events only once the level stands.
+
+#include "base/memory.h"
+#include "base/value.h"
+#include "scene/create.h"
+#include "scene/delete.h"
+#include "store/field.h"
+#include "store/snapshot.h"
+
+enum { LEVEL_VERSION, LEVEL_SETTINGS, LEVEL_SCHEMAS, LEVEL_ENTITIES, LEVEL_MEMBER_COUNT };
+
+static const world_field level_fields[LEVEL_MEMBER_COUNT] = {
+    [LEVEL_VERSION] = {.name = "version", .type = WORLD_U32, .initial = {1}, .min = 1, .max = UINT32_MAX},
+    [LEVEL_SETTINGS] = {.name = "settings", .type = WORLD_VALUE, .shape = WORLD_OBJECT},
+    [LEVEL_SCHEMAS] = {.name = "schemas", .type = WORLD_VALUE, .shape = WORLD_OBJECT},
+    [LEVEL_ENTITIES] = {.name = "entities", .type = WORLD_VALUE, .shape = WORLD_ARRAY},
+};
+
+// What the later stages need of an entry.
+typedef struct entry {
+    world_entity entity, parent;
+    const char *kind, *parent_key;
+    world_value components, params;
+} entry;
+
+static bool is_persistent(const world *w, size_t slot)
+{
+    return COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, slot) != 0;
+}
+
+static void clear_level(world *w)
+{
+    const scene *self = scene_of(w);
+    ARRAY(world_entity) old = {0};
+    EACH_ROW(w->store.entities->rows, slot) {
+        array_push(&old, table_id(w->store.entities, slot));
+    }
+    ARRAY_EACH(&old, entity) {
+        size_t parent = scene_parent_slot(self, id_slot(*entity));
+        if (is_persistent(w, id_slot(*entity)) && parent != NO_SLOT && !is_persistent(w, parent)) {
+            parent_set(w, *entity, 0, PARENT_KEEP_WORLD);
+        }
+    }
+    ARRAY_EACH(&old, entity) {
+        if (!is_persistent(w, id_slot(*entity))) {
+            delete_tree(w, *entity);
+        }
+    }
+    array_free(&old);
+}
+
+static bool begin_entity(world *w, world_value params, entry *out)
+{
+    creation wanted;
+    if (!value_expect(params, WORLD_OBJECT, &w->error) || !creation_from_value(w, params, &wanted)) {
+        return false;
+    }
+    *out = (entry){creation_begin(w, &wanted), wanted.parent,     wanted.kind,
+                   wanted.parent_key,          wanted.components, wanted.params};
+    return out->entity != 0;
+}
+
+static bool attach_entity(world *w, const entry *each)
+{
+    if (each->parent == 0 && each->parent_key == NULL) {
+        return true;
+    }
+    world_entity parent = each->parent != 0 ? each->parent : entity_lookup(&w->store, each->parent_key, &w->error);
+    return (parent != 0 && parent_set(w, each->entity, parent, PARENT_KEEP_LOCAL)) ||
+           world_error_within(&w->error, "parent");
+}
+
+static bool fit_out_entity(world *w, const entry *each)
+{
+    creation wanted = {.kind = each->kind, .components = each->components, .params = each->params};
+    return creation_fit_out(w, each->entity, &wanted);
+}
+
+static bool announce_entity(world *w, const entry *each)
+{
+    if (world_exists(w, each->entity)) {
+        creation_announce(w, each->entity, each->kind);
+    }
+    return true;
+}
+
+// Every entity exists before any refers to another, so they may come in any order.
+static bool create_entities(world *w, world_value entities)
+{
+    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, announce_entity};
+    size_t count = world_value_count(entities);
+    if (count > WORLD_MAX_ENTITIES) {
+        return world_fail(w, WORLD_LIMIT, "lists %zu; a world holds %d at most", count, WORLD_MAX_ENTITIES);
+    }
+    entry *entries = memory_zeroed(count, sizeof *entries);
+    bool sound = true;
+    for (world_item item = world_value_first(entities); sound && item.index < count; world_value_next(&item)) {
+        sound = begin_entity(w, item.value, &entries[item.index]) || world_error_within(&w->error, "[%zu]", item.index);
+    }
+    for (size_t stage = 0; stage < WORLD_COUNT(stages); stage++) {
+        for (size_t i = 0; sound && i < count; i++) {
+            sound = stages[stage](w, &entries[i]) || world_error_within(&w->error, "[%zu]", i);
+        }
+    }
+    free(entries);
+    return sound;
+}
+
+static bool build(world *w, const world_datum *members, bool is_first)
+{
+    if (!globals_apply_settings(w, members[LEVEL_SETTINGS].value, is_first)) {
+        return world_error_within(&w->error, "settings");
+    }
+    clear_level(w);
+    return (declarations_replace(w, members[LEVEL_SCHEMAS].value) || world_error_within(&w->error, "schemas")) &&
+           (create_entities(w, members[LEVEL_ENTITIES].value) || world_error_within(&w->error, "entities"));
+}
+
+static bool read_members(world *w, world_value document, world_datum *members)
+{
+    // A newer level may have members that this version does not know, so its version is the better message.
+    double version = world_value_number(world_value_get(document, "version"));
+    if (version > WORLD_LEVEL_VERSION) {
+        world_fail(w, WORLD_UNSUPPORTED, "is %g, and this version reads up to %d", version, WORLD_LEVEL_VERSION);
+        return world_error_within(&w->error, "version");
+    }
+    return value_expect(document, WORLD_OBJECT, &w->error) &&
+           fields_read(NULL, (world_fields)WORLD_FIELDS(level_fields), document, false, members, &w->error);
+}
+
+static bool load(world *w, world_value document, bool is_first)
+{
+    world_datum members[LEVEL_MEMBER_COUNT];
+    if (!read_members(w, document, members)) {
+        return false;
+    }
+    world_snapshot *before = snapshot_take(&w->store);
+    w->depth++;
+    events_hold(w);
+    bool loaded = build(w, members, is_first);
+    if (!loaded) {
+        scene_of(w)->unborn.count = 0;
+        runtime_roll_back(w, before);
+    }
+    events_release(w, loaded);
+    w->depth--;
+    world_snapshot_release(before);
+    return loaded;
+}
+
+bool world_load_level(world *w, world_value document)
+{
+    world_writer scratch = {0};
+    bool loaded = runtime_is_idle(w, "load a level") && runtime_may_write(w) &&
+                  runtime_accept_value(w, &document, &scratch) && load(w, document, !w->started);
+    world_writer_free(&scratch);
+    return loaded;
+}

@@ -1,0 +1,91 @@
+#include "scene/scene.h"
+
+void links_attach(links *self, size_t slot, size_t parent)
+{
+    uint32_t first = self->items[parent].first_child;
+    self->items[slot].next = first;
+    self->items[slot].previous = 0;
+    if (first != 0) {
+        self->items[first - 1].previous = (uint32_t)slot + 1;
+    }
+    self->items[parent].first_child = (uint32_t)slot + 1;
+}
+
+void links_detach(links *self, size_t slot, size_t parent)
+{
+    link own = self->items[slot];
+    if (own.previous != 0) {
+        self->items[own.previous - 1].next = own.next;
+    } else {
+        self->items[parent].first_child = own.next;
+    }
+    if (own.next != 0) {
+        self->items[own.next - 1].previous = own.previous;
+    }
+}
+
+void links_collect_children(const links *self, size_t parent, slot_set *children)
+{
+    EACH_CHILD(self, parent, child) {
+        array_push(children, (page_bits){child / PAGE_SLOTS, bit_of(child)});
+    }
+    slot_set_sort(children);
+}
+
+// The next slot of a depth-first walk through the tree under `top`, or NO_SLOT.
+static size_t walk_on(const scene *self, size_t slot, size_t top)
+{
+    if (links_first_child(&self->links, slot) != NO_SLOT) {
+        return links_first_child(&self->links, slot);
+    }
+    while (slot != top && links_next(&self->links, slot) == NO_SLOT) {
+        slot = scene_parent_slot(self, slot);
+    }
+    return slot != top ? links_next(&self->links, slot) : NO_SLOT;
+}
+
+// A descendant n steps below needs a tree of more than n entities. So the climb may stop when a walk through that
+// tree, at the same pace, runs out; and a long chain links up in about linear time, whatever the order.
+bool links_is_within(const scene *self, size_t slot, size_t ancestor)
+{
+    for (size_t walker = ancestor; slot != NO_SLOT && walker != NO_SLOT; walker = walk_on(self, walker, ancestor)) {
+        if (slot == ancestor) {
+            return true;
+        }
+        slot = scene_parent_slot(self, slot);
+    }
+    return false;
+}
+
+void links_rebuild(scene *self)
+{
+    const world_schema *entities = self->store->entities->rows;
+    self->links.count = 0;
+    EACH_ROW(entities, slot) {
+        links_reset(&self->links, slot);
+    }
+    EACH_ROW(entities, slot) {
+        if (scene_parent_slot(self, slot) != NO_SLOT) {
+            links_attach(&self->links, slot, scene_parent_slot(self, slot));
+        }
+    }
+}
+
+bool links_are_true(const scene *self)
+{
+    size_t listed = 0;
+    size_t parented = 0;
+    const world_schema *entities = self->store->entities->rows;
+    EACH_ROW(entities, slot) {
+        parented += scene_parent_slot(self, slot) != NO_SLOT;
+        size_t previous = NO_SLOT;
+        EACH_CHILD(&self->links, slot, child) {
+            if (scene_parent_slot(self, child) != slot || (size_t)self->links.items[child].previous - 1 != previous ||
+                ++listed > entities->count) {
+                return false;
+            }
+            previous = child;
+        }
+    }
+    return listed == parented;
+}

@@ -1,0 +1,169 @@
+// Changing an entity's parent, now or when the parent comes to exist.
+
+#include "scene/scene.h"
+
+static const world_field awaiting_fields[] = {{.name = "key", .type = WORLD_STRING, .read_only = true}};
+
+void parents_install(world *w, scene *self)
+{
+    static const world_schema_def def = {
+        .name = "world:awaitedParents",
+        .fields = WORLD_FIELDS(awaiting_fields),
+        .internal = true,
+    };
+    self->awaiting = store_add_component(&w->store, &def, NULL);
+}
+
+world_entity world_get_parent(const world *w, world_entity entity)
+{
+    const column *parents = entity_column(&w->store, ENTITY_PARENT);
+    return entity_exists(&w->store, entity) ? COLUMN_GET(parents, world_entity, id_slot(entity)) : 0;
+}
+
+void parent_write(scene *self, size_t slot, world_entity parent)
+{
+    size_t old = scene_parent_slot(self, slot);
+    if (old != NO_SLOT) {
+        links_detach(&self->links, slot, old);
+    }
+    if (parent != 0) {
+        links_attach(&self->links, slot, id_slot(parent));
+    }
+    column_write(entity_column(self->store, ENTITY_PARENT), slot, &parent);
+    if (bitset_has(&self->matrices.known, slot)) {
+        matrices_catch_up(self);
+        matrices_forget(self, slot);
+    }
+}
+
+bool parent_check(world *w, world_entity entity, world_entity parent)
+{
+    if (!scene_check_alive(w, entity) || (parent != 0 && !scene_check_alive(w, parent))) {
+        return false;
+    }
+    if (parent == 0 || !links_is_within(scene_of(w), id_slot(parent), id_slot(entity))) {
+        return true;
+    }
+    if (parent == entity) {
+        return world_fail(w, WORLD_CYCLE, "%s cannot be its own parent", entity_label_of(&w->store, entity).text);
+    }
+    return world_fail(w, WORLD_CYCLE, "%s cannot go under its own descendant, %s",
+                      entity_label_of(&w->store, entity).text, entity_label_of(&w->store, parent).text);
+}
+
+static bool local_keeping_world(world *w, world_entity entity, world_entity parent, world_transform *local)
+{
+    scene *self = scene_of(w);
+    if (parent == 0) {
+        *local = world_get_pose(w, entity);
+        return true;
+    }
+    orientation outer = *matrices_orientation(self, id_slot(parent));
+    orientation own = *matrices_orientation(self, id_slot(entity));
+    const world_matrix *known = self->matrices.items.items;
+    return pose_under(&known[id_slot(entity)], &own, &known[id_slot(parent)], &outer, local) ||
+           world_fail(w, WORLD_SINGULAR,
+                      "%s has a scale of zero, so nothing under it can keep its world pose; set "
+                      "preserveWorldTransform to false",
+                      entity_label_of(&w->store, parent).text);
+}
+
+static void announce(world *w, world_entity entity, world_entity parent, world_entity previous)
+{
+    world_writer data = {0};
+    if (events_begin(w, "entity:reparented", &data)) {
+        describe_identity(w, entity, &data);
+        world_write_id(&data, "parent", parent);
+        world_write_id(&data, "previous", previous);
+        events_finish(w, "entity:reparented", &data);
+    }
+}
+
+bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode)
+{
+    if (!parent_check(w, entity, parent)) {
+        return false;
+    }
+    scene *self = scene_of(w);
+    size_t slot = id_slot(entity);
+    world_entity previous = COLUMN_GET(entity_column(&w->store, ENTITY_PARENT), world_entity, slot);
+    if (mode == PARENT_RESET || (mode == PARENT_KEEP_WORLD && parent != previous)) {
+        world_transform local = world_transform_identity();
+        if (mode == PARENT_KEEP_WORLD && !local_keeping_world(w, entity, parent, &local)) {
+            return false;
+        }
+        transform_write(self, slot, &local);
+    }
+    if (self->awaiting->count > 0) {
+        schema_remove(self->awaiting, slot / PAGE_SLOTS, bit_of(slot));
+    }
+    if (parent != previous) {
+        parent_write(self, slot, parent);
+        if (!bitset_has(&self->unborn, slot)) {
+            announce(w, entity, parent, previous);
+        }
+    }
+    return true;
+}
+
+bool world_set_parent(world *w, world_entity entity, world_entity parent, bool preserve_world_transform)
+{
+    return runtime_may_write(w) &&
+           parent_set(w, entity, parent, preserve_world_transform ? PARENT_KEEP_WORLD : PARENT_RESET);
+}
+
+void parent_await(scene *self, size_t slot, const char *key)
+{
+    schema_add(self->awaiting, slot);
+    column_write_text(&self->awaiting->columns[0], slot, key);
+}
+
+void parents_attach_awaited(world *w, scene *self)
+{
+    if (self->awaiting->count == 0) {
+        return;
+    }
+    // Listeners may create more that wait; those are for the next tick.
+    ARRAY(world_entity) waiting = {0};
+    EACH_ROW(self->awaiting, slot) {
+        array_push(&waiting, table_id(w->store.entities, slot));
+    }
+    ARRAY_EACH(&waiting, entity) {
+        size_t slot = id_slot(*entity);
+        world_entity parent = entity_lookup(&w->store, column_text(&self->awaiting->columns[0], slot), NULL);
+        if (parent != 0 && schema_has_id(self->awaiting, *entity) &&
+            !parent_set(w, *entity, parent, PARENT_KEEP_LOCAL)) {
+            schema_remove(self->awaiting, slot / PAGE_SLOTS, bit_of(slot));
+            world_log(w, WORLD_WARNING, "scene", "%s, so it stays at the scene root", w->error.message);
+        }
+    }
+    array_free(&waiting);
+}
+
+// Climbs from each entity to one that is known to reach the root. A climb longer than the population is a cycle.
+bool parents_check_state(world *w, scene *self)
+{
+    const world_schema *entities = w->store.entities->rows;
+    const column *parents = entity_column(&w->store, ENTITY_PARENT);
+    bitset rooted = {0};
+    bool sound = true;
+    for (size_t page = 0; sound && page < parents->page_count; page++) {
+        for (size_t slot = page * PAGE_SLOTS; !column_page_is_unused(parents, page) && slot < (page + 1) * PAGE_SLOTS;
+             slot++) {
+            world_entity parent = COLUMN_GET(parents, world_entity, slot);
+            sound &= parent == 0 || (schema_has(entities, slot) && entity_exists(&w->store, parent));
+        }
+    }
+    EACH_ROW(entities, slot) {
+        size_t steps = 0;
+        for (size_t above = slot; sound && above != NO_SLOT && !bitset_has(&rooted, above);) {
+            above = scene_parent_slot(self, above);
+            sound = ++steps <= entities->count;
+        }
+        for (size_t above = slot; sound && steps > 0; steps--, above = scene_parent_slot(self, above)) {
+            bitset_add(&rooted, above);
+        }
+    }
+    array_free(&rooted);
+    return sound || world_fail(w, WORLD_DAMAGED, "the state has a parent that is missing or its own ancestor");
+}

@@ -1,0 +1,126 @@
+// The commands that only look.
+
+#include "base/memory.h"
+#include "base/value.h"
+#include "scene/describe.h"
+#include "store/field.h"
+
+static const world_field get_params[] = {
+    {.name = "entity", .type = WORLD_ENTITY, .required = true, .description = "An id, a key or a unique name."},
+};
+
+static bool run_get(world *w, const world_invocation *call)
+{
+    describe_entity_members(w, call->params[0].entity, call->result);
+    return true;
+}
+
+enum { FIND_NAME, FIND_TAG, FIND_WITH, FIND_PARENT, FIND_LIMIT, FIND_AFTER };
+
+static const world_field find_params[] = {
+    [FIND_NAME] = {.name = "name", .type = WORLD_STRING, .description = "Only entities with this name."},
+    [FIND_TAG] = {.name = "tag", .type = WORLD_STRING, .description = "Only entities with this tag."},
+    [FIND_WITH] = {.name = "with",
+                   .type = WORLD_VALUE,
+                   .description = "A component, or a list: only entities with all."},
+    [FIND_PARENT] = {.name = "parent",
+                     .type = WORLD_ENTITY,
+                     .description = "Only its children; null is the scene root."},
+    [FIND_LIMIT] = {.name = "limit",
+                    .type = WORLD_U32,
+                    .initial = {WORLD_MAX_ENTITIES},
+                    .description = "At most this many."},
+    [FIND_AFTER] = {.name = "after", .type = WORLD_U64, .description = "The last id of the previous answer."},
+};
+
+static bool read_component_name(world *w, world_value value, const char **name)
+{
+    *name = world_value_text(value);
+    return value_expect(value, WORLD_TEXT, &w->error) && world_find_component(w, *name) != NULL;
+}
+
+static bool read_with(world *w, world_value with, const char **names)
+{
+    if (world_value_shape(with) != WORLD_ARRAY) {
+        return value_is_nothing(with) || read_component_name(w, with, &names[0]);
+    }
+    WORLD_EACH_ITEM(with, item) {
+        if (item.index == WORLD_MAX_TERMS) {
+            return world_fail(w, WORLD_LIMIT, "may list %d components at most", WORLD_MAX_TERMS);
+        }
+        if (!read_component_name(w, item.value, &names[item.index])) {
+            return world_error_within(&w->error, "[%zu]", item.index);
+        }
+    }
+    return true;
+}
+
+static bool run_find(world *w, const world_invocation *call)
+{
+    const world_datum *params = call->params;
+    const char *with[WORLD_MAX_TERMS + 1] = {0};
+    if (!read_with(w, params[FIND_WITH].value, with)) {
+        return world_error_within(&w->error, "with");
+    }
+    world_filter filter = {
+        .name = world_value_text(params[FIND_NAME].given),
+        .tag = world_value_text(params[FIND_TAG].given),
+        .with = with,
+        .parent = params[FIND_PARENT].entity,
+        .roots = world_value_shape(params[FIND_PARENT].given) == WORLD_NULL,
+        .after = (world_entity)params[FIND_AFTER].number,
+    };
+    size_t limit = (size_t)params[FIND_LIMIT].number;
+    limit = limit < world_entity_count(w) ? limit : world_entity_count(w);
+    world_entity *found = memory_allocate(limit * sizeof *found);
+    size_t count = world_find(w, &filter, found, limit);
+    world_write_array(call->result, "entities");
+    for (size_t i = 0; i < count; i++) {
+        world_write_id(call->result, NULL, found[i]);
+    }
+    world_write_end(call->result);
+    free(found);
+    return true;
+}
+
+static bool run_schemas(world *w, const world_invocation *call)
+{
+    const scene *self = scene_of(w);
+    world_write_array(call->result, "schemas");
+    ARRAY_EACH(&w->store.schemas.entries, entry) {
+        const world_schema *schema = entry->item;
+        if (schema_is_component(schema) && !schema->def.internal &&
+            registry_find(&self->component_factories, entry->name) == NULL) {
+            describe_definition(entry->name, schema->def.description, schema->free_form ? NULL : &schema->def.fields,
+                                call->result);
+        }
+    }
+    ARRAY_EACH(&self->component_factories.entries, entry) {
+        const world_component_factory_def *factory = entry->item;
+        describe_definition(entry->name, factory->description, factory->fields.count > 0 ? &factory->fields : NULL,
+                            call->result);
+    }
+    world_write_end(call->result);
+
+    world_write_array(call->result, "kinds");
+    ARRAY_EACH(&self->factories.entries, entry) {
+        const world_factory_def *factory = entry->item;
+        describe_definition(entry->name, factory->description, &factory->params, call->result);
+    }
+    world_write_end(call->result);
+    return true;
+}
+
+static const world_command_def commands[] = {
+    {"get", "Describes an entity.", WORLD_FIELDS(get_params), WORLD_SPECTATOR, .run = run_get},
+    {"find", "Lists the ids of the entities that match, in slot order.", WORLD_FIELDS(find_params), WORLD_SPECTATOR,
+     .run = run_find},
+    {"schemas", "Describes the components, and the kinds of entity.", {0}, WORLD_SPECTATOR, .run = run_schemas},
+};
+
+void reading_commands_install(world *w)
+{
+    for (size_t i = 0; i < WORLD_COUNT(commands); i++) {
+        world_register_command(w, &commands[i]);
+    }
+}

@@ -1,0 +1,78 @@
+#include "scene/scene.h"
+
+#include "scene/create.h"
+
+static void install(world *w, void *state)
+{
+    scene *self = state;
+    self->store = &w->store;
+    self->transform = world_register_component(w, &transform_schema);
+    self->transform->permanent = true;
+    parents_install(w, self);
+    creation_queue_install(w, self);
+
+    static void (*const features[])(world *) = {
+        identity_install, kinds_install, velocity_install, entity_commands_install, reading_commands_install,
+    };
+    for (size_t i = 0; i < WORLD_COUNT(features); i++) {
+        features[i](w);
+    }
+}
+
+static void destroy(void *state)
+{
+    scene *self = state;
+    registry_free(&self->factories);
+    registry_free(&self->component_factories);
+    array_free(&self->links);
+    matrices_free(&self->matrices);
+    array_free(&self->unborn);
+    array_free(&self->dying);
+    array_free(&self->marks);
+    array_free(&self->walk);
+}
+
+static void begin_tick(world *w, void *state)
+{
+    creation_queue_flush(w, state);
+    parents_attach_awaited(w, state);
+}
+
+static bool check_state(world *w, void *state)
+{
+    return parents_check_state(w, state);
+}
+
+static void restored(world *w, void *state, uint64_t seen)
+{
+    scene *self = state;
+    if (entity_column(&w->store, ENTITY_PARENT)->stamp > seen || w->store.entities->rows->mask.stamp > seen) {
+        links_rebuild(self);
+        matrices_forget_all(&self->matrices);
+    }
+}
+
+static bool check_caches(world *w, void *state)
+{
+    return (links_are_true(state) || world_fail(w, WORLD_DAMAGED, "the child lists disagree with the parents")) &&
+           (matrices_are_true(state) || world_fail(w, WORLD_DAMAGED, "a cached world matrix is out of date"));
+}
+
+const runtime_module scene_module = {
+    .state_bytes = sizeof(scene),
+    .install = install,
+    .destroy = destroy,
+    .begin_tick = begin_tick,
+    .check_state = check_state,
+    .restored = restored,
+    .check_caches = check_caches,
+};
+
+bool scene_check_alive(world *w, world_entity entity)
+{
+    if (!entity_exists(&w->store, entity)) {
+        return entity_fail_missing(entity, &w->error);
+    }
+    return !bitset_has(&scene_of(w)->dying, id_slot(entity)) ||
+           world_fail(w, WORLD_NOT_FOUND, "%s is being deleted", entity_label_of(&w->store, entity).text);
+}

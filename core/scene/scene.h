@@ -1,0 +1,99 @@
+// The scene: entities as objects with a place in a hierarchy, made by factories and described by levels.
+
+#ifndef SCENE_SCENE_H
+#define SCENE_SCENE_H
+
+#include "runtime/runtime.h"
+#include "scene/links.h"
+#include "scene/matrices.h"
+
+enum { TRANSFORM_POSITION, TRANSFORM_ROTATION, TRANSFORM_SCALE };
+
+typedef struct scene {
+    store *store;
+    world_schema *transform;
+    world_schema *awaiting; // entities whose parent does not exist yet
+    world_schema *queue;    // of creations
+
+    registry factories;
+    registry component_factories;
+
+    links links;
+    matrices matrices;
+
+    bitset unborn; // being created: listeners have not heard of them yet
+    bitset dying;  // being deleted: they can still be read, but take no part in the hierarchy
+    bitset marks;  // empty between calls
+    ARRAY(uint32_t) walk;
+} scene;
+
+extern const runtime_module scene_module;
+
+static inline scene *scene_of(const world *w)
+{
+    return runtime_state_of(w, &scene_module);
+}
+
+// The parent's slot, or NO_SLOT under the scene root.
+static inline size_t scene_parent_slot(const scene *self, size_t slot)
+{
+    world_entity parent = COLUMN_GET(entity_column(self->store, ENTITY_PARENT), world_entity, slot);
+    return parent != 0 ? id_slot(parent) : NO_SLOT;
+}
+
+static inline world_transform scene_transform(const scene *self, size_t slot)
+{
+    const column *fields = self->transform->columns;
+    return (world_transform){COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot),
+                             COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot),
+                             COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot)};
+}
+
+// Whether an entity exists and is not being deleted.
+bool scene_check_alive(world *w, world_entity entity);
+
+// transform.c
+
+extern const world_schema_def transform_schema;
+
+bool transform_check(world *w, const world_transform *transform);
+void transform_describe(const world_transform *transform, world_writer *writer, const char *key);
+void transform_add(scene *self, size_t slot, const world_transform *transform);
+void transform_write(scene *self, size_t slot, const world_transform *transform);
+
+// parent.c
+
+typedef enum parent_mode { PARENT_KEEP_LOCAL, PARENT_KEEP_WORLD, PARENT_RESET } parent_mode;
+
+void parents_install(world *w, scene *self);
+bool parent_check(world *w, world_entity entity, world_entity parent);
+bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode);
+
+// Writes the parent and mends the caches, with no checks and no event.
+void parent_write(scene *self, size_t slot, world_entity parent);
+
+void parent_await(scene *self, size_t slot, const char *key);
+void parents_attach_awaited(world *w, scene *self);
+bool parents_check_state(world *w, scene *self);
+
+// components.c: each takes a canonical value
+
+bool component_check(world *w, const char *kind, world_entity entity, world_value value);
+bool component_apply(world *w, const char *kind, world_entity entity, world_value value);
+
+// As component_apply, with the kind in the path of an error.
+bool component_set(world *w, const char *kind, world_entity entity, world_value value);
+
+// describe.c
+
+// Writes `entity`, `key` and `name` into an event's open object.
+void describe_identity(const world *w, world_entity entity, world_writer *writer);
+
+// Each of these adds one feature, through the calls that a plug-in has.
+void identity_install(world *w);
+void kinds_install(world *w);
+void velocity_install(world *w);
+void entity_commands_install(world *w);
+void reading_commands_install(world *w);
+
+#endif

@@ -1,0 +1,239 @@
+#include "store/field.h"
+
+#include "base/finite.h"
+#include "base/value.h"
+
+size_t field_choice_count(const world_field *field)
+{
+    size_t count = 0;
+    while (field->choices != NULL && field->choices[count] != NULL) {
+        count++;
+    }
+    return count;
+}
+
+static bool check_initial(const world_field *field, world_error *error)
+{
+    const type_info *type = &type_infos[field->type];
+    if (field->type == WORLD_ENUM) {
+        return (field->initial[0] >= 0 && field->initial[0] < (double)field_choice_count(field)) ||
+               world_error_set(error, WORLD_INVALID, "an enum needs choices, and its default is one of them");
+    }
+    if (field->type == WORLD_STRING && field->initial_text != NULL) {
+        size_t size = strlen(field->initial_text);
+        return text_valid_prefix(field->initial_text, size) == size ||
+               world_error_set(error, WORLD_INVALID, "the default is not UTF-8");
+    }
+    if (field->type == WORLD_VALUE && field->initial_value.bytes != NULL) {
+        bool canonical = false;
+        return value_check(field->initial_value.bytes, world_value_size(field->initial_value), &canonical, error) &&
+               (canonical || world_error_set(error, WORLD_INVALID, "the default needs sorted keys, and no floats"));
+    }
+    size_t lanes = type->float_lanes > 0 ? type->float_lanes : type->is_integer || field->type == WORLD_F64;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        bool unused = field->required && field->initial[lane] == 0;
+        if (!unused && !field_check_number(field, field->initial[lane], error)) {
+            return world_error_within(error, "default");
+        }
+    }
+    return true;
+}
+
+static bool check_field(const world_field *field, world_error *error)
+{
+    if (strpbrk(field->name, ".#") != NULL) {
+        return world_error_set(error, WORLD_INVALID, "a field's name cannot have a '.' or a '#'");
+    }
+    if (!type_is_known(field->type)) {
+        return world_error_set(error, WORLD_INVALID, "has no type");
+    }
+    if (!(field->min <= field->max)) {
+        return world_error_set(error, WORLD_INVALID, "min is greater than max");
+    }
+    if (field->indexed && field->type != WORLD_ENTITY && !type_infos[field->type].is_handle) {
+        return world_error_set(error, WORLD_INVALID, "only strings, entities and values can be indexed");
+    }
+    return check_initial(field, error);
+}
+
+bool fields_check(world_fields fields, world_error *error)
+{
+    if (fields.count > WORLD_MAX_FIELDS) {
+        return world_error_set(error, WORLD_LIMIT, "has %zu fields; the limit is %d", fields.count, WORLD_MAX_FIELDS);
+    }
+    for (size_t i = 0; i < fields.count; i++) {
+        const world_field *field = &fields.items[i];
+        if (!entity_check_name(field->name, error)) {
+            return world_error_at(error, "the name of field %zu", i);
+        }
+        if (fields_find((world_fields){fields.items, i}, field->name, NULL) != NO_SLOT) {
+            return world_error_set(error, WORLD_EXISTS, "two fields are named \"%s\"", field->name);
+        }
+        if (!check_field(field, error)) {
+            return world_error_within(error, "%s", field->name);
+        }
+    }
+    return true;
+}
+
+world_fields fields_copy(world_fields fields, arena *memory)
+{
+    world_field *copies = arena_copy(memory, fields.items, fields.count * sizeof *fields.items);
+    for (world_field *field = copies; field < copies + fields.count; field++) {
+        field->name = arena_copy_text(memory, field->name);
+        field->description = arena_copy_text(memory, field->description);
+        field->initial_text = arena_copy_text(memory, field->initial_text);
+        field->initial_value = arena_copy_value(memory, field->initial_value);
+        size_t count = field_choice_count(field);
+        const char **choices = count > 0 ? arena_allocate(memory, (count + 1) * sizeof *choices) : NULL;
+        for (size_t i = 0; i < count; i++) {
+            choices[i] = arena_copy_text(memory, field->choices[i]);
+        }
+        field->choices = choices;
+    }
+    return (world_fields){copies, fields.count};
+}
+
+size_t fields_find(world_fields fields, const char *name, world_error *error)
+{
+    for (size_t i = 0; i < fields.count; i++) {
+        if (text_equal(fields.items[i].name, name)) {
+            return i;
+        }
+    }
+    if (error != NULL) {
+        text_guess guess = {.wanted = name};
+        world_buffer names = {0};
+        for (size_t i = 0; i < fields.count; i++) {
+            text_guess_offer(&guess, fields.items[i].name);
+            world_buffer_print(&names, "%s%s", i == 0 ? "; the fields are " : ", ", fields.items[i].name);
+        }
+        world_error_set(error, WORLD_INVALID, "unknown field%.200s", guess.nearest ? "" : world_buffer_text(&names));
+        world_buffer_free(&names);
+        text_guess_suggest(&guess, error);
+        world_error_within(error, "%.100s", name);
+    }
+    return NO_SLOT;
+}
+
+world_datum field_initial(const world_field *field)
+{
+    const double *initial = field->initial;
+    world_datum datum = {.lanes = {0}};
+    if (type_infos[field->type].float_lanes > 1) {
+        for (size_t lane = 0; lane < type_infos[field->type].float_lanes; lane++) {
+            datum.lanes[lane] = (float)initial[lane];
+        }
+        if (field->type == WORLD_QUAT && initial[0] == 0 && initial[1] == 0 && initial[2] == 0 && initial[3] == 0) {
+            datum.quat.w = 1;
+        }
+    } else if (field->type == WORLD_BOOL) {
+        datum.boolean = initial[0] != 0;
+    } else if (field->type == WORLD_ENUM) {
+        datum.choice = (uint32_t)initial[0];
+    } else if (field->type == WORLD_STRING) {
+        datum.text = text_or_empty(field->initial_text);
+    } else if (field->type == WORLD_VALUE) {
+        datum.value = field->initial_value;
+    } else if (field->type != WORLD_ENTITY) {
+        datum.number = initial[0];
+    }
+    return datum;
+}
+
+#define ELEMENT_OF(type, number) memcpy(stored.bytes, &(type){(type)(number)}, sizeof(type))
+
+element field_element(const world_field *field, const world_datum *datum)
+{
+    element stored = {{0}};
+    switch (field->type) {
+    case WORLD_BOOL:
+        stored.bytes[0] = datum->boolean;
+        break;
+    case WORLD_I32:
+        ELEMENT_OF(int32_t, datum->number);
+        break;
+    case WORLD_U32:
+        ELEMENT_OF(uint32_t, datum->number);
+        break;
+    case WORLD_I64:
+    case WORLD_U64:
+        ELEMENT_OF(int64_t, datum->number);
+        break;
+    case WORLD_F32:
+        ELEMENT_OF(float, finite_float((float)datum->number));
+        break;
+    case WORLD_F64:
+        ELEMENT_OF(double, finite_double(datum->number));
+        break;
+    case WORLD_ENTITY:
+        stored.word = datum->entity;
+        break;
+    case WORLD_ENUM:
+        ELEMENT_OF(uint32_t, datum->choice);
+        break;
+    case WORLD_STRING:
+        stored.handle = blob_of_text(datum->text);
+        break;
+    case WORLD_VALUE:
+        stored.handle = blob_of_value(datum->value);
+        break;
+    default:
+        for (size_t lane = 0; lane < type_infos[field->type].float_lanes; lane++) {
+            memcpy(stored.bytes + lane * sizeof(float), &(float){finite_float(datum->lanes[lane])}, sizeof(float));
+        }
+    }
+    return stored;
+}
+
+world_datum field_datum(const column *values, size_t slot)
+{
+    world_datum datum = {.lanes = {0}};
+    switch (values->type) {
+    case WORLD_BOOL:
+        datum.boolean = COLUMN_GET(values, uint8_t, slot) != 0;
+        break;
+    case WORLD_I32:
+        datum.number = COLUMN_GET(values, int32_t, slot);
+        break;
+    case WORLD_U32:
+        datum.number = COLUMN_GET(values, uint32_t, slot);
+        break;
+    case WORLD_I64:
+        datum.number = (double)COLUMN_GET(values, int64_t, slot);
+        break;
+    case WORLD_U64:
+        datum.number = (double)COLUMN_GET(values, uint64_t, slot);
+        break;
+    case WORLD_F32:
+        datum.number = COLUMN_GET(values, float, slot);
+        break;
+    case WORLD_STRING:
+        datum.text = column_text(values, slot);
+        break;
+    case WORLD_VALUE:
+        datum.value = column_value(values, slot);
+        break;
+    default:
+        memcpy(datum.lanes, column_at(values, slot), values->element_bytes);
+    }
+    return datum;
+}
+
+void schema_write_field(world_schema *schema, size_t slot, size_t field, const world_datum *datum)
+{
+    element stored = field_element(&schema->def.fields.items[field], datum);
+    column_write(&schema->columns[field], slot, &stored);
+    if (type_infos[schema->columns[field].type].is_handle) {
+        blob_release(stored.handle);
+    }
+}
+
+void schema_write_given(world_schema *schema, size_t slot, const world_datum *data)
+{
+    for (size_t field = 0; field < schema->def.fields.count; field++) {
+        if (data[field].given.bytes != NULL) {
+            schema_write_field(schema, slot, field, &data[field]);
+        }
+    }
+}

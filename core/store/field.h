@@ -1,0 +1,60 @@
+// A field's value in its three forms: plain data (world_value), checked (world_datum), and stored (element).
+
+#ifndef STORE_FIELD_H
+#define STORE_FIELD_H
+
+#include "store/store.h"
+
+// Definitions (field.c)
+
+bool fields_check(world_fields fields, world_error *error);
+world_fields fields_copy(world_fields fields, arena *memory);
+
+// NO_SLOT, with an error that suggests the nearest name, if there is none.
+size_t fields_find(world_fields fields, const char *name, world_error *error);
+
+world_datum field_initial(const world_field *field);
+size_t field_choice_count(const world_field *field);
+
+static inline bool field_has_range(const world_field *field)
+{
+    return field->min != 0 || field->max != 0;
+}
+
+// Values to data (field_read.c)
+
+// Checks a number, or one lane, against the type and the range.
+bool field_check_number(const world_field *field, double number, world_error *error);
+
+// `self` resolves entities, and may be NULL if there are none.
+bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error);
+
+// As world_read_fields. For a change to something that exists, `required` is not enforced.
+bool fields_read(store *self, world_fields fields, world_value object, bool is_change, world_datum *data,
+                 world_error *error);
+
+// Data to elements and back (field.c)
+
+// The caller releases a handle. A free-form value must be canonical.
+element field_element(const world_field *field, const world_datum *datum);
+world_datum field_datum(const column *values, size_t slot);
+
+void schema_write_field(world_schema *schema, size_t slot, size_t field, const world_datum *datum);
+
+// Writes the fields that were given.
+void schema_write_given(world_schema *schema, size_t slot, const world_datum *data);
+
+// Data to values (field_write.c)
+
+void field_write(const world_field *field, const world_datum *datum, world_writer *writer, const char *key);
+
+// Writes each field into the open object.
+void schema_write_members(const world_schema *schema, size_t slot, world_writer *writer);
+
+// Writes an object with every field; or, for a free-form component, its data.
+void schema_write_row(const world_schema *schema, size_t slot, world_writer *writer, const char *key);
+
+// Writes the members of a JSON Schema for these fields into the open object.
+void fields_write_schema(world_fields fields, world_writer *writer);
+
+#endif

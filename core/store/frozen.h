@@ -1,0 +1,45 @@
+// A column at one moment, immutable: a tree of counted groups and pages. Freezing a column copies the pages written
+// since it was last frozen or thawed, and shares the others with that copy.
+//
+// NULL stands for a page, a group or a column of zeroes.
+
+#ifndef STORE_FROZEN_H
+#define STORE_FROZEN_H
+
+#include "store/column.h"
+
+typedef struct frozen_page {
+    atomic_size_t references;
+    _Alignas(8) uint8_t bytes[];
+} frozen_page;
+
+typedef struct frozen_group {
+    atomic_size_t references;
+    frozen_page *pages[GROUP_PAGES];
+} frozen_group;
+
+typedef struct frozen_column {
+    atomic_size_t references;
+    char *name;
+    uint64_t key;
+    world_type type;
+    ARRAY(frozen_group *) groups;
+} frozen_column;
+
+// Brings `values->frozen` up to date. `seen` is from a store_observe after the last write.
+void frozen_update(column *values, uint64_t seen);
+
+// Makes the column hold `target`, writing only the pages that differ. Afterwards, set its frozen_stamp.
+void frozen_thaw(column *values, frozen_column *target);
+
+frozen_column *frozen_create(const char *name, world_type type);
+
+// Adds a page to a column that is not shared yet. Handles are retained.
+void frozen_add_page(frozen_column *self, size_t page, const void *elements);
+
+const void *frozen_page_at(const frozen_column *self, size_t page);
+
+frozen_column *frozen_retain(frozen_column *self);
+void frozen_release(frozen_column *self);
+
+#endif

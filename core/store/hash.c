@@ -1,0 +1,201 @@
+#include "store/hash.h"
+
+#include <math.h>
+#include <xxhash.h>
+
+#include "base/finite.h"
+
+typedef union page_copy {
+    _Alignas(64) uint8_t bytes[PAGE_LARGEST_BYTES];
+    uint64_t words[PAGE_SLOTS];
+} page_copy;
+
+static uint64_t absent_slots(const column *values, size_t page)
+{
+    return values->schema != NULL ? ~mask_word(&values->schema->mask, page) : 0;
+}
+
+static bool doubles_are_plain(const double *numbers)
+{
+    for (size_t i = 0; i < PAGE_SLOTS; i++) {
+        if (!isfinite(numbers[i]) || (numbers[i] == 0 && signbit(numbers[i]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool absent_slots_are_zero(const column *values, const uint8_t *bytes, uint64_t absent)
+{
+    while (absent != 0) {
+        size_t first = bit_lowest(absent);
+        uint64_t after_run = absent + bit_of(first);
+        size_t end = after_run != 0 ? bit_lowest(after_run) : PAGE_SLOTS;
+        if (memcmp(bytes + first * values->element_bytes, column_zero_page, (end - first) * values->element_bytes) !=
+            0) {
+            return false;
+        }
+        absent &= after_run;
+    }
+    return true;
+}
+
+static inline bool needs_repair(const store *self, const column *values, size_t page)
+{
+    const type_info *type = &type_infos[values->type];
+    const void *bytes = values->pages[page];
+    if (type->float_lanes > 0 ? !self->kernels->floats_are_plain(bytes, type->float_lanes * (size_t)PAGE_SLOTS)
+                              : values->type == WORLD_F64 && !doubles_are_plain(bytes)) {
+        return true;
+    }
+    uint64_t absent = absent_slots(values, page);
+    return absent != 0 && !type->is_handle && !absent_slots_are_zero(values, bytes, absent);
+}
+
+// Returns the index of the first element that held a NaN, or NO_SLOT.
+static size_t repair(const column *values, size_t page, void *bytes)
+{
+    size_t lanes = type_infos[values->type].float_lanes;
+    size_t first_nan = NO_SLOT;
+    EACH_BIT(absent_slots(values, page), i) {
+        memset((uint8_t *)bytes + i * values->element_bytes, 0, values->element_bytes);
+    }
+    for (size_t i = lanes * PAGE_SLOTS; i > 0; i--) {
+        float *number = (float *)bytes + i - 1;
+        first_nan = isnan(*number) ? (i - 1) / lanes : first_nan;
+        *number = finite_float(*number);
+    }
+    for (size_t i = values->type == WORLD_F64 ? PAGE_SLOTS : 0; i > 0; i--) {
+        double *number = (double *)bytes + i - 1;
+        first_nan = isnan(*number) ? i - 1 : first_nan;
+        *number = finite_double(*number);
+    }
+    return first_nan;
+}
+
+static inline uint64_t term_of(const store *self, column *values, size_t page, const void *bytes)
+{
+    size_t size = column_page_bytes(values);
+    page_copy digests;
+    if (type_infos[values->type].is_handle) {
+        for (size_t i = 0; i < PAGE_SLOTS; i++) {
+            const blob *handle = ((blob *const *)bytes)[i];
+            digests.words[i] = handle != NULL ? handle->digest : 0;
+        }
+        bytes = digests.words;
+        size = sizeof digests.words;
+    }
+    if (values->zero_digest == 0) {
+        values->zero_digest = self->kernels->digest(column_zero_page, size);
+    }
+    uint64_t placed[2] = {self->kernels->digest(bytes, size), page};
+    if (placed[0] == values->zero_digest && memcmp(bytes, column_zero_page, size) == 0) {
+        return 0;
+    }
+    return XXH3_64bits_withSeed(placed, sizeof placed, values->key);
+}
+
+static uint64_t term_as_repaired(const store *self, column *values, size_t page)
+{
+    page_copy copy;
+    memcpy(copy.bytes, values->pages[page], column_page_bytes(values));
+    repair(values, page, copy.bytes);
+    return term_of(self, values, page, copy.bytes);
+}
+
+static inline void keep_term(column *values, size_t page, uint64_t term)
+{
+    values->sum += term - values->terms[page];
+    values->terms[page] = term;
+}
+
+void hash_page_early(const store *self, column *values, size_t page)
+{
+    if (!needs_repair(self, values, page)) {
+        keep_term(values, page, term_of(self, values, page, values->pages[page]));
+        values->groups[page / GROUP_PAGES].unhashed &= ~bit_of(page);
+    }
+}
+
+// Scattered pages are not in the cache, so the next is fetched while this one is hashed.
+static void prefetch_page(const column *values, size_t page)
+{
+    for (size_t offset = 0; offset < column_page_bytes(values); offset += 64) {
+        __builtin_prefetch(values->pages[page] + offset);
+    }
+}
+
+static size_t next_unhashed(const column *values, size_t from)
+{
+    uint64_t wanted = ~(bit_of(from) - 1);
+    for (size_t group = from / GROUP_PAGES; group < values->page_count / GROUP_PAGES; group++, wanted = UINT64_MAX) {
+        if ((values->groups[group].unhashed & wanted) != 0) {
+            return group * GROUP_PAGES + bit_lowest(values->groups[group].unhashed & wanted);
+        }
+    }
+    return NO_SLOT;
+}
+
+static void seal_column(const store *self, column *values, hash_nan_report *report, void *context)
+{
+    size_t nan_slot = NO_SLOT;
+    for (size_t page = next_unhashed(values, 0), next; page != NO_SLOT; page = next) {
+        next = next_unhashed(values, page + 1);
+        if (next != NO_SLOT) {
+            prefetch_page(values, next);
+        }
+        if (needs_repair(self, values, page)) {
+            size_t nan = repair(values, page, column_edit(values, page));
+            nan_slot = nan_slot == NO_SLOT && nan != NO_SLOT ? page * PAGE_SLOTS + nan : nan_slot;
+        }
+        keep_term(values, page, term_of(self, values, page, values->pages[page]));
+        values->groups[page / GROUP_PAGES].unhashed &= ~bit_of(page);
+    }
+    values->unhashed = false;
+    values->last_writer = values->writer;
+    if (nan_slot != NO_SLOT) {
+        report(values, nan_slot, context);
+    }
+}
+
+uint64_t hash_seal(store *self, hash_nan_report *report, void *context)
+{
+    uint64_t sum = 0;
+    ARRAY_EACH(&self->columns, each) {
+        if ((*each)->unhashed) {
+            seal_column(self, *each, report, context);
+        }
+        sum += (*each)->sum;
+    }
+    return sum;
+}
+
+uint64_t hash_peek(store *self, bool settled)
+{
+    uint64_t sum = 0;
+    ARRAY_EACH(&self->columns, each) {
+        column *values = *each;
+        size_t first = values->unhashed ? next_unhashed(values, 0) : NO_SLOT;
+        for (size_t page = first; page != NO_SLOT; page = next_unhashed(values, page + 1)) {
+            if (settled) {
+                hash_page_early(self, values, page);
+            }
+            if ((values->groups[page / GROUP_PAGES].unhashed & bit_of(page)) != 0) {
+                keep_term(values, page, term_as_repaired(self, values, page));
+            }
+        }
+        sum += values->sum;
+    }
+    return sum;
+}
+
+uint64_t hash_from_scratch(const store *self)
+{
+    uint64_t sum = 0;
+    ARRAY_EACH(&self->columns, each) {
+        for (size_t page = 0; page < (*each)->page_count; page++) {
+            sum += column_page_is_unused(*each, page) ? 0 : term_as_repaired(self, *each, page);
+        }
+    }
+    return sum;
+}

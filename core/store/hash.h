@@ -1,0 +1,27 @@
+// The state hash: the sum of one term for each page that is not all zeroes. docs/hash.md defines it.
+//
+// Each page's term is kept, so a new hash costs the pages written since the last. A term is always that of the page as
+// repaired: -0 and NaN as 0, infinities as the largest finite value, absent slots as zeroes.
+
+#ifndef STORE_HASH_H
+#define STORE_HASH_H
+
+#include "store/store.h"
+
+// Told of the first NaN that a seal finds in each column.
+typedef void hash_nan_report(const column *where, size_t slot, void *context);
+
+// Repairs the pages written since the last seal in place, and returns the hash.
+uint64_t hash_seal(store *self, hash_nan_report *report, void *context);
+
+// The hash that a seal would return now. Changes no state. While code that may still hold a page is running, pass
+// `settled` as false.
+uint64_t hash_peek(store *self, bool settled);
+
+// The same again, from every page.
+uint64_t hash_from_scratch(const store *self);
+
+// Takes a page's term early, while the page is still in the CPU's cache. Changes no state.
+void hash_page_early(const store *self, column *values, size_t page);
+
+#endif

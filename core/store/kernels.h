@@ -1,0 +1,37 @@
+// The loops over whole pages. kernels.c is compiled once for any CPU and once more for AVX2. Every lane is computed
+// alone, so the width of the vectors cannot change a bit of the result.
+
+#ifndef STORE_KERNELS_H
+#define STORE_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct kernels {
+    const char *name;
+
+    // XXH3, 64 bits, no seed.
+    uint64_t (*digest)(const void *bytes, size_t size);
+
+    // Whether none is NaN, infinite or -0. The count is a multiple of 64, here and below.
+    bool (*floats_are_plain)(const float *numbers, size_t count);
+
+    // target += source × factor
+    void (*add_scaled)(float *restrict target, const float *restrict source, float factor, size_t count);
+} kernels;
+
+extern const kernels kernels_portable;
+extern const kernels kernels_avx2;
+
+static inline const kernels *kernels_for_this_cpu(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        return &kernels_avx2;
+    }
+#endif
+    return &kernels_portable;
+}
+
+#endif

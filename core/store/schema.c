@@ -1,0 +1,117 @@
+// Registers components and tables.
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "store/field.h"
+#include "store/store.h"
+
+// A column's name is its schema's, then '.' and a field's, or '#' and a word of ours. Fields have neither character
+// and schemas no '#', so no two columns share a name.
+static void add_column(store *self, column *fresh, const char *schema, char joint, const char *name, world_type type)
+{
+    size_t size = strlen(schema) + strlen(name) + 2;
+    char *full = arena_allocate(&self->memory, size);
+    snprintf(full, size, "%s%c%s", schema, joint, name);
+    column_init(fresh, full, type, &self->clock);
+    array_push(&self->columns, fresh);
+}
+
+static bool check_definition(const store *self, const world_schema_def *def, world_error *error)
+{
+    if (!entity_check_name(def->name, error)) {
+        return world_error_within(error, "name");
+    }
+    if (strchr(def->name, '#') != NULL) {
+        return world_error_set(error, WORLD_INVALID, "a schema's name cannot have a '#'");
+    }
+    if (registry_find(&self->schemas, def->name) != NULL) {
+        return world_error_set(error, WORLD_EXISTS, "\"%s\" is already declared", def->name);
+    }
+    if (self->schemas.entries.count == WORLD_MAX_SCHEMAS) {
+        return world_error_set(error, WORLD_LIMIT, "a world may have %d components and tables at most",
+                               WORLD_MAX_SCHEMAS);
+    }
+    return fields_check(def->fields, error);
+}
+
+static world_schema *add_schema(store *self, const world_schema_def *def, world_error *error)
+{
+    if (!check_definition(self, def, error)) {
+        return NULL;
+    }
+    world_schema *schema = arena_allocate(&self->memory, sizeof *schema);
+    schema->store = self;
+    schema->def = *def;
+    schema->def.name = arena_copy_text(&self->memory, def->name);
+    schema->def.description = arena_copy_text(&self->memory, def->description);
+    schema->def.fields = fields_copy(def->fields, &self->memory);
+    schema->columns = arena_allocate(&self->memory, def->fields.count * sizeof *schema->columns);
+    schema->initial = arena_allocate(&self->memory, def->fields.count * sizeof *schema->initial);
+
+    add_column(self, &schema->mask, def->name, '#', "present", WORLD_U64);
+    for (size_t i = 0; i < def->fields.count; i++) {
+        const world_field *field = &schema->def.fields.items[i];
+        add_column(self, &schema->columns[i], def->name, '.', field->name, field->type);
+        schema->columns[i].schema = schema;
+        world_datum initial = field_initial(field);
+        schema->initial[i] = field_element(field, &initial);
+        if (memcmp(schema->initial[i].bytes, column_zero_page, TYPE_LARGEST_BYTES) != 0) {
+            schema->nonzero_initial |= bit_of(i);
+        }
+    }
+    schema_retire(schema, false);
+    return schema;
+}
+
+world_schema *store_add_component(store *self, const world_schema_def *def, world_error *error)
+{
+    world_schema *schema = add_schema(self, def, error);
+    if (schema != NULL) {
+        schema->table = self->entities;
+        array_push(&self->components, schema);
+    }
+    return schema;
+}
+
+world_schema *store_add_table(store *self, const world_schema_def *def, world_error *error)
+{
+    world_schema *schema = add_schema(self, def, error);
+    if (schema != NULL) {
+        schema->table = arena_allocate(&self->memory, sizeof *schema->table);
+        schema->table->rows = schema;
+        add_column(self, &schema->table->generations, def->name, '#', "generation", WORLD_U32);
+        add_column(self, &schema->table->freed, def->name, '#', "freed", WORLD_U64);
+        array_push(&self->tables, schema->table);
+    }
+    return schema;
+}
+
+world_schema *store_find_component(const store *self, const char *name)
+{
+    world_schema *schema = registry_find(&self->schemas, name);
+    return schema != NULL && schema_is_component(schema) ? schema : NULL;
+}
+
+void store_offer_components(const store *self, text_guess *guess)
+{
+    ARRAY_EACH(&self->components, component) {
+        if (!schema_is_retired(*component) && !(*component)->def.internal) {
+            text_guess_offer(guess, (*component)->def.name);
+        }
+    }
+}
+
+void schema_retire(world_schema *schema, bool retired)
+{
+    if (retired) {
+        registry_remove(&schema->store->schemas, schema->def.name);
+    } else {
+        registry_add(&schema->store->schemas, schema->def.name, schema);
+    }
+    schema->mask.retired = retired;
+    for (size_t i = 0; i < schema->def.fields.count; i++) {
+        schema->columns[i].retired = retired;
+    }
+    schema->store->schema_epoch++;
+}

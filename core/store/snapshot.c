@@ -1,0 +1,117 @@
+#include "store/snapshot.h"
+
+#include "base/memory.h"
+
+bool snapshot_add(world_snapshot *snapshot, frozen_column *frozen)
+{
+    bool fresh = snapshot_find(snapshot, frozen->key) == NULL;
+    array_push(&snapshot->columns, frozen);
+    map_set(&snapshot->places, frozen->key, snapshot->columns.count);
+    return fresh;
+}
+
+frozen_column *snapshot_find(const world_snapshot *snapshot, uint64_t key)
+{
+    size_t place = map_get(&snapshot->places, key);
+    return place > 0 ? snapshot->columns.items[place - 1] : NULL;
+}
+
+world_snapshot *snapshot_take(store *self)
+{
+    world_snapshot *snapshot = memory_zeroed(1, sizeof *snapshot);
+    snapshot->trusted = true;
+    uint64_t seen = store_observe(self);
+    ARRAY_EACH(&self->columns, each) {
+        frozen_update(*each, seen);
+        if ((*each)->frozen != NULL) {
+            snapshot_add(snapshot, frozen_retain((*each)->frozen));
+        }
+    }
+    return snapshot;
+}
+
+void world_snapshot_release(world_snapshot *snapshot)
+{
+    if (snapshot == NULL) {
+        return;
+    }
+    ARRAY_EACH(&snapshot->columns, frozen) {
+        frozen_release(*frozen);
+    }
+    array_free(&snapshot->columns);
+    map_free(&snapshot->places);
+    free(snapshot);
+}
+
+static frozen_column *contents_for(const world_snapshot *snapshot, const column *values)
+{
+    frozen_column *frozen = values->retired ? NULL : snapshot_find(snapshot, values->key);
+    return frozen != NULL && frozen->type == values->type ? frozen : NULL;
+}
+
+static bool has_place(const world_snapshot *snapshot, const store *self, const frozen_column *frozen)
+{
+    ARRAY_EACH(&self->columns, each) {
+        if ((*each)->key == frozen->key && contents_for(snapshot, *each) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool snapshot_fits(const world_snapshot *snapshot, const store *self, world_error *error)
+{
+    size_t placed = 0;
+    ARRAY_EACH(&self->columns, each) {
+        placed += contents_for(snapshot, *each) != NULL;
+    }
+    for (size_t i = 0; placed < snapshot->columns.count && error != NULL && i < snapshot->columns.count; i++) {
+        const frozen_column *frozen = snapshot->columns.items[i];
+        if (!has_place(snapshot, self, frozen)) {
+            return world_error_set(
+                error, WORLD_UNSUPPORTED,
+                "the state has %.200s (%s), which this world does not declare; is a plug-in missing?", frozen->name,
+                type_infos[frozen->type].name);
+        }
+    }
+    return placed == snapshot->columns.count;
+}
+
+static bool matches(const world_snapshot *snapshot, const column *values)
+{
+    return values->stamp <= values->frozen_stamp && values->frozen == snapshot_find(snapshot, values->key);
+}
+
+bool snapshot_matches_table(const world_snapshot *snapshot, const table *rows)
+{
+    bool same = matches(snapshot, &rows->rows->mask);
+    for (size_t i = 0; i < rows->rows->def.fields.count; i++) {
+        same = same && matches(snapshot, &rows->rows->columns[i]);
+    }
+    return same;
+}
+
+static void restore_column(const world_snapshot *snapshot, store *self, column *values)
+{
+    frozen_thaw(values, contents_for(snapshot, values));
+    values->frozen_stamp = store_observe(self);
+}
+
+void snapshot_restore_table(const world_snapshot *snapshot, table *rows)
+{
+    world_schema *schema = rows->rows;
+    restore_column(snapshot, schema->store, &schema->mask);
+    schema->count = mask_count(&schema->mask);
+    for (size_t i = 0; i < schema->def.fields.count; i++) {
+        restore_column(snapshot, schema->store, &schema->columns[i]);
+    }
+}
+
+void snapshot_restore(const world_snapshot *snapshot, store *self)
+{
+    uint64_t seen = store_observe(self);
+    ARRAY_EACH(&self->columns, each) {
+        restore_column(snapshot, self, *each);
+    }
+    store_recount(self, seen);
+}

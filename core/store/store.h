@@ -1,0 +1,194 @@
+// The store: every piece of a world's state, as tables whose fields are columns.
+//
+// A table hands out slots, and its schema's mask says which are alive. A component is one more schema over the slots of
+// the entity table. The store checks nothing about who may write; the runtime does.
+
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "base/arena.h"
+#include "base/registry.h"
+#include "store/column.h"
+#include "store/kernels.h"
+
+typedef struct store store;
+typedef struct table table;
+
+// A field's value as its column holds it.
+typedef union element {
+    uint8_t bytes[TYPE_LARGEST_BYTES];
+    blob *handle;
+    uint64_t word;
+} element;
+
+struct world_schema {
+    column mask;
+    column *columns; // one for each field
+    size_t count;    // of the slots in the mask
+    table *table;
+    store *store;
+    world_schema_def def;
+    element *initial;
+    uint64_t nonzero_initial; // a bit for each field whose default is not zero
+    bool permanent;           // every entity has it
+    bool free_form;           // the component is its one field, which holds any data
+    blob *declaration;        // how a level declared it; NULL if C did
+    size_t watcher_count;     // of the queries that report its coming and going
+};
+
+// An id is (generation << ID_SLOT_BITS) + slot + 1. The lowest free slot is taken, so no free list has to be hashed.
+enum { ID_SLOT_BITS = 24, LAST_GENERATION = (1 << 29) - 1 };
+
+struct table {
+    world_schema *rows;
+    column generations; // how many rows each slot has lost
+    column freed;       // a mask of the slots freed in this tick, which wait for the next
+    size_t full_pages;  // no slot before this page is free
+    slot_set waiting;   // the words of `freed`, unsorted
+};
+
+enum { ENTITY_KEY, ENTITY_NAME, ENTITY_TAGS, ENTITY_PARENT, ENTITY_PERSISTENT };
+
+struct store {
+    uint64_t clock; // not state: it never goes back
+    const kernels *kernels;
+    table *entities;
+    registry schemas;                 // by name, less the retired
+    ARRAY(world_schema *) components; // the retired too
+    ARRAY(table *) tables;
+    ARRAY(column *) columns;
+    uint64_t schema_epoch;    // rises when a name's meaning changes
+    uint64_t structure_epoch; // rises when any mask changes
+    struct query_loop *loops; // running now, innermost first
+    const char *awaited_key;  // of an entity that is being checked before it is made, and may refer to itself
+    arena memory;
+};
+
+void store_init(store *self, const kernels *loops);
+void store_free(store *self);
+
+// Returns a stamp that is at least that of every write so far, and less than that of every later one.
+uint64_t store_observe(store *self);
+
+// Lets the slots freed in this tick be taken again.
+void store_release_slots(store *self);
+
+// Brings counts up to date after columns were written from a snapshot.
+void store_recount(store *self, uint64_t seen);
+
+// Checks what the code relies on, in state that may have come from anywhere.
+bool store_validate(store *self, world_error *error);
+
+// Schemas (schema.c)
+
+// The definition is copied. Names with a colon are the project's own.
+world_schema *store_add_component(store *self, const world_schema_def *def, world_error *error);
+world_schema *store_add_table(store *self, const world_schema_def *def, world_error *error);
+
+static inline bool schema_is_component(const world_schema *schema)
+{
+    return schema->table->rows != schema;
+}
+
+world_schema *store_find_component(const store *self, const char *name);
+void store_offer_components(const store *self, text_guess *guess);
+
+// Takes a component's name out of use, or puts it back. Users may hold its address, so it is never freed.
+void schema_retire(world_schema *schema, bool retired);
+
+static inline bool schema_is_retired(const world_schema *schema)
+{
+    return schema->mask.retired;
+}
+
+// Rows (table.c)
+
+static inline size_t id_slot(world_id id)
+{
+    return (size_t)((id - 1) & (((uint64_t)1 << ID_SLOT_BITS) - 1));
+}
+
+static inline world_id table_id(const table *self, size_t slot)
+{
+    return ((uint64_t)COLUMN_GET(&self->generations, uint32_t, slot) << ID_SLOT_BITS) + slot + 1;
+}
+
+static inline bool schema_has(const world_schema *schema, size_t slot)
+{
+    return mask_has(&schema->mask, slot);
+}
+
+static inline bool schema_has_id(const world_schema *schema, world_id id)
+{
+    return schema_has(schema, id_slot(id)) && table_id(schema->table, id_slot(id)) == id;
+}
+
+static inline size_t schema_next(const world_schema *schema, size_t from)
+{
+    return schema->count > 0 ? mask_next(&schema->mask, from) : NO_SLOT;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `slot` is declared here
+#define EACH_ROW(schema, slot)                                                                                         \
+    for (size_t slot = schema_next(schema, 0); slot != NO_SLOT; slot = schema_next(schema, slot + 1))
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Takes the lowest free slot and gives it the defaults. NO_SLOT if the table is full.
+size_t table_add(table *self, world_error *error);
+
+// Frees living slots of one page. An entity's components go with it.
+void table_remove(table *self, size_t page, uint64_t slots);
+
+static inline void table_remove_slot(table *self, size_t slot)
+{
+    table_remove(self, slot / PAGE_SLOTS, bit_of(slot));
+}
+
+// Gives a slot that lacks the schema its defaults.
+void schema_add(world_schema *schema, size_t slot);
+
+// The same without the defaults, for a caller that writes every field.
+void schema_mark(world_schema *schema, size_t slot);
+
+// Clears whichever of the slots have the schema.
+void schema_remove(world_schema *schema, size_t page, uint64_t slots);
+
+// Entities (entity.c)
+
+static inline column *entity_column(const store *self, size_t field)
+{
+    return &self->entities->rows->columns[field];
+}
+
+static inline bool entity_exists(const store *self, world_entity entity)
+{
+    return schema_has_id(self->entities->rows, entity);
+}
+
+extern const world_schema_def entity_schema;
+
+// 0 if no entity has the key.
+world_entity entity_with_key(store *self, const char *key);
+
+// By key, or else by a name that exactly one has.
+world_entity entity_lookup(store *self, const char *text, world_error *error);
+
+// An id or text, as commands name entities.
+world_entity entity_resolve(store *self, world_value reference, world_error *error);
+
+bool entity_fail_missing(world_entity entity, world_error *error);
+
+// For messages: `entity 7 ("crate")`. It lasts until the end of the full expression.
+typedef struct entity_label {
+    char text[128];
+} entity_label;
+
+entity_label entity_label_of(const store *self, world_entity entity);
+
+// Checks a key, a name or a tag.
+bool entity_check_name(const char *text, world_error *error);
+
+// Checks that `tags` is an array of text, and writes it sorted and without repeats; nothing if it is empty.
+bool entity_write_tags(world_value tags, world_writer *writer, world_error *error);
+
+#endif

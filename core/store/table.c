@@ -1,0 +1,86 @@
+// Adds and removes rows and components.
+
+#include "store/query.h"
+#include "store/store.h"
+
+static inline void note_structure(store *self)
+{
+    self->structure_epoch++;
+    if (self->loops != NULL) {
+        query_narrow_batches(self);
+    }
+}
+
+void schema_mark(world_schema *schema, size_t slot)
+{
+    COLUMN_EDIT(&schema->mask, uint64_t, slot / PAGE_SLOTS) |= bit_of(slot);
+    schema->count++;
+    note_structure(schema->store);
+}
+
+void schema_add(world_schema *schema, size_t slot)
+{
+    schema_mark(schema, slot);
+    for (size_t field = 0; field < schema->def.fields.count; field++) {
+        // A batch may have left numbers in the slot while it was absent, so a default of zero is written too.
+        column *values = &schema->columns[field];
+        if ((schema->nonzero_initial & bit_of(field)) != 0 || !column_page_is_unused(values, slot / PAGE_SLOTS)) {
+            column_write(values, slot, &schema->initial[field]);
+        }
+    }
+}
+
+void schema_remove(world_schema *schema, size_t page, uint64_t slots)
+{
+    slots &= mask_word(&schema->mask, page);
+    if (slots == 0) {
+        return;
+    }
+    COLUMN_EDIT(&schema->mask, uint64_t, page) &= ~slots;
+    schema->count -= bit_count(slots);
+    for (size_t field = 0; field < schema->def.fields.count; field++) {
+        column_clear(&schema->columns[field], page, slots);
+    }
+    note_structure(schema->store);
+}
+
+size_t table_add(table *self, world_error *error)
+{
+    for (; self->full_pages < COLUMN_MAX_PAGES; self->full_pages++) {
+        size_t page = self->full_pages;
+        EACH_BIT(~(mask_word(&self->rows->mask, page) | mask_word(&self->freed, page)), i) {
+            // A slot whose generations are used up stays empty for good.
+            size_t slot = page * PAGE_SLOTS + i;
+            if (slot < WORLD_MAX_ENTITIES && COLUMN_GET(&self->generations, uint32_t, slot) <= LAST_GENERATION) {
+                schema_add(self->rows, slot);
+                return slot;
+            }
+        }
+    }
+    world_error_set(error, WORLD_LIMIT, "%s is full: a table holds %d rows at most", self->rows->def.name,
+                    WORLD_MAX_ENTITIES);
+    return NO_SLOT;
+}
+
+void table_remove(table *self, size_t page, uint64_t slots)
+{
+    store *owner = self->rows->store;
+    if (self == owner->entities) {
+        ARRAY_EACH(&owner->components, component) {
+            if ((*component)->count > 0) {
+                schema_remove(*component, page, slots);
+            }
+        }
+    }
+    schema_remove(self->rows, page, slots);
+
+    uint32_t *generations = column_edit(&self->generations, page);
+    EACH_BIT(slots, i) {
+        generations[i]++;
+    }
+    uint64_t *freed = &COLUMN_EDIT(&self->freed, uint64_t, page);
+    if (*freed == 0) {
+        array_push(&self->waiting, (page_bits){.page = page});
+    }
+    *freed |= slots;
+}

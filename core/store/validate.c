@@ -1,0 +1,86 @@
+// Checks the store's invariants: for tests, and for snapshots that were read from a file.
+
+#include "store/store.h"
+
+static bool fail(world_error *error, const column *where, size_t slot, const char *what)
+{
+    return world_error_set(error, WORLD_DAMAGED, "%s: slot %zu %s", where->name, slot, what);
+}
+
+// Numbers in absent slots are left alone: a batch may have put them there, and the end of the tick clears them.
+static bool validate_handles(const world_schema *schema, const column *field, world_error *error)
+{
+    for (size_t page = 0; page < field->page_count; page++) {
+        for (size_t i = 0; i < PAGE_SLOTS && !column_page_is_unused(field, page); i++) {
+            size_t slot = page * PAGE_SLOTS + i;
+            world_value value = column_value(field, slot);
+            if (value.bytes != NULL && !schema_has(schema, slot)) {
+                return fail(error, field, slot, "is absent but not empty");
+            }
+            if (value.bytes != NULL && field->type == WORLD_STRING && column_text(field, slot)[0] == 0) {
+                return fail(error, field, slot, "does not hold text");
+            }
+        }
+    }
+    return true;
+}
+
+static bool validate_schema(const world_schema *schema, world_error *error)
+{
+    const world_schema *rows = schema->table->rows;
+    if (schema->count != mask_count(&schema->mask) || (schema->permanent && schema->count != rows->count) ||
+        (schema_is_retired(schema) && schema->count > 0)) {
+        return world_error_set(error, WORLD_DAMAGED, "%s has the wrong number of rows", schema->def.name);
+    }
+    for (size_t page = 0, end = mask_page_limit(&schema->mask) * PAGE_SLOTS; page < end; page++) {
+        uint64_t stray = mask_word(&schema->mask, page) & ~mask_word(&rows->mask, page);
+        if (stray != 0) {
+            return fail(error, &schema->mask, page * PAGE_SLOTS + bit_lowest(stray), "belongs to no entity");
+        }
+    }
+    for (size_t i = 0; i < schema->def.fields.count; i++) {
+        if (type_infos[schema->columns[i].type].is_handle && !validate_handles(schema, &schema->columns[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool validate_table(const table *self, world_error *error)
+{
+    const column *masks[] = {&self->rows->mask, &self->freed};
+    for (size_t i = 0; i < WORLD_COUNT(masks); i++) {
+        size_t beyond = mask_next(masks[i], WORLD_MAX_ENTITIES);
+        if (beyond != NO_SLOT) {
+            return fail(error, masks[i], beyond, "is out of range");
+        }
+    }
+    EACH_ROW(self->rows, slot) {
+        if (mask_has(&self->freed, slot) || COLUMN_GET(&self->generations, uint32_t, slot) > LAST_GENERATION) {
+            return fail(error, &self->rows->mask, slot, "is both alive and gone");
+        }
+    }
+    return validate_schema(self->rows, error);
+}
+
+bool store_validate(store *self, world_error *error)
+{
+    ARRAY_EACH(&self->tables, each) {
+        if (!validate_table(*each, error)) {
+            return false;
+        }
+    }
+    ARRAY_EACH(&self->components, component) {
+        if (!validate_schema(*component, error)) {
+            return false;
+        }
+    }
+    const column *keys = entity_column(self, ENTITY_KEY);
+    EACH_ROW(self->entities->rows, slot) {
+        const char *key = column_text(keys, slot);
+        if (key[0] != 0 && entity_with_key(self, key) != table_id(self->entities, slot)) {
+            return fail(error, keys, slot, "shares its key");
+        }
+    }
+    return true;
+}
