@@ -1,1 +1,2 @@
 library_sources += files('decode.c', 'file.c', 'json/check.c', 'json/digits.c', 'json/parse.c', 'json/print.c')
+library_sources += files('lines.c', 'rpc.c')

@@ -1,1 +1,2 @@
 test_sources += files('digits_test.c', 'json_test.c')
+test_sources += files('lines_test.c', 'rpc_test.c')
