@@ -1,1 +1,1 @@
-server_sources += files('address.c')
+server_sources += files('address.c', 'connection.c', 'gate.c', 'hub.c', 'listener.c')

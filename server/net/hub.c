@@ -1,0 +1,107 @@
+// Turns are given from an idle handle, which runs once between two polls, and they stop when a slice of time is up.
+// So however many connections are busy, ticks and signals are noticed in good time.
+
+#include "server/net/hub.h"
+
+#include <string.h>
+
+enum { INSPECTION_MS = 100, SLICE_NS = 2000000 };
+
+static void give_turns(uv_idle_t *turns)
+{
+    hub *connections = turns->data;
+    uint64_t until_ns = uv_hrtime() + SLICE_NS;
+    size_t waiting = connections->awake.count;
+    size_t served = 0;
+    do {
+        connection *link = connections->awake.items[served++];
+        if (link != NULL) {
+            link->awake = false;
+            link->owner.serve(link->owner.context);
+        }
+    } while (served < waiting && uv_hrtime() < until_ns);
+
+    connections->awake.count -= served;
+    memmove(connections->awake.items, connections->awake.items + served,
+            connections->awake.count * sizeof(connection *));
+    if (connections->awake.count == 0) {
+        uv_idle_stop(turns);
+    }
+}
+
+static void inspect(uv_timer_t *inspection)
+{
+    hub *connections = inspection->data;
+    uint64_t closing_ms = connections->closing_ms;
+    bool time_is_up = closing_ms != 0 && uv_now(inspection->loop) - closing_ms >= HUB_FAREWELL_MS;
+    ARRAY_EACH(&connections->connections, link) {
+        if (time_is_up) {
+            connection_close(*link);
+        } else {
+            connection_inspect(*link);
+        }
+    }
+}
+
+static void rest_if_empty(hub *connections)
+{
+    if (connections->connections.count > 0) {
+        return;
+    }
+    uv_timer_stop(&connections->inspection);
+    if (connections->closing_ms != 0) {
+        uv_close((uv_handle_t *)&connections->turns, NULL);
+        uv_close((uv_handle_t *)&connections->inspection, NULL);
+        array_free(&connections->connections);
+        array_free(&connections->awake);
+    }
+}
+
+void hub_open(hub *connections, uv_loop_t *loop)
+{
+    uv_idle_init(loop, &connections->turns);
+    uv_timer_init(loop, &connections->inspection);
+    connections->turns.data = connections;
+    connections->inspection.data = connections;
+}
+
+void hub_close(hub *connections)
+{
+    connections->closing_ms = uv_now(connections->turns.loop);
+    ARRAY_EACH(&connections->connections, link) {
+        connection_stop_listening(*link);
+    }
+    rest_if_empty(connections);
+}
+
+void hub_add(hub *connections, connection *link)
+{
+    if (connections->connections.count == 0) {
+        uv_timer_start(&connections->inspection, inspect, INSPECTION_MS, INSPECTION_MS);
+    }
+    link->hub_index = connections->connections.count;
+    array_push(&connections->connections, link);
+}
+
+void hub_wake(hub *connections, connection *link)
+{
+    if (!link->awake) {
+        link->awake = true;
+        array_push(&connections->awake, link);
+        uv_idle_start(&connections->turns, give_turns);
+    }
+}
+
+void hub_forget(hub *connections, connection *link)
+{
+    for (size_t i = 0; link->awake; i++) {
+        if (connections->awake.items[i] == link) {
+            connections->awake.items[i] = NULL;
+            link->awake = false;
+        }
+    }
+    connection *last = array_pop(&connections->connections);
+    last->hub_index = link->hub_index;
+    connections->connections.items[link->hub_index] = last;
+    rest_if_empty(connections);
+}

@@ -1,0 +1,68 @@
+// Out of descriptors, libuv drops peers without a word and a recording cannot be opened, so the cap is below that.
+
+#include "server/net/listener.h"
+
+#include <sys/resource.h>
+
+#include "base/memory.h"
+
+enum { SPARE_DESCRIPTORS = 64, WAITING_PEERS = 4096 };
+
+static size_t make_room_for_connections(void)
+{
+    struct rlimit limit;
+    INVARIANT(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    rlim_t wanted = LISTENER_MAX_CONNECTIONS + SPARE_DESCRIPTORS;
+    struct rlimit raised = {limit.rlim_max < wanted ? limit.rlim_max : wanted, limit.rlim_max};
+    rlim_t usable = raised.rlim_cur;
+    if (limit.rlim_cur < usable && setrlimit(RLIMIT_NOFILE, &raised) != 0) {
+        usable = limit.rlim_cur;
+    }
+    return usable > 2 * SPARE_DESCRIPTORS ? usable - SPARE_DESCRIPTORS : usable / 2;
+}
+
+static void on_peer(uv_stream_t *server, int status)
+{
+    listener *door = server->data;
+    connection *link = status == 0 ? connection_accept(door->hub, server) : NULL;
+    if (link == NULL) {
+        return;
+    }
+    if (door->hub->connections.count > door->max_connections) {
+        world_error why;
+        world_error_set(&why, WORLD_LIMIT, "too many connections: the limit is %zu", door->max_connections);
+        connection_turn_away(link, &why);
+        return;
+    }
+    door->accepted(link, door->context);
+}
+
+bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storage *address, world_error *error)
+{
+    INVARIANT(uv_tcp_init(loop, &door->socket) == 0);
+    door->socket.data = door;
+    door->max_connections = make_room_for_connections();
+
+    struct sockaddr_storage bound;
+    int bound_size = sizeof bound;
+    int status = uv_tcp_bind(&door->socket, (const struct sockaddr *)address, 0);
+    if (status == 0) {
+        status = uv_listen((uv_stream_t *)&door->socket, WAITING_PEERS, on_peer);
+    }
+    if (status == 0) {
+        status = uv_tcp_getsockname(&door->socket, (struct sockaddr *)&bound, &bound_size);
+    }
+    if (status < 0) {
+        return world_error_set(error, WORLD_UNAVAILABLE, "cannot listen on %s: %s; choose another with --listen",
+                               address_format(address).text, uv_strerror(status));
+    }
+    door->address = address_format(&bound);
+    return true;
+}
+
+void listener_close(listener *door)
+{
+    if (!uv_is_closing((uv_handle_t *)&door->socket)) {
+        uv_close((uv_handle_t *)&door->socket, NULL);
+    }
+}
