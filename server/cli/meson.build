@@ -4,4 +4,5 @@ server_sources += files(
   'options.c',
   'parse.c',
   'report.c',
+  'simulation.c',
 )
