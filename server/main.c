@@ -4,6 +4,8 @@
 
 // clang-format off
 static const cli_command *const commands[] = {
+    &call_command,
+    &watch_command,
     NULL,
 };
 // clang-format on

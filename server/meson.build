@@ -1,3 +1,4 @@
 server_sources = files('main.c')
 subdir('cli')
 subdir('net')
+subdir('client')

@@ -1,0 +1,1 @@
+server_sources += files('call.c', 'client.c', 'watch.c')
