@@ -51,7 +51,8 @@ bool world_error_set(world_error *error, world_reason reason, const char *format
     return false;
 }
 
-static void prepend(world_error *error, bool is_path, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void prepend(world_error *error, bool is_path, const char *format,
+                                                          va_list arguments)
 {
     if (error == NULL) {
         return;
