@@ -1,5 +1,5 @@
 # One program holds every test, so that one line sums them up. Each folder adds its files.
-test_sources = []
+test_sources = files('support.c')
 subdir('core')
 subdir('protocol')
 subdir('replays')

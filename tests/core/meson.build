@@ -1,2 +1,4 @@
 subdir('base')
 subdir('math')
+subdir('runtime')
+subdir('scene')

@@ -1,0 +1,5 @@
+test_sources += files(
+  'determinism_test.c',
+  'event_test.c',
+  'time_test.c',
+)

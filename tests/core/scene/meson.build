@@ -1,0 +1,5 @@
+test_sources += files(
+  'hierarchy_test.c',
+  'lifecycle_test.c',
+  'model_test.c',
+)
