@@ -30,3 +30,36 @@ Test(program, control_characters_in_an_error_are_escaped)
     cr_assert_eq(result.status, 2);
     assert_contains(result.err, "unknown command \"a\\nb\\u001b[2J\\u009b\"\n");
 }
+
+Test(program, bad_usage_is_named)
+{
+    const struct {
+        const char *const *words;
+        const char *message;
+    } cases[] = {
+        {WORDS("wacth"), "did you mean \"watch\"?"},
+        {WORDS("watch", "--hashs=1"), "no option --hashs; did you mean \"--hashes\"?"},
+        {WORDS("watch", "--hashes"), "--hashes needs a value"},
+        {WORDS("watch", "--hashes=1", "--hashes=2"), "--hashes is given twice"},
+        {WORDS("watch", "--hashes", "-1"), "--hashes: expected a whole number from 1 to"},
+        {WORDS("watch", "--hashes", "5x"), "not \"5x\""},
+        {WORDS("watch", "a", "b"), "unexpected argument \"b\""},
+        {WORDS("call"), "call needs METHOD"},
+        {WORDS("call", "get", "{entity:1}"), "the parameters: line 1, column 2"},
+        {WORDS("call", "status", "--connect=7777"), "--connect: expected HOST:PORT"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        process_result result = process_run(&(process_def){.arguments = cases[i].words});
+        cr_assert_eq(result.status, 2);
+        assert_contains(result.err, cases[i].message);
+    }
+}
+
+Test(program, a_commands_help_comes_from_its_declaration)
+{
+    process_result result = WORLDD("call", "--help");
+    cr_assert_eq(result.status, 0);
+    assert_contains(result.out, "Usage: worldd call METHOD [JSON] [OPTIONS]");
+    assert_contains(result.out, "WORLDD_CONNECT");
+    cr_assert_str_eq(WORLDD("help", "call").out, result.out);
+}
