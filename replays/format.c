@@ -66,6 +66,14 @@ static bool could_be_cut_magic(const uint8_t *bytes, size_t size)
     return at == size;
 }
 
+static bool check_version(const char *what, uint32_t version, uint32_t newest, world_error *error)
+{
+    return version <= newest ||
+           world_error_set(error, WORLD_UNSUPPORTED,
+                           "has %s version %" PRIu32 ", but worldd %s knows only up to %" PRIu32 "; use a newer worldd",
+                           what, version, world_version(), newest);
+}
+
 bool format_take_preamble(const uint8_t *bytes, size_t size, format_preamble *preamble, world_error *error)
 {
     if (size == 0) {
@@ -88,14 +96,8 @@ bool format_take_preamble(const uint8_t *bytes, size_t size, format_preamble *pr
                                " and rules version %" PRIu32 ", fails its checksum",
                                preamble->format, preamble->rules);
     }
-    bool newer_format = preamble->format > WORLD_RECORDING_FORMAT;
-    if (newer_format || preamble->rules > WORLD_RULES) {
-        return world_error_set(error, WORLD_UNSUPPORTED,
-                               "has %s version %" PRIu32 ", but worldd %s knows only up to %d; use a newer worldd",
-                               newer_format ? "format" : "rules", newer_format ? preamble->format : preamble->rules,
-                               world_version(), newer_format ? WORLD_RECORDING_FORMAT : WORLD_RULES);
-    }
-    return true;
+    return check_version("format", preamble->format, WORLD_RECORDING_FORMAT, error) &&
+           check_version("rules", preamble->rules, WORLD_RULES, error);
 }
 
 void format_put_mark(world_buffer *out, uint64_t salt, uint64_t offset, record_kind kind, format_mark mark)

@@ -1,1 +1,11 @@
-library_sources += files()
+library_sources += files(
+  'appender.c',
+  'format.c',
+  'jobs.c',
+  'open.c',
+  'recorder.c',
+  'replay.c',
+  'source.c',
+  'start.c',
+  'state.c',
+)

@@ -4,6 +4,9 @@
 
 // clang-format off
 static const cli_command *const commands[] = {
+    &run_command,
+    &replay_command,
+    &info_command,
     &call_command,
     &watch_command,
     NULL,

@@ -1,1 +1,1 @@
-test_sources += files()
+test_sources += files('damage_test.c', 'host_test.c', 'replay_test.c', 'sample.c')
