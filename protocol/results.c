@@ -17,16 +17,21 @@ void results_write_line(results_stream *out)
     write_value(out, "\n");
 }
 
+void results_describe_event(const world_event *event, world_writer *writer)
+{
+    world_write_number(writer, "tick", (double)event->tick);
+    world_write_text(writer, "name", event->name);
+    if (event->data.bytes != NULL) {
+        world_write_value(writer, "data", event->data);
+    } else {
+        world_write_null(writer, "data");
+    }
+}
+
 void results_write_event(results_stream *out, const world_event *event)
 {
     world_write_object(&out->value, NULL);
-    world_write_number(&out->value, "tick", (double)event->tick);
-    world_write_text(&out->value, "name", event->name);
-    if (event->data.bytes != NULL) {
-        world_write_value(&out->value, "data", event->data);
-    } else {
-        world_write_null(&out->value, "data");
-    }
+    results_describe_event(event, &out->value);
     world_write_end(&out->value);
     results_write_line(out);
 }

@@ -18,6 +18,9 @@ typedef struct results_stream {
 // Writes what `value` holds as a line, and clears it.
 void results_write_line(results_stream *out);
 
+// Into an open object: the members of a line of an events file, which are also the params of a notification.
+void results_describe_event(const world_event *event, world_writer *writer);
+
 void results_write_event(results_stream *out, const world_event *event);
 
 // One line, streamed an entity at a time.

@@ -4,6 +4,7 @@
 
 // clang-format off
 static const cli_command *const commands[] = {
+    &serve_command,
     &run_command,
     &replay_command,
     &info_command,

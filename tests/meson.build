@@ -3,6 +3,7 @@ test_sources = files('support.c')
 subdir('core')
 subdir('protocol')
 subdir('replays')
+subdir('server')
 subdir('end_to_end')
 
 world_tests = executable(

@@ -1,0 +1,55 @@
+// Who is subscribed to a world's events and hashes, and the notifications that they get.
+
+#ifndef SERVER_AUDIENCE_H
+#define SERVER_AUDIENCE_H
+
+#include <world/world.h>
+
+#include "base/array.h"
+#include "server/net/connection.h"
+
+enum {
+    AUDIENCE_MAX_PATTERNS = 256,  // of one subscriber
+    AUDIENCE_LAG_BYTES = 1 << 20, // a subscriber with this backlog is behind
+};
+
+// One connection's subscriptions. With `link` set and the rest zeroed, it has none.
+typedef struct subscriber {
+    connection *link;
+    ARRAY(struct topic *) topics;
+    uint64_t hash_interval_ticks; // 0 for no hashes
+    bool listed;
+} subscriber;
+
+// With `world` set and the rest zeroed, it is empty.
+typedef struct audience {
+    world *world;
+    ARRAY(subscriber *) subscribers; // those with any subscription
+    ARRAY(struct topic *) topics;
+    world_writer params;
+    world_buffer message;
+} audience;
+
+bool subscriber_follows(const subscriber *member, const char *pattern);
+
+// Each does nothing if it is so already.
+void audience_follow(audience *crowd, subscriber *member, const char *pattern);
+void audience_unfollow(audience *crowd, subscriber *member, const char *pattern);
+
+void audience_set_hash_interval(audience *crowd, subscriber *member, uint64_t ticks);
+
+// Ends all its subscriptions.
+void audience_remove(audience *crowd, subscriber *member);
+
+void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash);
+
+// Whether someone who is still reading has fallen behind.
+bool audience_is_behind(audience *crowd);
+
+// Writes the members `tick` and `hash`.
+void audience_write_seal(world_writer *writer, uint64_t tick, uint64_t hash);
+
+// Once everyone has been removed.
+void audience_free(audience *crowd);
+
+#endif

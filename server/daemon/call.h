@@ -1,0 +1,20 @@
+// A request whose method has been looked up, on its way to being answered.
+
+#ifndef SERVER_CALL_H
+#define SERVER_CALL_H
+
+#include <world/command.h>
+
+#include "protocol/rpc.h"
+
+typedef struct call {
+    struct caller *from;
+    rpc_envelope envelope;
+    const char *refusal;              // the outcome, if it is already known to fail
+    const struct host_method *method; // NULL for a world command
+    world_request request;
+    bool writes;
+    bool numbered; // it came with a `seq`
+} call;
+
+#endif

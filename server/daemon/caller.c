@@ -1,0 +1,253 @@
+// A caller takes the next request only when there is room for it and for its reply. Until then the bytes stay in the
+// socket, so a client that sends faster than it is served is slowed by TCP and costs no memory.
+
+#include "server/daemon/caller.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "server/daemon/methods.h"
+#include "server/daemon/room.h"
+
+enum {
+    TURN_NS = 1000000,
+    LARGE_MESSAGE_BYTES = 128 << 10, // about a turn's worth of parsing
+};
+
+typedef struct parsing {
+    uv_work_t work;
+    world_buffer text;
+} parsing;
+
+static void free_or_wake(caller *client)
+{
+    if (client->link != NULL) {
+        connection_wake(client->link);
+    } else if (client->queued == 0 && !client->awaits_run && client->parsing == NULL) {
+        session_free(&client->session);
+        rpc_message_free(&client->message);
+        world_writer_free(&client->params);
+        world_buffer_free(&client->refusal);
+        world_buffer_free(&client->reply);
+        free(client);
+    }
+}
+
+// Replies
+
+void caller_answer(caller *client, const rpc_envelope *envelope, const char *outcome)
+{
+    if (client->link == NULL) {
+        return;
+    }
+    world_buffer *reply = &client->reply;
+    if (reply->size > CONNECTION_CEILING_BYTES) {
+        connection_cut_off(client->link, "the reply to its batch is over 128 MiB");
+    } else if (rpc_write_reply(reply, envelope, outcome)) {
+        connection_send(client->link, reply);
+        reply->size = 0;
+    }
+}
+
+void caller_note_dequeued(caller *client)
+{
+    if (--client->queued == 0) {
+        client->queued_reads = 0;
+        free_or_wake(client);
+    }
+}
+
+void caller_note_run_over(caller *client)
+{
+    client->awaits_run = false;
+    free_or_wake(client);
+}
+
+// From requests to calls
+
+static bool take_seq(caller *client, call *write, world_error *error)
+{
+    static const world_field seq_field[] = {{.name = "seq", .type = WORLD_U64}};
+    world_value seq = world_value_get(write->request.params, "seq");
+    if (seq.bytes == NULL) {
+        return true;
+    }
+    world_writer *params = &client->params;
+    world_writer_clear(params);
+    world_write_object(params, NULL);
+    world_write_value(params, "seq", seq);
+    world_write_end(params);
+    world_datum datum;
+    if (!world_read_fields(NULL, (world_fields)WORLD_FIELDS(seq_field), world_writer_value(params), &datum, error)) {
+        return false;
+    }
+    write->numbered = true;
+    write->request.seq = (uint64_t)datum.number;
+
+    world_writer_clear(params);
+    world_write_object(params, NULL);
+    WORLD_EACH_ITEM(write->request.params, member) {
+        if (!text_equal(member.key, "seq")) {
+            world_write_value(params, member.key, member.value);
+        }
+    }
+    world_write_end(params);
+    write->request.params = world_writer_value(params);
+    return true;
+}
+
+static bool look_up(caller *client, const char *name, call *found, world_error *error)
+{
+    found->method = methods_find(name);
+    if (found->method != NULL) {
+        return true;
+    }
+    const world_command_def *command = world_find_command(client->room->world, name);
+    if (command == NULL) {
+        return methods_refuse_unknown(client->room->world, name, error);
+    }
+    found->request.method = command->name;
+    found->writes = command->writes;
+    return !command->writes || take_seq(client, found, error);
+}
+
+static void refuse_next(caller *client, int code, const world_error *error)
+{
+    client->refusal.size = 0;
+    rpc_write_error(&client->refusal, code, error);
+    client->next =
+        (call){.from = client, .envelope = client->next.envelope, .refusal = world_buffer_text(&client->refusal)};
+}
+
+static bool take_request(caller *client)
+{
+    rpc_request request;
+    if (!rpc_message_next(&client->message, &request)) {
+        return false;
+    }
+    client->next = (call){.from = client, .envelope = request.envelope, .request.params = request.params};
+    world_error error;
+    if (request.code != 0) {
+        refuse_next(client, request.code, request.error);
+    } else if (!look_up(client, request.method, &client->next, &error)) {
+        refuse_next(client, rpc_code_of(error.reason), &error);
+    }
+    return true;
+}
+
+// From messages to requests
+
+static void parse_off_the_loop(uv_work_t *work)
+{
+    caller *client = work->data;
+    const world_buffer *text = &((parsing *)work)->text;
+    rpc_message_parse(&client->message, (const char *)text->bytes, text->size);
+}
+
+static void finish_parsing(uv_work_t *work, int status)
+{
+    (void)status;
+    caller *client = work->data;
+    world_buffer_free(&client->parsing->text);
+    free(client->parsing);
+    client->parsing = NULL;
+    free_or_wake(client);
+}
+
+static void parse(caller *client, const char *text, size_t size)
+{
+    if (size < LARGE_MESSAGE_BYTES) {
+        rpc_message_parse(&client->message, text, size);
+        return;
+    }
+    client->parsing = memory_zeroed(1, sizeof *client->parsing);
+    client->parsing->work.data = client;
+    world_buffer_append(&client->parsing->text, text, size);
+    INVARIANT(uv_queue_work(client->room->loop, &client->parsing->work, parse_off_the_loop, finish_parsing) == 0);
+}
+
+// So that one large message does not leave an idle client holding its size for good.
+static void shed_memory(caller *client)
+{
+    rpc_message_free(&client->message);
+    world_writer_free(&client->params);
+    if (client->reply.size == 0) {
+        world_buffer_free(&client->reply);
+    }
+}
+
+static bool take_message(caller *client)
+{
+    const char *text = NULL;
+    size_t size = 0;
+    world_error error;
+    connection_input input = connection_receive(client->link, &text, &size, &error);
+    if (input == CONNECTION_MESSAGE) {
+        parse(client, text, size);
+        return true;
+    }
+    if (input == CONNECTION_REFUSED) {
+        rpc_message_refuse(&client->message, &error);
+        return true;
+    }
+    shed_memory(client);
+    bool listens = client->subscriber.listed && client->room->phase != ROOM_CLOSED;
+    if (input == CONNECTION_ENDED && client->queued == 0 && !listens) {
+        connection_finish(client->link);
+    }
+    return false;
+}
+
+// Returns false if it must wait for something that will wake it.
+static bool advance(caller *client)
+{
+    room *place = client->room;
+    if (client->awaits_run || client->parsing != NULL || !queue_has_room_for(&place->queue, client) ||
+        connection_backlog_bytes(client->link) > CONNECTION_BACKLOG_BYTES) {
+        return false;
+    }
+    if (client->next.from == NULL && !take_request(client)) {
+        return take_message(client);
+    }
+    if (client->next.method != NULL && client->next.method->between_ticks && client->queued > 0) {
+        return false;
+    }
+    if (place->phase != ROOM_OPEN) {
+        world_error error;
+        room_explain_closing(place, &error);
+        refuse_next(client, RPC_REFUSED, &error);
+    }
+    queue_submit(&place->queue, &client->next);
+    client->next.from = NULL;
+    return true;
+}
+
+static void serve(void *context)
+{
+    caller *client = context;
+    uint64_t until_ns = uv_hrtime() + TURN_NS;
+    while (advance(client)) {
+        if (uv_hrtime() >= until_ns) {
+            connection_wake(client->link);
+            break;
+        }
+    }
+    room_settle(client->room);
+}
+
+// Writes that have reached the queue are still applied.
+static void on_closed(void *context)
+{
+    caller *client = context;
+    audience_remove(&client->room->audience, &client->subscriber);
+    client->link = NULL;
+    free_or_wake(client);
+}
+
+void caller_start(room *place, connection *link)
+{
+    caller *client = memory_zeroed(1, sizeof *client);
+    client->room = place;
+    client->link = link;
+    client->subscriber.link = link;
+    connection_adopt(link, (connection_owner){serve, on_closed, client}, &place->ledger.gate);
+}

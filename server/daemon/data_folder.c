@@ -1,0 +1,183 @@
+// Recordings are numbered and not dated, so their order survives a change of the clock and a copy of the folder.
+// The lock is the system's, so it goes with the process however that ends.
+
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for realpath
+
+#include "server/daemon/data_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <world/buffer.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "replays/appender.h"
+
+enum { MAX_DIGITS = 18 };
+
+static char *join(const char *folder, const char *name)
+{
+    world_buffer path = {0};
+    world_buffer_print(&path, "%s/%s", folder, name);
+    return (char *)world_buffer_text(&path);
+}
+
+static bool cannot(const char *what, const char *path, world_error *error)
+{
+    return world_error_set(error, WORLD_UNAVAILABLE, "%.300s: cannot %s: %s", path, what, strerror(errno));
+}
+
+static bool make_folder(const char *path, world_error *error)
+{
+    if (mkdir(path, 0777) == 0) {
+        appender_sync_folder(path);
+        return true;
+    }
+    int problem = errno;
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        return true;
+    }
+    errno = problem == EEXIST ? ENOTDIR : problem;
+    return cannot("make the folder", path, error);
+}
+
+static bool make_folders(const char *path, world_error *error)
+{
+    char *parents = memory_copy_text(path);
+    bool made = true;
+    for (char *at = parents; made && *at != 0; at++) {
+        if (*at == '/' && at > parents) {
+            *at = 0;
+            made = make_folder(parents, error);
+            *at = '/';
+        }
+    }
+    free(parents);
+    return made && make_folder(path, error);
+}
+
+static bool take_lock(data_folder *folder, world_error *error)
+{
+    char *path = join(folder->path, "lock");
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    free(path);
+    if (folder->lock < 0) {
+        return cannot("write in the data folder", folder->path, error);
+    }
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (fcntl(folder->lock, F_SETLK, &whole) == 0) {
+        return true;
+    }
+    if (errno != EACCES && errno != EAGAIN) {
+        return cannot("lock the data folder", folder->path, error);
+    }
+    return world_error_set(error, WORLD_UNAVAILABLE,
+                           "%.300s: the data folder is in use by another daemon; stop it, or choose another --data",
+                           folder->path);
+}
+
+char *data_folder_resolve(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+bool data_folder_open(data_folder *folder, const char *path, world_error *error)
+{
+    if (!make_folders(path, error)) {
+        return false;
+    }
+    folder->path = data_folder_resolve(path);
+    if (folder->path == NULL) {
+        return cannot("open the data folder", path, error);
+    }
+    if (!take_lock(folder, error)) {
+        data_folder_close(folder);
+        return false;
+    }
+    return true;
+}
+
+void data_folder_close(data_folder *folder)
+{
+    if (folder->path != NULL && folder->lock >= 0) {
+        close(folder->lock);
+    }
+    free(folder->path);
+    *folder = (data_folder){0};
+}
+
+static uint64_t highest_number(const char *home)
+{
+    DIR *listing = opendir(home);
+    if (listing == NULL) {
+        return 0;
+    }
+    uint64_t highest = 0;
+    for (const struct dirent *entry = readdir(listing); entry != NULL; entry = readdir(listing)) {
+        size_t digits = strspn(entry->d_name, "0123456789");
+        if (digits <= MAX_DIGITS && text_equal(entry->d_name + digits, ".replay")) {
+            uint64_t number = strtoull(entry->d_name, NULL, 10);
+            highest = number > highest ? number : highest;
+        }
+    }
+    closedir(listing);
+    return highest;
+}
+
+static char *numbered_path(const char *home, uint64_t number)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%06" PRIu64 ".replay", number);
+    return join(home, name);
+}
+
+char *data_folder_next(const data_folder *folder, const char *world_name, world_error *error)
+{
+    char *home = join(folder->path, world_name);
+    char *path = make_folder(home, error) ? numbered_path(home, highest_number(home) + 1) : NULL;
+    free(home);
+    return path;
+}
+
+char *data_folder_latest(const data_folder *folder, const char *world_name)
+{
+    char *home = join(folder->path, world_name);
+    char *link_path = join(home, "latest");
+    struct stat status;
+    // A copy of the folder may have made a file of the link.
+    bool is_link = lstat(link_path, &status) == 0 && S_ISLNK(status.st_mode);
+    char *path = is_link ? data_folder_resolve(link_path) : NULL;
+    uint64_t number = highest_number(home);
+    if (path == NULL && number > 0) {
+        path = numbered_path(home, number);
+    }
+    free(link_path);
+    free(home);
+    return path;
+}
+
+// Where links cannot be made there is none, and the highest number stands in for it.
+void data_folder_set_latest(const data_folder *folder, const char *world_name, const char *recording)
+{
+    char *home = join(folder->path, world_name);
+    char *link_path = join(home, "latest");
+    char *draft_path = join(home, ".latest");
+    size_t home_size = strlen(home);
+    bool is_inside = strncmp(recording, home, home_size) == 0 && recording[home_size] == '/';
+    unlink(draft_path);
+    if (!make_folder(home, NULL) || symlink(is_inside ? recording + home_size + 1 : recording, draft_path) != 0 ||
+        rename(draft_path, link_path) != 0) {
+        unlink(link_path);
+    }
+    appender_sync_folder(link_path);
+    free(draft_path);
+    free(link_path);
+    free(home);
+}

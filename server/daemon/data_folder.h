@@ -1,0 +1,34 @@
+// The folder in which a daemon keeps its recordings:
+//
+//     lock                  held while a daemon uses the folder
+//     main/000001.replay    a folder for each world, and a recording for each start
+//     main/latest           a link to the one that was last recorded into
+
+#ifndef SERVER_DATA_FOLDER_H
+#define SERVER_DATA_FOLDER_H
+
+#include <world/error.h>
+
+// A zeroed one is closed.
+typedef struct data_folder {
+    char *path; // absolute
+    int lock;
+} data_folder;
+
+// Makes it if it is missing. Fails if another daemon has it.
+bool data_folder_open(data_folder *folder, const char *path, world_error *error);
+void data_folder_close(data_folder *folder);
+
+// Makes the world's folder, and returns a path in it that sorts after all its recordings. The caller frees the path.
+char *data_folder_next(const data_folder *folder, const char *world_name, world_error *error);
+
+// NULL if the world has no recording. The caller frees the path.
+char *data_folder_latest(const data_folder *folder, const char *world_name);
+
+// `recording` is an absolute path, in the folder or not.
+void data_folder_set_latest(const data_folder *folder, const char *world_name, const char *recording);
+
+// The absolute path of something that exists, which the caller frees; otherwise NULL.
+char *data_folder_resolve(const char *path);
+
+#endif

@@ -1,0 +1,152 @@
+// The recorder writes inputs before they run and a seal after each step, so whatever the world has revealed is in the
+// file unless a seal has failed. To be synced as well, output waits for a sync that began after it was sent. One sync
+// runs at a time and covers everything before it, so a slow disk makes the groups larger and not the queue longer.
+
+#include "server/daemon/ledger.h"
+
+#include "base/memory.h"
+
+enum { SYNC_INTERVAL_MS = 1000 };
+
+static void notice_failure(ledger *book)
+{
+    const world_error *failure = world_recorder_failure(book->def.recorder);
+    if (failure != NULL && book->failure.reason == WORLD_OK) {
+        book->failure = *failure;
+        book->def.failed(book->def.context);
+    }
+}
+
+static void finish_closing(ledger *book)
+{
+    world_error error;
+    bool whole = world_recorder_close(book->def.recorder, &error);
+    book->def.recorder = NULL;
+    if (!whole && book->failure.reason == WORLD_OK) {
+        book->failure = error;
+    }
+    book->withholding = false;
+    book->def.closed(book->def.context);
+    if (whole || (!book->overtaken && !book->def.sync_always)) {
+        gate_release(&book->gate);
+    } else {
+        gate_retract(&book->gate, &book->failure);
+    }
+    book->overtaken = false;
+}
+
+static bool has_job_out(const ledger *book)
+{
+    return book->sync.job != NULL || book->keyframe.job != NULL;
+}
+
+static ledger_errand *errand_of(uv_work_t *work)
+{
+    return (ledger_errand *)work;
+}
+
+static void run_job(uv_work_t *work)
+{
+    recorder_job_run(errand_of(work)->job);
+}
+
+static void finish_job(uv_work_t *work, int status)
+{
+    (void)status;
+    ledger *book = work->data;
+    ledger_errand *errand = errand_of(work);
+    bool succeeded = recorder_finish_job(book->def.recorder, errand->job);
+    errand->job = NULL;
+    if (errand == &book->sync && succeeded) {
+        gate_release_marked(&book->gate);
+    }
+    notice_failure(book);
+    if (!book->closing) {
+        ledger_commit(book);
+    } else if (!has_job_out(book)) {
+        finish_closing(book);
+    }
+}
+
+static void send_out(ledger *book, ledger_errand *errand, recorder_job *job)
+{
+    errand->job = job;
+    errand->work.data = book;
+    if (job != NULL) {
+        INVARIANT(uv_queue_work(book->each_second.loop, &errand->work, run_job, finish_job) == 0);
+    }
+}
+
+static void begin_sync(ledger *book)
+{
+    if (book->sync.job == NULL && !book->withholding && book->failure.reason == WORLD_OK) {
+        gate_mark(&book->gate);
+        send_out(book, &book->sync, recorder_begin_sync(book->def.recorder));
+    }
+}
+
+static void on_second(uv_timer_t *timer)
+{
+    begin_sync(timer->data);
+}
+
+void ledger_open(ledger *book, uv_loop_t *loop, const ledger_def *def)
+{
+    *book = (ledger){.def = *def};
+    uv_timer_init(loop, &book->each_second);
+    book->each_second.data = book;
+    if (def->recorder != NULL) {
+        uv_timer_start(&book->each_second, on_second, SYNC_INTERVAL_MS, SYNC_INTERVAL_MS);
+    }
+}
+
+void ledger_note_step(ledger *book)
+{
+    world_recorder *recorder = book->def.recorder;
+    if (recorder == NULL) {
+        return;
+    }
+    if (world_recorder_failure(recorder) != NULL) {
+        book->overtaken = true;
+        notice_failure(book);
+    } else if (recorder_keyframe_due(recorder)) {
+        send_out(book, &book->keyframe, recorder_begin_keyframe(recorder, (world_value){0}));
+    }
+}
+
+void ledger_commit(ledger *book)
+{
+    world_recorder *recorder = book->def.recorder;
+    if (recorder != NULL) {
+        notice_failure(book);
+    }
+    if (book->overtaken || book->withholding || !gate_is_holding(&book->gate)) {
+        return;
+    }
+    if (recorder != NULL && book->def.sync_always &&
+        recorder_synced_bytes(recorder) < recorder_written_bytes(recorder)) {
+        begin_sync(book);
+    } else {
+        gate_release(&book->gate);
+    }
+}
+
+void ledger_withhold(ledger *book)
+{
+    book->withholding = true;
+}
+
+void ledger_close(ledger *book)
+{
+    book->withholding = true;
+    book->closing = true;
+    uv_close((uv_handle_t *)&book->each_second, NULL);
+    if (!has_job_out(book)) {
+        finish_closing(book);
+    }
+}
+
+void ledger_free(ledger *book)
+{
+    gate_free(&book->gate);
+}

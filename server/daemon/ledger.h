@@ -1,0 +1,52 @@
+// Nothing is said before it is recorded. A ledger joins a world's recorder to the gate of those who hear from the
+// world, and runs the recorder's slow jobs off the loop.
+
+#ifndef SERVER_LEDGER_H
+#define SERVER_LEDGER_H
+
+#include "replays/host.h"
+#include "server/net/gate.h"
+
+typedef struct ledger_def {
+    world_recorder *recorder; // hosted, and from now on the ledger's; NULL if nothing is recorded
+    bool sync_always;
+    void (*failed)(void *context); // at most once; the world must then not step again
+    void (*closed)(void *context);
+    void *context;
+} ledger_def;
+
+typedef struct ledger_errand {
+    uv_work_t work;
+    recorder_job *job; // NULL unless it is out
+} ledger_errand;
+
+typedef struct ledger {
+    ledger_def def;
+    gate gate;
+    uv_timer_t each_second;
+    ledger_errand sync, keyframe;
+    world_error failure; // the first; WORLD_OK if there has been none
+    bool overtaken;      // the world has done something that the recording may lack
+    bool withholding;
+    bool closing;
+} ledger;
+
+void ledger_open(ledger *book, uv_loop_t *loop, const ledger_def *def);
+
+// Call it after each step.
+void ledger_note_step(ledger *book);
+
+// Releases what has been sent so far: at once, or when it has been synced.
+void ledger_commit(ledger *book);
+
+// Releases nothing more until it has closed, so that whoever hears the last word finds the recording complete.
+void ledger_withhold(ledger *book);
+
+// Waits for its jobs, closes the recording, and calls `closed`. What is held is then released if the recording has
+// it, and retracted if not.
+void ledger_close(ledger *book);
+
+// Once its connections have closed.
+void ledger_free(ledger *book);
+
+#endif

@@ -1,0 +1,329 @@
+// One table gives the host methods' dispatch, their checking and their entries in `commands`.
+
+#include "server/daemon/methods.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "base/value.h"
+#include "server/daemon/caller.h"
+#include "server/daemon/room.h"
+
+#define LONGEST_RUN_SECONDS 1e9
+
+static host_outcome answer_with_seal(const host_invocation *invoked)
+{
+    audience_write_seal(invoked->result, world_tick(invoked->room->world), invoked->room->hash);
+    return HOST_DONE;
+}
+
+static host_outcome status(const host_invocation *invoked)
+{
+    const room *place = invoked->room;
+    answer_with_seal(invoked);
+    world_write_number(invoked->result, "entities", (double)world_entity_count(place->world));
+    world_write_number(invoked->result, "rate", world_rate(place->world));
+    world_write_boolean(invoked->result, "paused", place->paused);
+    world_write_text(invoked->result, "recording", place->recording_path);
+    return HOST_DONE;
+}
+
+// Subscriptions
+
+enum { EVENTS, HASHES };
+
+static const world_field subscribe_params[] = {
+    [EVENTS] = {.name = "events",
+                .type = WORLD_VALUE,
+                .description = "A list of patterns of events' names, in which * stands for any text."},
+    [HASHES] = {.name = "hashes",
+                .type = WORLD_VALUE,
+                .description = "N, for the hash of every Nth tick; true is 1, and 0 or false is none."},
+};
+
+static const world_field unsubscribe_params[] = {
+    [EVENTS] = {.name = "events", .type = WORLD_VALUE, .description = "A list of patterns, as they were subscribed."},
+    [HASHES] = {.name = "hashes", .type = WORLD_VALUE, .description = "True, to end the hashes."},
+};
+
+typedef struct interests {
+    const char *patterns[AUDIENCE_MAX_PATTERNS];
+    size_t pattern_count;
+    bool has_events, has_hashes;
+    uint64_t hash_interval_ticks;
+} interests;
+
+static bool refuse_too_many_patterns(world_error *error)
+{
+    return world_error_set(error, WORLD_LIMIT, "a connection can follow at most %d patterns", AUDIENCE_MAX_PATTERNS);
+}
+
+static bool read_pattern(world_value value, interests *asked, world_error *error)
+{
+    if (!value_expect(value, WORLD_TEXT, error)) {
+        return false;
+    }
+    const char *pattern = world_value_text(value);
+    if (pattern[0] == 0 || strlen(pattern) > WORLD_MAX_NAME_BYTES) {
+        return world_error_set(error, WORLD_INVALID, "a pattern has 1 to %d bytes, such as \"entity:*\"",
+                               WORLD_MAX_NAME_BYTES);
+    }
+    if (asked->pattern_count == AUDIENCE_MAX_PATTERNS) {
+        return refuse_too_many_patterns(error);
+    }
+    asked->patterns[asked->pattern_count++] = pattern;
+    return true;
+}
+
+static bool read_patterns(world_value events, interests *asked, world_error *error)
+{
+    if (world_value_shape(events) == WORLD_TEXT) {
+        return read_pattern(events, asked, error);
+    }
+    if (!value_expect(events, WORLD_ARRAY, error)) {
+        return false;
+    }
+    WORLD_EACH_ITEM(events, item) {
+        if (!read_pattern(item.value, asked, error)) {
+            return world_error_within(error, "[%zu]", item.index);
+        }
+    }
+    return true;
+}
+
+static bool read_interval(world_value hashes, interests *asked, world_error *error)
+{
+    world_shape shape = world_value_shape(hashes);
+    double ticks = shape == WORLD_BOOLEAN ? world_value_boolean(hashes) : world_value_number(hashes);
+    if ((shape != WORLD_BOOLEAN && shape != WORLD_NUMBER) || ticks < 0 || ticks > (double)WORLD_MAX_INTEGER ||
+        ticks != floor(ticks)) {
+        return world_error_set(error, WORLD_INVALID, "expected a whole number of ticks, such as 1, or true or false");
+    }
+    asked->hash_interval_ticks = (uint64_t)ticks;
+    return true;
+}
+
+static bool read_interests(const host_invocation *invoked, interests *asked)
+{
+    world_value events = invoked->params[EVENTS].given;
+    world_value hashes = invoked->params[HASHES].given;
+    *asked = (interests){.has_events = !value_is_nothing(events), .has_hashes = !value_is_nothing(hashes)};
+    if (asked->has_events && !read_patterns(events, asked, invoked->error)) {
+        return world_error_within(invoked->error, "events");
+    }
+    if (asked->has_hashes && !read_interval(hashes, asked, invoked->error)) {
+        return world_error_within(invoked->error, "hashes");
+    }
+    return true;
+}
+
+static bool check_subscription(const subscriber *member, const interests *asked, world_error *error)
+{
+    if (!asked->has_events && !asked->has_hashes) {
+        return world_error_set(error, WORLD_INVALID, "give events or hashes, as in {\"events\":[\"*\"],\"hashes\":1}");
+    }
+    size_t count = member->topics.count;
+    for (size_t i = 0; i < asked->pattern_count; i++) {
+        count += !subscriber_follows(member, asked->patterns[i]);
+    }
+    return count <= AUDIENCE_MAX_PATTERNS || refuse_too_many_patterns(error);
+}
+
+static host_outcome answer_with_tick(const host_invocation *invoked)
+{
+    world_write_number(invoked->result, "tick", (double)world_tick(invoked->room->world));
+    return HOST_DONE;
+}
+
+static host_outcome subscribe(const host_invocation *invoked)
+{
+    caller *from = invoked->call->from;
+    interests asked;
+    // One who has gone since asking would be left in the audience for good.
+    if (from->link == NULL) {
+        return HOST_DONE;
+    }
+    if (!read_interests(invoked, &asked) || !check_subscription(&from->subscriber, &asked, invoked->error)) {
+        return HOST_FAILED;
+    }
+    for (size_t i = 0; i < asked.pattern_count; i++) {
+        audience_follow(&invoked->room->audience, &from->subscriber, asked.patterns[i]);
+    }
+    if (asked.has_hashes) {
+        audience_set_hash_interval(&invoked->room->audience, &from->subscriber, asked.hash_interval_ticks);
+    }
+    return answer_with_tick(invoked);
+}
+
+static host_outcome unsubscribe(const host_invocation *invoked)
+{
+    audience *crowd = &invoked->room->audience;
+    subscriber *member = &invoked->call->from->subscriber;
+    interests asked;
+    if (!read_interests(invoked, &asked)) {
+        return HOST_FAILED;
+    }
+    if (!asked.has_events && !asked.has_hashes) {
+        audience_remove(crowd, member);
+    }
+    for (size_t i = 0; i < asked.pattern_count; i++) {
+        audience_unfollow(crowd, member, asked.patterns[i]);
+    }
+    if (asked.hash_interval_ticks > 0) {
+        audience_set_hash_interval(crowd, member, 0);
+    }
+    return answer_with_tick(invoked);
+}
+
+// The clock
+
+static const world_field step_params[] = {
+    {.name = "ticks", .type = WORLD_U64, .description = "How many ticks to make.", .initial = {1}},
+};
+
+static const world_field run_params[] = {
+    {.name = "seconds",
+     .type = WORLD_F64,
+     .description = "How much time to simulate.",
+     .max = LONGEST_RUN_SECONDS,
+     .required = true},
+};
+
+static host_outcome pause_clock(const host_invocation *invoked)
+{
+    room_pause(invoked->room);
+    return answer_with_seal(invoked);
+}
+
+static host_outcome resume_clock(const host_invocation *invoked)
+{
+    room_resume(invoked->room);
+    return answer_with_seal(invoked);
+}
+
+static host_outcome step(const host_invocation *invoked)
+{
+    room_add_run(invoked->room, &(room_run){.call = *invoked->call, .ticks = (uint64_t)invoked->params[0].number});
+    return HOST_LATER;
+}
+
+static host_outcome run(const host_invocation *invoked)
+{
+    const world *w = invoked->room->world;
+    double seconds = invoked->params[0].number;
+    uint64_t ticks = world_ticks_in(w, seconds);
+    double spare_seconds = seconds - (double)ticks / world_rate(w);
+    room_add_run(invoked->room, &(room_run){*invoked->call, ticks, spare_seconds > 0 ? spare_seconds : 0});
+    return HOST_LATER;
+}
+
+static host_outcome shut_down(const host_invocation *invoked)
+{
+    invoked->room->def.wants_shutdown(invoked->room->def.context);
+    return answer_with_seal(invoked);
+}
+
+// The table
+
+static host_outcome list_commands(const host_invocation *invoked);
+
+static const host_method methods[] = {
+    {.name = "status",
+     .description = "Gives the last sealed tick and its hash, and how the world is being run.",
+     .role = WORLD_SPECTATOR,
+     .run = status},
+    {.name = "commands",
+     .description = "Lists every method, with its parameters as JSON Schema.",
+     .role = WORLD_SPECTATOR,
+     .run = list_commands},
+    {.name = "subscribe",
+     .description = "Adds events or hashes to what this connection is notified of.",
+     .params = WORLD_FIELDS(subscribe_params),
+     .role = WORLD_SPECTATOR,
+     .run = subscribe},
+    {.name = "unsubscribe",
+     .description = "Ends the given subscriptions, or all of them if none is given.",
+     .params = WORLD_FIELDS(unsubscribe_params),
+     .role = WORLD_SPECTATOR,
+     .run = unsubscribe},
+    {.name = "pause",
+     .description = "Stops the clock, and ends any step or run that is going on.",
+     .between_ticks = true,
+     .run = pause_clock},
+    {.name = "resume", .description = "Starts the clock.", .between_ticks = true, .run = resume_clock},
+    {.name = "step",
+     .description = "Makes a number of ticks as fast as it can.",
+     .params = WORLD_FIELDS(step_params),
+     .between_ticks = true,
+     .run = step},
+    {.name = "run",
+     .description = "Simulates a number of seconds as fast as it can.",
+     .params = WORLD_FIELDS(run_params),
+     .between_ticks = true,
+     .run = run},
+    {.name = "shutdown",
+     .description = "Answers what is pending, closes the recording and ends the daemon.",
+     .between_ticks = true,
+     .run = shut_down},
+};
+
+static void describe(world_writer *writer, const char *name, const char *description, world_fields params, bool writes)
+{
+    world_write_object(writer, NULL);
+    world_write_text(writer, "name", name);
+    world_write_text(writer, "description", text_or_empty(description));
+    world_write_boolean(writer, "writes", writes);
+    world_describe_fields(params, writer, "params");
+    world_write_end(writer);
+}
+
+static host_outcome list_commands(const host_invocation *invoked)
+{
+    world_write_array(invoked->result, "commands");
+    const world_command_def *command = NULL;
+    for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
+        describe(invoked->result, command->name, command->description, command->params, command->writes);
+    }
+    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
+        describe(invoked->result, methods[i].name, methods[i].description, methods[i].params, false);
+    }
+    world_write_end(invoked->result);
+    return HOST_DONE;
+}
+
+const host_method *methods_find(const char *name)
+{
+    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
+        if (text_equal(methods[i].name, name)) {
+            return &methods[i];
+        }
+    }
+    return NULL;
+}
+
+bool methods_refuse_unknown(const world *w, const char *name, world_error *error)
+{
+    text_guess guess = {.wanted = name};
+    const world_command_def *command = NULL;
+    for (size_t i = 0; (command = world_command_at(w, i)) != NULL; i++) {
+        text_guess_offer(&guess, command->name);
+    }
+    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
+        text_guess_offer(&guess, methods[i].name);
+    }
+    world_error_set(error, WORLD_NO_COMMAND, "unknown method \"%.100s\"%s", name,
+                    guess.nearest == NULL ? "; \"commands\" lists them all" : "");
+    return text_guess_suggest(&guess, error);
+}
+
+host_outcome methods_run(room *place, const call *running, world_writer *result, world_error *error)
+{
+    world_datum params[WORLD_MAX_FIELDS];
+    if (!world_read_fields(place->world, running->method->params, running->request.params, params, error)) {
+        return HOST_FAILED;
+    }
+    world_write_object(result, NULL);
+    host_outcome outcome = running->method->run(&(host_invocation){place, running, params, result, error});
+    world_write_end(result);
+    return outcome;
+}

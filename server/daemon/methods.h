@@ -1,0 +1,40 @@
+// Host methods: what the daemon does itself, as opposed to the world's commands. They are never recorded.
+
+#ifndef SERVER_METHODS_H
+#define SERVER_METHODS_H
+
+#include "server/daemon/call.h"
+
+typedef enum host_outcome {
+    HOST_FAILED,
+    HOST_DONE,
+    HOST_LATER, // whoever has taken the call over will answer it
+} host_outcome;
+
+typedef struct host_invocation {
+    struct room *room;
+    const call *call;
+    const world_datum *params; // checked, in the order declared
+    world_writer *result;      // an open object
+    world_error *error;
+} host_invocation;
+
+typedef struct host_method {
+    const char *name;
+    const char *description;
+    world_fields params;
+    world_role role;    // the least that may call it
+    bool between_ticks; // waits until its caller's earlier requests have been answered, and their tick is over
+    host_outcome (*run)(const host_invocation *invoked);
+} host_method;
+
+// NULL if there is none.
+const host_method *methods_find(const char *name);
+
+// Fails, suggesting the nearest host method or world command.
+bool methods_refuse_unknown(const world *w, const char *name, world_error *error);
+
+// Checks the call's params and runs its method. `result` must be empty.
+host_outcome methods_run(struct room *place, const call *running, world_writer *result, world_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+// A period is rarely a whole number of nanoseconds, but a second always holds a whole number of ticks.
+
+#include "server/daemon/pace.h"
+
+enum { SECOND_NS = 1000000000, CATCH_UPS_PER_SECOND = 10 };
+
+pace pace_start(uint32_t rate, uint64_t now_ns)
+{
+    return (pace){.second_ns = now_ns, .rate = rate};
+}
+
+uint64_t pace_deadline_ns(const pace *schedule)
+{
+    uint64_t next = (uint64_t)schedule->passed + 1;
+    return schedule->second_ns + (next * SECOND_NS + schedule->rate - 1) / schedule->rate;
+}
+
+bool pace_take(pace *schedule, uint64_t now_ns)
+{
+    if (now_ns < pace_deadline_ns(schedule)) {
+        return false;
+    }
+    uint64_t rate = schedule->rate;
+    uint64_t elapsed_ns = now_ns - schedule->second_ns;
+    uint64_t due = elapsed_ns / SECOND_NS * rate + elapsed_ns % SECOND_NS * rate / SECOND_NS;
+    uint64_t most_behind = (rate + CATCH_UPS_PER_SECOND - 1) / CATCH_UPS_PER_SECOND;
+    uint64_t passed = (due - schedule->passed > most_behind ? due - most_behind : schedule->passed) + 1;
+    schedule->second_ns += passed / rate * SECOND_NS;
+    schedule->passed = (uint32_t)(passed % rate);
+    return true;
+}

@@ -1,0 +1,245 @@
+// Every tick is made from the waker, in slices of time between which the loop serves its sockets. So no request can
+// hold the loop by asking for ticks, and nothing here runs inside a caller's turn but the applying of its writes.
+
+#include "server/daemon/room.h"
+
+#include "server/daemon/caller.h"
+
+enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, SOON = 0 };
+
+static bool keeps_time(const room *place)
+{
+    return !place->paused && place->runs.count == 0;
+}
+
+static bool is_recordable(const room *place)
+{
+    return place->ledger.failure.reason == WORLD_OK;
+}
+
+static void note_step(room *place)
+{
+    place->hash = world_hash(place->world);
+    audience_tell_hash(&place->audience, world_tick(place->world), place->hash);
+    ledger_note_step(&place->ledger);
+}
+
+static void step(room *place)
+{
+    if (is_recordable(place) && world_step(place->world)) {
+        note_step(place);
+    }
+}
+
+// Time that was spent paused or in a run is not made up.
+static void restart_clock(room *place)
+{
+    place->pace = pace_start(world_rate(place->world), uv_hrtime());
+    if (keeps_time(place) && place->phase == ROOM_OPEN) {
+        waker_set(&place->waker, pace_deadline_ns(&place->pace));
+    }
+}
+
+static void make_due_ticks(room *place)
+{
+    uint64_t now_ns = uv_hrtime();
+    uint64_t until_ns = now_ns + SLICE_NS;
+    for (; now_ns < until_ns && pace_take(&place->pace, now_ns); now_ns = uv_hrtime()) {
+        queue_drain(&place->queue);
+        step(place);
+    }
+    if (place->phase == ROOM_OPEN) {
+        waker_set(&place->waker, pace_deadline_ns(&place->pace));
+    }
+}
+
+// Runs
+
+static void answer_run(room *place, const room_run *run)
+{
+    world_writer result = {0};
+    world_write_object(&result, NULL);
+    audience_write_seal(&result, world_tick(place->world), place->hash);
+    if (run->ticks > 0) {
+        world_write_boolean(&result, "interrupted", true);
+    }
+    world_write_end(&result);
+    queue_answer(&place->queue, &run->call, world_writer_value(&result), NULL);
+    world_writer_free(&result);
+    caller_note_run_over(run->call.from);
+}
+
+static void end_runs(room *place)
+{
+    ARRAY_EACH(&place->runs, run) {
+        answer_run(place, run);
+    }
+    place->runs.count = 0;
+}
+
+// Returns whether the run is over.
+static bool make_slice(room *place, room_run *run)
+{
+    uint64_t until_ns = uv_hrtime() + SLICE_NS;
+    for (; run->ticks > 0 && is_recordable(place) && uv_hrtime() < until_ns; run->ticks--) {
+        step(place);
+    }
+    if (run->ticks > 0 || !is_recordable(place)) {
+        return false;
+    }
+    if (world_run(place->world, run->spare_seconds) > 0) {
+        note_step(place);
+    }
+    return true;
+}
+
+static void continue_run(room *place)
+{
+    queue_drain(&place->queue);
+    if (audience_is_behind(&place->audience)) {
+        waker_set(&place->waker, uv_hrtime() + LAG_WAIT_NS);
+        return;
+    }
+    room_run *run = &place->runs.items[0];
+    if (run->call.from->link == NULL || make_slice(place, run)) {
+        answer_run(place, run);
+        array_remove(&place->runs, 0);
+    }
+    if (place->runs.count > 0) {
+        waker_set(&place->waker, SOON);
+    } else {
+        restart_clock(place);
+    }
+}
+
+void room_add_run(room *place, const room_run *run)
+{
+    run->call.from->awaits_run = true;
+    array_push(&place->runs, *run);
+    waker_set(&place->waker, SOON);
+}
+
+void room_pause(room *place)
+{
+    place->paused = true;
+    end_runs(place);
+}
+
+void room_resume(room *place)
+{
+    if (place->paused) {
+        place->paused = false;
+        restart_clock(place);
+    }
+}
+
+void room_settle(room *place)
+{
+    if (!keeps_time(place)) {
+        queue_drain(&place->queue);
+    }
+    ledger_commit(&place->ledger);
+}
+
+// Its life
+
+static void wind_up(room *place)
+{
+    bool tick_has_inputs = keeps_time(place) && place->queue.calls.count > 0;
+    queue_drain(&place->queue);
+    if (tick_has_inputs) {
+        step(place);
+    }
+    end_runs(place);
+    waker_close(&place->waker);
+    ledger_close(&place->ledger);
+}
+
+static void on_waking(void *context)
+{
+    room *place = context;
+    if (place->phase == ROOM_CLOSING) {
+        wind_up(place);
+        return;
+    }
+    if (place->runs.count > 0) {
+        continue_run(place);
+    } else if (!place->paused) {
+        make_due_ticks(place);
+    }
+    ledger_commit(&place->ledger);
+}
+
+static void on_recording_failed(void *context)
+{
+    room *place = context;
+    place->def.wants_shutdown(place->def.context);
+}
+
+static void on_recording_closed(void *context)
+{
+    room *place = context;
+    place->phase = ROOM_CLOSED;
+    place->def.closed(place->def.context);
+}
+
+bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def, world_error *error)
+{
+    *place = (room){
+        .def = *def,
+        .loop = loop,
+        .world = contents->world,
+        .hash = contents->hash,
+        .recording_path = contents->recording_path,
+        .queue = {.room = place, .sessions = contents->sessions},
+        .audience.world = contents->world,
+        .paused = def->paused,
+        .waker = {.ring = on_waking, .context = place},
+    };
+    if (!waker_open(&place->waker, loop, error)) {
+        room_contents_free(contents);
+        return false;
+    }
+    ledger_open(&place->ledger, loop,
+                &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place});
+    *contents = (room_contents){0};
+    restart_clock(place);
+    return true;
+}
+
+void room_close(room *place)
+{
+    if (place->phase == ROOM_OPEN) {
+        place->phase = ROOM_CLOSING;
+        ledger_withhold(&place->ledger);
+        waker_set(&place->waker, SOON);
+    }
+}
+
+void room_explain_closing(const room *place, world_error *error)
+{
+    if (is_recordable(place)) {
+        world_error_set(error, WORLD_UNAVAILABLE, "the daemon is shutting down");
+    } else {
+        world_error_set(error, WORLD_UNAVAILABLE, "the daemon is shutting down: %s", place->ledger.failure.message);
+    }
+}
+
+void room_free(room *place)
+{
+    array_free(&place->runs);
+    audience_free(&place->audience);
+    ledger_free(&place->ledger);
+    queue_free(&place->queue);
+    free(place->recording_path);
+    world_destroy(place->world);
+}
+
+void room_contents_free(room_contents *contents)
+{
+    world_error ignored;
+    world_recorder_close(contents->recorder, &ignored);
+    world_destroy(contents->world);
+    free(contents->recording_path);
+    *contents = (room_contents){0};
+}

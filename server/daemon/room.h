@@ -1,0 +1,80 @@
+// A room hosts one world on one loop: it decides when the world steps, and when the calls that wait are applied.
+
+#ifndef SERVER_ROOM_H
+#define SERVER_ROOM_H
+
+#include "server/daemon/audience.h"
+#include "server/daemon/ledger.h"
+#include "server/daemon/pace.h"
+#include "server/daemon/queue.h"
+#include "server/daemon/waker.h"
+
+// A world with its recording, ready to be hosted.
+typedef struct room_contents {
+    world *world;
+    uint64_t hash;            // of its last tick, before any input since
+    world_recorder *recorder; // hosted; NULL if nothing is recorded
+    char *recording_path;     // likewise
+    uint64_t sessions;        // the highest number that the recording is known to hold
+} room_contents;
+
+typedef struct room_def {
+    bool paused;
+    bool sync_always;
+    void (*wants_shutdown)(void *context); // a client has asked, or the recording has failed
+    void (*closed)(void *context);         // the recording is complete, and callers get nothing but refusals
+    void *context;
+} room_def;
+
+// A `step` or `run` that has not been answered yet.
+typedef struct room_run {
+    call call;
+    uint64_t ticks;       // still to make
+    double spare_seconds; // less than a tick, which the world carries from one run to the next
+} room_run;
+
+typedef enum room_phase { ROOM_OPEN, ROOM_CLOSING, ROOM_CLOSED } room_phase;
+
+typedef struct room {
+    room_def def;
+    uv_loop_t *loop;
+    room_phase phase;
+    world *world;
+    uint64_t hash; // of the last sealed tick
+    char *recording_path;
+    queue queue;
+    ledger ledger;
+    audience audience;
+
+    bool paused;
+    pace pace;
+    waker waker;
+    ARRAY(room_run) runs; // in order of arrival, one at most for each caller; the clock waits for them
+} room;
+
+// Takes over the contents, even if it fails.
+bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def, world_error *error);
+
+// Call it after submitting calls: applies those that need not wait for a tick, and lets the answers out.
+void room_settle(room *place);
+
+// Also ends every run.
+void room_pause(room *place);
+void room_resume(room *place);
+
+// Makes ticks as fast as it can, and then answers the call.
+void room_add_run(room *place, const room_run *run);
+
+// Soon answers what is pending, closes the recording, and calls `closed`.
+void room_close(room *place);
+
+// The answer to a call that comes too late.
+void room_explain_closing(const room *place, world_error *error);
+
+// Once it has closed, and so have its callers' connections.
+void room_free(room *place);
+
+// For contents that no room has taken.
+void room_contents_free(room_contents *contents);
+
+#endif

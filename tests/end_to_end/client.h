@@ -1,0 +1,58 @@
+// Starts the real daemon on a free loopback port, and talks to it over real sockets.
+//
+// Whatever goes wrong here fails the test, and so does a minute's silence. A test frees nothing.
+
+#ifndef TESTS_CLIENT_H
+#define TESTS_CLIENT_H
+
+#include <world/value.h>
+
+#include "tests/end_to_end/process.h"
+
+// JSON without the backslashes: each ' becomes ".
+const char *quoted(const char *text);
+
+// `worldd serve` with these further arguments.
+#define SERVE(...) served_start(&(process_def){.arguments = WORDS(__VA_ARGS__)})
+
+typedef struct served {
+    process process;
+    const char *address; // HOST:PORT
+    uint16_t port;
+} served;
+
+// Puts `serve --listen 127.0.0.1:0` before the arguments, and waits until it listens.
+served served_start(const process_def *def);
+
+typedef struct client client;
+
+client *client_connect(const served *daemon);
+
+// These return false if the daemon has closed the connection.
+bool client_send_bytes(client *peer, const void *bytes, size_t size);
+bool client_send(client *peer, const char *line); // as `quoted` takes it, and adds the newline
+
+// Without its newline; NULL once the connection has ended. It lasts until the next read.
+const char *client_read_line(client *peer);
+
+// The next message, parsed. It lasts until the test ends.
+world_value client_read(client *peer);
+
+// Sends a request and returns its reply, passing over notifications. `params` is JSON as `quoted` takes it, or NULL.
+world_value client_ask(client *peer, const char *method, const char *params);
+
+// The same, but returns the result, and an error fails the test.
+world_value client_call(client *peer, const char *method, const char *params);
+
+void client_end_sending(client *peer);
+void client_close(client *peer);
+void client_reset(client *peer);
+
+// Looking into messages. A path is keys joined by dots, such as "error.data.reason".
+
+world_value member_at(world_value message, const char *path);
+int64_t integer_at(world_value message, const char *path);  // fails the test unless it is a number
+const char *text_at(world_value message, const char *path); // fails the test unless it is text
+const char *json_of(world_value value);
+
+#endif
