@@ -5,15 +5,23 @@
 #include "protocol/file.h"
 #include "protocol/json/check.h"
 
+// A parser that was given one line calls it line 1, wherever its message names a place.
 static bool blame_line(const char *path, size_t line, world_error *error)
 {
-    static const char first_line[] = "line 1, ";
+    static const char first_line[] = "line 1, column";
     if (strncmp(error->message, first_line, strlen(first_line)) != 0) {
         return world_error_at(error, "%s: line %zu", file_name(path), line);
     }
-    world_error cause = *error;
-    return world_error_set(error, cause.reason, "%s: line %zu, %s", file_name(path), line,
-                           cause.message + strlen(first_line));
+    world_buffer message = {0};
+    const char *rest = error->message;
+    for (const char *place = rest; place != NULL; place = strstr(rest, first_line)) {
+        world_buffer_print(&message, "%.*sline %zu, column", (int)(place - rest), rest, line);
+        rest = place + strlen(first_line);
+    }
+    world_buffer_print(&message, "%s", rest);
+    world_error_set(error, error->reason, "%s", world_buffer_text(&message));
+    world_buffer_free(&message);
+    return world_error_at(error, "%s", file_name(path));
 }
 
 bool line_file_read(const char *path, line_file_function *each, void *context, world_error *error)
