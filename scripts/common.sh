@@ -52,6 +52,19 @@ require_build_packages() {
     require gcc libc6-dev meson ninja-build pkg-config libcjson-dev libuv1-dev libxxhash-dev libzstd-dev "$@"
 }
 
+# The benchmarks' peers, from conda-forge. PEERS may name a prefix that has them already.
+peers=${PEERS:-$root/build-peers}
+# shellcheck disable=SC2034 # for bench/run and scripts/lint
+bench_flags=(-std=c++17 -DNDEBUG -Wall -Wextra -Werror -Wno-missing-field-initializers -isystem "$peers/include"
+    -I"$root/core/include" -I"$root/protocol/include")
+
+require_peers() {
+    [[ ! -d $peers/include/entt ]] || return 0
+    is_installed micromamba || fail "the peers come from conda-forge: install micromamba, or set PEERS to a prefix with EnTT"
+    say "installing the peers in $peers"
+    micromamba create --yes --quiet --prefix "$peers" --override-channels --channel conda-forge entt=3.16 >&2
+}
+
 # Sets up one variant of the build, unless that is done, and leaves its folder in $build.
 configure() {
     local compiler=${CC:-cc} packages=(libcriterion-dev) options=(-Dwerror=true -Dtests=enabled) output

@@ -14,7 +14,8 @@ typedef struct kernels {
     // XXH3, 64 bits, no seed.
     uint64_t (*digest)(const void *bytes, size_t size);
 
-    // Whether none is NaN, infinite or -0. The count is a multiple of 64, here and below.
+    // True only if none is NaN, infinite or -0; huge numbers may raise a false alarm.
+    // The count is a multiple of 64, here and below.
     bool (*floats_are_plain)(const float *numbers, size_t count);
 
     // target += source × factor

@@ -242,6 +242,7 @@ bool world_batch_is_zero(world_batch *batch, size_t property)
     if (column_page_is_unused(values, loop->page)) {
         return true;
     }
+    // A page's term is 0 just when the page is all zeroes.
     if ((values->groups[loop->page / GROUP_PAGES].unhashed & bit_of(loop->page)) == 0) {
         return values->terms[loop->page] == 0;
     }
