@@ -5,6 +5,7 @@
 
 #include <world/level.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "protocol/levels/format.h"
@@ -25,6 +26,7 @@ static uint64_t place_of(const rig_scene *scene, const char *id, uint64_t *numbe
 {
     for (uint64_t place = map_digest_text(id);; place++) {
         *number = map_get(&scene->number_of_id, place);
+        INVARIANT(*number <= scene->entities.count);
         if (*number == 0 || text_equal(scene->entities.items[*number - 1].id, id)) {
             return place;
         }
