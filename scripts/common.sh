@@ -80,9 +80,11 @@ configure() {
         compiler=clang packages+=(clang) options+=(-Dbuildtype=debug)
         ;;
     sanitizers)
-        # gcc's "undefined" leaves out casts of floats that are out of range.
+        # gcc's "undefined" leaves out casts of floats that are out of range. Going on after a finding would
+        # leave paths with null pointers in the code, which gcc then warns of.
         compiler=gcc options+=(-Doptimization=1 -Ddebug=true "-Db_sanitize=address,undefined")
-        options+=(-Dc_args=-fsanitize=float-cast-overflow -Dc_link_args=-fsanitize=float-cast-overflow)
+        options+=("-Dc_args=-fsanitize=float-cast-overflow -fno-sanitize-recover=all")
+        options+=(-Dc_link_args=-fsanitize=float-cast-overflow)
         ;;
     *)
         fail "no variant is called \"$1\"; there are default, gcc, clang and sanitizers"
