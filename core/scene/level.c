@@ -1,6 +1,8 @@
 // Loads a level in place of the last one. It is all or nothing: a snapshot is taken first, and observers hear of the
 // events only once the level stands.
 
+#include "scene/level.h"
+
 #include "base/memory.h"
 #include "base/value.h"
 #include "scene/create.h"
@@ -17,12 +19,35 @@ static const world_field level_fields[LEVEL_MEMBER_COUNT] = {
     [LEVEL_ENTITIES] = {.name = "entities", .type = WORLD_VALUE, .shape = WORLD_ARRAY},
 };
 
+enum { MAX_SECTIONS = 16 };
+
+typedef enum section_hook { HOOK_CLEAR, HOOK_BEFORE, HOOK_AFTER } section_hook;
+
 // What the later stages need of an entry.
 typedef struct entry {
     world_entity entity, parent;
     const char *kind, *parent_key;
     world_value components, params;
 } entry;
+
+void level_add_section(world *w, const level_section *section)
+{
+    INVARIANT(scene_of(w)->sections.count < MAX_SECTIONS);
+    array_push(&scene_of(w)->sections, section);
+}
+
+static bool run_sections(world *w, const world_datum *members, section_hook which)
+{
+    const scene *self = scene_of(w);
+    for (size_t i = 0; i < self->sections.count; i++) {
+        const level_section *section = self->sections.items[i];
+        bool (*const hooks[])(world *, world_value) = {section->clear, section->before, section->after};
+        if (hooks[which] != NULL && !hooks[which](w, members[LEVEL_MEMBER_COUNT + i].value)) {
+            return world_error_within(&w->error, "%s", section->name);
+        }
+    }
+    return true;
+}
 
 static bool is_persistent(const world *w, size_t slot)
 {
@@ -77,34 +102,43 @@ static bool fit_out_entity(world *w, const entry *each)
     return creation_fit_out(w, each->entity, &wanted);
 }
 
-static bool announce_entity(world *w, const entry *each)
+// Every entity exists before any refers to another, so they may come in any order.
+static bool create_entities(world *w, world_value entities, entry *entries, size_t count)
 {
-    if (world_exists(w, each->entity)) {
-        creation_announce(w, each->entity, each->kind);
+    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity};
+    WORLD_EACH_ITEM(entities, item) {
+        if (!begin_entity(w, item.value, &entries[item.index])) {
+            return world_error_within(&w->error, "[%zu]", item.index);
+        }
+    }
+    for (size_t stage = 0; stage < WORLD_COUNT(stages); stage++) {
+        for (size_t i = 0; i < count; i++) {
+            if (!stages[stage](w, &entries[i])) {
+                return world_error_within(&w->error, "[%zu]", i);
+            }
+        }
     }
     return true;
 }
 
-// Every entity exists before any refers to another, so they may come in any order.
-static bool create_entities(world *w, world_value entities)
+static bool populate(world *w, const world_datum *members)
 {
-    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, announce_entity};
-    size_t count = world_value_count(entities);
+    size_t count = world_value_count(members[LEVEL_ENTITIES].value);
     if (count > WORLD_MAX_ENTITIES) {
-        return world_fail(w, WORLD_LIMIT, "lists %zu; a world holds %d at most", count, WORLD_MAX_ENTITIES);
+        world_fail(w, WORLD_LIMIT, "lists %zu; a world holds %d at most", count, WORLD_MAX_ENTITIES);
+        return world_error_within(&w->error, "entities");
     }
     entry *entries = memory_zeroed(count, sizeof *entries);
-    bool sound = true;
-    for (world_item item = world_value_first(entities); sound && item.index < count; world_value_next(&item)) {
-        sound = begin_entity(w, item.value, &entries[item.index]) || world_error_within(&w->error, "[%zu]", item.index);
-    }
-    for (size_t stage = 0; stage < WORLD_COUNT(stages); stage++) {
-        for (size_t i = 0; sound && i < count; i++) {
-            sound = stages[stage](w, &entries[i]) || world_error_within(&w->error, "[%zu]", i);
+    bool whole = (create_entities(w, members[LEVEL_ENTITIES].value, entries, count) ||
+                  world_error_within(&w->error, "entities")) &&
+                 run_sections(w, members, HOOK_AFTER);
+    for (size_t i = 0; whole && i < count; i++) {
+        if (world_exists(w, entries[i].entity)) {
+            creation_announce(w, entries[i].entity, entries[i].kind);
         }
     }
     free(entries);
-    return sound;
+    return whole;
 }
 
 static bool build(world *w, const world_datum *members, bool is_first)
@@ -112,9 +146,12 @@ static bool build(world *w, const world_datum *members, bool is_first)
     if (!globals_apply_settings(w, members[LEVEL_SETTINGS].value, is_first)) {
         return world_error_within(&w->error, "settings");
     }
+    if (!run_sections(w, members, HOOK_CLEAR)) {
+        return false;
+    }
     clear_level(w);
     return (declarations_replace(w, members[LEVEL_SCHEMAS].value) || world_error_within(&w->error, "schemas")) &&
-           (create_entities(w, members[LEVEL_ENTITIES].value) || world_error_within(&w->error, "entities"));
+           run_sections(w, members, HOOK_BEFORE) && populate(w, members);
 }
 
 static bool read_members(world *w, world_value document, world_datum *members)
@@ -125,13 +162,19 @@ static bool read_members(world *w, world_value document, world_datum *members)
         world_fail(w, WORLD_UNSUPPORTED, "is %g, and this version reads up to %d", version, WORLD_LEVEL_VERSION);
         return world_error_within(&w->error, "version");
     }
+    world_field fields[LEVEL_MEMBER_COUNT + MAX_SECTIONS];
+    size_t count = LEVEL_MEMBER_COUNT;
+    memcpy(fields, level_fields, sizeof level_fields);
+    ARRAY_EACH(&scene_of(w)->sections, section) {
+        fields[count++] = (world_field){.name = (*section)->name, .type = WORLD_VALUE, .shape = (*section)->shape};
+    }
     return value_expect(document, WORLD_OBJECT, &w->error) &&
-           fields_read(NULL, (world_fields)WORLD_FIELDS(level_fields), document, false, members, &w->error);
+           fields_read(NULL, (world_fields){fields, count}, document, false, members, &w->error);
 }
 
-static bool load(world *w, world_value document, bool is_first)
+bool level_load(world *w, world_value document, bool is_first)
 {
-    world_datum members[LEVEL_MEMBER_COUNT];
+    world_datum members[LEVEL_MEMBER_COUNT + MAX_SECTIONS];
     if (!read_members(w, document, members)) {
         return false;
     }
@@ -153,7 +196,7 @@ bool world_load_level(world *w, world_value document)
 {
     world_writer scratch = {0};
     bool loaded = runtime_is_idle(w, "load a level") && runtime_may_write(w) &&
-                  runtime_accept_value(w, &document, &scratch) && load(w, document, !w->started);
+                  runtime_accept_value(w, &document, &scratch) && level_load(w, document, !w->started);
     world_writer_free(&scratch);
     return loaded;
 }

@@ -24,6 +24,7 @@ static void destroy(void *state)
     scene *self = state;
     registry_free(&self->factories);
     registry_free(&self->component_factories);
+    array_free(&self->sections);
     array_free(&self->links);
     matrices_free(&self->matrices);
     array_free(&self->unborn);

@@ -17,6 +17,7 @@ typedef struct scene {
 
     registry factories;
     registry component_factories;
+    ARRAY(const struct level_section *) sections;
 
     links links;
     matrices matrices;

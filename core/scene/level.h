@@ -1,0 +1,24 @@
+// What a level is made of. Each module adds the members that it understands.
+
+#ifndef SCENE_LEVEL_H
+#define SCENE_LEVEL_H
+
+#include <world/schema.h>
+
+// Each hook is optional, and gets the member's value: absent if the level leaves it out. If one fails, the level is
+// refused and the state rolled back.
+typedef struct level_section {
+    const char *name;
+    world_shape shape;
+    bool (*clear)(world *w, world_value member);  // the last level's entities are about to go
+    bool (*before)(world *w, world_value member); // they are gone, and the new ones do not exist yet
+    bool (*after)(world *w, world_value member);  // the new ones are whole, but not yet announced
+} level_section;
+
+// Sections run in the order added. `section` must outlive the world.
+void level_add_section(world *w, const level_section *section);
+
+// Loads a canonical document. No loop or hook may be running.
+bool level_load(world *w, world_value document, bool is_first);
+
+#endif
