@@ -1,4 +1,5 @@
 library_sources += files(
+  'assets.c',
   'components.c',
   'create.c',
   'creation.c',

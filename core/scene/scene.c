@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include "scene/assets.h"
 #include "scene/create.h"
 
 static void install(world *w, void *state)
@@ -10,6 +11,7 @@ static void install(world *w, void *state)
     self->transform->permanent = true;
     parents_install(w, self);
     creation_queue_install(w, self);
+    assets_install(w);
 
     static void (*const features[])(world *) = {
         identity_install, kinds_install, velocity_install, entity_commands_install, reading_commands_install,

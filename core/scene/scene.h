@@ -14,6 +14,8 @@ typedef struct scene {
     world_schema *transform;
     world_schema *awaiting; // entities whose parent does not exist yet
     world_schema *queue;    // of creations
+    world_schema *assets;
+    world_schema *next_level; // at most one row: the level that has been asked for
 
     registry factories;
     registry component_factories;

@@ -8,6 +8,7 @@
 #ifndef WORLD_WORLD_H
 #define WORLD_WORLD_H
 
+#include <world/asset.h>
 #include <world/command.h>
 #include <world/entity.h>
 #include <world/event.h>
