@@ -96,7 +96,10 @@ static bool remove_row(world *w, world_id id, world_schema *rows)
 
 bool world_remove(world *w, world_id id, world_schema *schema)
 {
-    if (schema != NULL && !schema_is_component(schema)) {
+    if (schema == NULL) {
+        return world_fail(w, WORLD_INVALID, "no such component or table is declared");
+    }
+    if (!schema_is_component(schema)) {
         return remove_row(w, id, schema);
     }
     if (!runtime_may_change(w, id) || !check_kind(w, schema, true)) {

@@ -174,7 +174,7 @@ static bool read_members(world *w, world_value document, world_datum *members)
 
 bool level_load(world *w, world_value document, bool is_first)
 {
-    world_datum members[LEVEL_MEMBER_COUNT + MAX_SECTIONS];
+    world_datum members[LEVEL_MEMBER_COUNT + MAX_SECTIONS] = {0};
     if (!read_members(w, document, members)) {
         return false;
     }

@@ -81,13 +81,18 @@ static inline bool column_page_is_unused(const column *self, size_t page)
     return column_page(self, page) == column_zero_page;
 }
 
+static inline const void *column_page_of(const column *self, size_t slot)
+{
+    return column_page(self, slot / PAGE_SLOTS);
+}
+
 static inline const void *column_at(const column *self, size_t slot)
 {
-    return (const uint8_t *)column_page(self, slot / PAGE_SLOTS) + slot % PAGE_SLOTS * self->element_bytes;
+    return (const uint8_t *)column_page_of(self, slot) + slot % PAGE_SLOTS * self->element_bytes;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is one
-#define COLUMN_GET(self, type, slot) (((type const *)column_page(self, (slot) / PAGE_SLOTS))[(slot) % PAGE_SLOTS])
+#define COLUMN_GET(self, type, slot) (((type const *)column_page_of(self, slot))[(slot) % PAGE_SLOTS])
 
 // For fields that are neither handles nor indexed. Stamps even if nothing changes.
 #define COLUMN_EDIT(self, type, slot) (((type *)column_edit(self, (slot) / PAGE_SLOTS))[(slot) % PAGE_SLOTS])
