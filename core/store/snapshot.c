@@ -23,7 +23,8 @@ world_snapshot *snapshot_take(store *self)
     uint64_t seen = store_observe(self);
     ARRAY_EACH(&self->columns, each) {
         frozen_update(*each, seen);
-        if ((*each)->frozen != NULL) {
+        // A retired column may still hold what a batch left in absent slots, and no store has a place for it.
+        if ((*each)->frozen != NULL && !(*each)->retired) {
             snapshot_add(snapshot, frozen_retain((*each)->frozen));
         }
     }
@@ -107,9 +108,28 @@ void snapshot_restore_table(const world_snapshot *snapshot, table *rows)
     }
 }
 
+// A page's term depends on which of its slots are present, so it is out of date even if the restore keeps its bytes.
+static void stamp_pages_that_lose_slots(const world_snapshot *snapshot, world_schema *schema)
+{
+    const frozen_column *target = contents_for(snapshot, &schema->mask);
+    size_t end = matches(snapshot, &schema->mask) ? 0 : mask_page_limit(&schema->mask) * PAGE_SLOTS;
+    for (size_t page = 0; page < end; page++) {
+        const uint64_t *kept = frozen_page_at(target, page / PAGE_SLOTS);
+        uint64_t lost = mask_word(&schema->mask, page) & ~(kept != NULL ? kept[page % PAGE_SLOTS] : 0);
+        for (size_t i = 0; lost != 0 && i < schema->def.fields.count; i++) {
+            if (!column_page_is_unused(&schema->columns[i], page)) {
+                column_edit(&schema->columns[i], page);
+            }
+        }
+    }
+}
+
 void snapshot_restore(const world_snapshot *snapshot, store *self)
 {
     uint64_t seen = store_observe(self);
+    ARRAY_EACH(&self->schemas.entries, entry) {
+        stamp_pages_that_lose_slots(snapshot, entry->item);
+    }
     ARRAY_EACH(&self->columns, each) {
         restore_column(snapshot, self, *each);
     }

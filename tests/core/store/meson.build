@@ -1,0 +1,5 @@
+test_sources += files(
+  'churn_test.c',
+  'field_test.c',
+  'snapshot_test.c',
+)
