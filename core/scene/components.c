@@ -89,6 +89,9 @@ bool component_check(world *w, const char *name, world_entity entity, world_valu
 // As with typed fields, the members that an object does not name stay as they are.
 static void write_free_form(column *values, size_t slot, world_value value)
 {
+    if (value.bytes == NULL) {
+        return;
+    }
     world_value old = column_value(values, slot);
     if (world_value_shape(old) != WORLD_OBJECT || world_value_shape(value) != WORLD_OBJECT) {
         column_write_value(values, slot, value);

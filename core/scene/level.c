@@ -141,6 +141,18 @@ static bool populate(world *w, const world_datum *members)
     return whole;
 }
 
+// `set` prefers a component factory, so nothing could reach a declared component of the same name.
+static bool declare_components(world *w, world_value schemas)
+{
+    WORLD_EACH_ITEM(schemas, item) {
+        if (registry_find(&scene_of(w)->component_factories, item.key) != NULL) {
+            world_fail(w, WORLD_EXISTS, "the name is built in or declared by a plug-in");
+            return world_error_within(&w->error, "%.100s", item.key);
+        }
+    }
+    return declarations_replace(w, schemas);
+}
+
 static bool build(world *w, const world_datum *members, bool is_first)
 {
     if (!globals_apply_settings(w, members[LEVEL_SETTINGS].value, is_first)) {
@@ -150,7 +162,7 @@ static bool build(world *w, const world_datum *members, bool is_first)
         return false;
     }
     clear_level(w);
-    return (declarations_replace(w, members[LEVEL_SCHEMAS].value) || world_error_within(&w->error, "schemas")) &&
+    return (declare_components(w, members[LEVEL_SCHEMAS].value) || world_error_within(&w->error, "schemas")) &&
            run_sections(w, members, HOOK_BEFORE) && populate(w, members);
 }
 

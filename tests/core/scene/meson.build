@@ -1,5 +1,6 @@
 test_sources += files(
   'hierarchy_test.c',
+  'level_test.c',
   'lifecycle_test.c',
   'model_test.c',
 )
