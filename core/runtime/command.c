@@ -103,6 +103,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
         world_write_number(result, "tick", (double)runtime_current_tick(w));
     }
     world_invocation call = {data, params, text_or_empty(request->player), result, command->context};
+    world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
     w->read_only += !command->writes;
     bool done = command->run(w, &call);
@@ -110,6 +111,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     runtime_leave(w);
     if (done) {
         world_write_end(result);
+        w->error.reason = w->error.reason != WORLD_OK ? w->error.reason : earlier;
     } else if (w->error.reason == WORLD_OK) {
         world_fail(w, WORLD_INVALID, "\"%s\" failed, and gave no reason", command->name);
     }

@@ -120,6 +120,7 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
     if (factory == NULL || !scene_check_alive(w, entity) || !runtime_enter(w)) {
         return false;
     }
+    world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
     bool made = factory->create == NULL || factory->create(w, entity, params, factory->context);
     runtime_leave(w);
@@ -130,6 +131,7 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
         return world_error_at(&w->error, "the factory \"%s\" failed for %s", factory->name,
                               entity_label_of(&w->store, entity).text);
     }
+    w->error.reason = w->error.reason != WORLD_OK ? w->error.reason : earlier;
     return each_component(w, entity, wanted->components, component_apply) && scene_check_alive(w, entity);
 }
 

@@ -1,4 +1,5 @@
 test_sources += files(
+  'command_test.c',
   'determinism_test.c',
   'event_test.c',
   'time_test.c',
