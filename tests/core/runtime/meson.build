@@ -2,5 +2,7 @@ test_sources += files(
   'command_test.c',
   'determinism_test.c',
   'event_test.c',
+  'query_test.c',
+  'random_test.c',
   'time_test.c',
 )

@@ -1,6 +1,8 @@
 test_sources += files(
+  'factory_test.c',
   'hierarchy_test.c',
   'level_test.c',
   'lifecycle_test.c',
   'model_test.c',
+  'velocity_test.c',
 )
