@@ -33,6 +33,7 @@ add_project_arguments(
 )
 
 libm = cc.find_library('m', required: false)
+libdl = cc.find_library('dl', required: false)
 xxhash = dependency('libxxhash', version: '>= 0.8.0').partial_dependency(compile_args: true, includes: true)
 cjson = dependency('libcjson')
 zstd = dependency('libzstd')
@@ -48,7 +49,7 @@ subdir('core')
 subdir('protocol')
 subdir('replays')
 
-library_dependencies = [libm, xxhash, cjson, zstd]
+library_dependencies = [libm, libdl, xxhash, cjson, zstd]
 library_objects = static_library(
   'world-objects',
   library_sources,
@@ -89,7 +90,16 @@ internal_dep = declare_dependency(
 )
 
 subdir('server')
-worldd = executable('worldd', server_sources, dependencies: [internal_dep, libuv], export_dynamic: true, install: true)
+
+# It exports the public functions for plug-ins to call, and nothing else, which could take the place of a plug-in's own.
+worldd = executable(
+  'worldd',
+  server_sources,
+  dependencies: [internal_dep, libuv],
+  export_dynamic: true,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+)
 
 criterion = dependency('criterion', required: get_option('tests'))
 if criterion.found()

@@ -3,6 +3,7 @@ library_sources += files(
   'format.c',
   'jobs.c',
   'open.c',
+  'plugins.c',
   'recorder.c',
   'replay.c',
   'source.c',

@@ -2,6 +2,7 @@
 
 #include "replays/replay.h"
 
+#include "replays/plugins.h"
 #include "replays/state.h"
 
 #include <inttypes.h>
@@ -182,8 +183,24 @@ static bool restore_keyframe(world_replay *replay, world *w, const format_keyfra
     return restored || world_error_at(error, "the state at byte %" PRIu64, keyframe->state_offset);
 }
 
+static bool check_plugins(world_replay *replay, world *w, world_error *error)
+{
+    world_value recorded = world_value_get(replay->info.header, "plugins");
+    if (!plugins_require(w, recorded, error)) {
+        return false;
+    }
+    if (!replay->compared_plugins) {
+        plugins_warn(w, recorded);
+    }
+    replay->compared_plugins = true;
+    return true;
+}
+
 world_replay_status world_replay_seek(world_replay *replay, world *w, uint64_t tick, world_error *error)
 {
+    if (!check_plugins(replay, w, error)) {
+        return stop(replay, WORLD_REPLAY_FAILED, error);
+    }
     const world_replay_info *info = &replay->info;
     if (tick < info->first_tick || tick > info->last_tick) {
         world_error_set(error, WORLD_NOT_FOUND, "has no tick %" PRIu64 "; it holds ticks %" PRIu64 " to %" PRIu64, tick,

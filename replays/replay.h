@@ -18,6 +18,7 @@ struct world_replay {
     // Where the last seek or step left off. The offset is 0 if there has been none, or if it failed.
     uint64_t offset, tick;
     uint64_t inputs_since_seal;
+    bool compared_plugins; // so that seeking again does not warn again
 
     replay_listener listener;
     world_writer result; // of the input that the listener is being told of

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "replays/plugins.h"
 #include "replays/replay.h"
 
 #include <errno.h>
@@ -38,15 +39,11 @@ static void configure(world_recorder *recorder, const world_recorder_options *op
     recorder->tick = world_tick(recorder->world);
 }
 
-static void write_header(world_writer *header, const world *w, world_value plugins)
+static void write_header(world_writer *header, const world *w)
 {
     world_write_object(header, NULL);
     world_write_number(header, "firstTick", (double)world_tick(w));
-    world_write_array(header, "plugins");
-    WORLD_EACH_ITEM(plugins, plugin) {
-        world_write_value(header, NULL, plugin.value);
-    }
-    world_write_end(header);
+    plugins_describe(w, header, "plugins");
     world_write_object(header, "settings");
     world_write_number(header, "rate", world_rate(w));
     world_write_number(header, "seed", (double)world_seed(w));
@@ -56,7 +53,7 @@ static void write_header(world_writer *header, const world *w, world_value plugi
     world_write_end(header);
 }
 
-static bool write_beginning(world_recorder *recorder, world_value plugins)
+static bool write_beginning(world_recorder *recorder)
 {
     appender *file = &recorder->file;
     if (getentropy(&file->salt, sizeof file->salt) != 0) {
@@ -67,7 +64,7 @@ static bool write_beginning(world_recorder *recorder, world_value plugins)
     format_preamble preamble = {WORLD_RECORDING_FORMAT, world_rules(recorder->world), file->salt};
     format_put_preamble(&file->pending, preamble);
     world_writer header = {0};
-    write_header(&header, recorder->world, plugins);
+    write_header(&header, recorder->world);
     appender_add(file, RECORD_HEADER, header.buffer.bytes, header.buffer.size);
     world_writer_free(&header);
     return recorder_keyframe_now(recorder);
@@ -82,7 +79,7 @@ static world_recorder *start(world *w, const char *path, const world_recorder_op
         return NULL;
     }
     configure(recorder, options, hosted);
-    if (!write_beginning(recorder, options->plugins) || (hosted && !recorder_sync_now(recorder, RECORD_SYNC))) {
+    if (!write_beginning(recorder) || (hosted && !recorder_sync_now(recorder, RECORD_SYNC))) {
         *error = recorder->failure;
         if (recorder->file.regular && !options->overwrite) {
             (void)unlink(path);

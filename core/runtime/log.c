@@ -46,7 +46,7 @@ void world_log(world *w, world_log_level level, const char *scope, const char *f
 {
     char message[MESSAGE_BYTES];
     bool in_next_tick = w->started && w->depth > 0 && !w->log.sealing;
-    world_log_line line = {world_tick(w) + in_next_tick, level, scope, message};
+    world_log_line line = {world_tick(w) + in_next_tick, level, text_or_empty(scope), message};
     const log_sink *sink = w->log.writing ? NULL : next_sink(&w->log, 0, &line);
     if (sink == NULL) {
         return;

@@ -5,6 +5,7 @@ library_sources += files(
   'event.c',
   'globals.c',
   'log.c',
+  'plugin.c',
   'property.c',
   'query.c',
   'restore.c',

@@ -14,7 +14,7 @@ const char *world_version(void)
     return WORLD_VERSION;
 }
 
-static bool floating_point_is_standard(void)
+bool runtime_floating_point_is_standard(void)
 {
     volatile float smallest = FLT_MIN;
     volatile float half = smallest / 2;
@@ -27,7 +27,7 @@ static bool floating_point_is_standard(void)
 world *runtime_create(const world_settings *settings, const runtime_module *const *modules, size_t count,
                       world_error *error)
 {
-    if (!floating_point_is_standard()) {
+    if (!runtime_floating_point_is_standard()) {
         world_error_set(error, WORLD_UNSUPPORTED,
                         "this thread flushes denormals or does not round to nearest, so its results would differ from "
                         "other machines'; was a library built with -ffast-math loaded?");
@@ -74,6 +74,7 @@ void world_destroy(world *w)
     events_free(&w->events);
     commands_free(&w->commands);
     log_free(&w->log);
+    plugins_free(&w->plugins);
     store_free(&w->store);
     arena_free(&w->code);
     free(w);

@@ -8,6 +8,7 @@
 #include "runtime/command.h"
 #include "runtime/event.h"
 #include "runtime/log.h"
+#include "runtime/plugin.h"
 #include "runtime/schedule.h"
 #include "store/store.h"
 
@@ -55,6 +56,7 @@ struct world {
     event_bus events;
     command_table commands;
     log_sinks log;
+    plugin_list plugins;
     ARRAY(world_query *) queries;
     arena code; // copies of definitions
     world_error error;
@@ -62,6 +64,9 @@ struct world {
 
 world *runtime_create(const world_settings *settings, const runtime_module *const *modules, size_t count,
                       world_error *error);
+
+// Whether this thread keeps denormals and rounds to nearest.
+bool runtime_floating_point_is_standard(void);
 
 static inline void *runtime_state_of(const world *w, const runtime_module *module)
 {

@@ -106,9 +106,14 @@ int cli_report(const world_error *error);
 int cli_fail(const char *format, ...) WORLD_PRINTF(1);
 
 void cli_note(const char *format, ...) WORLD_PRINTF(1);
+void cli_warn(const char *format, ...) WORLD_PRINTF(1);
 
-// Appends text so that it cannot break a line or steer a terminal.
-void cli_escape(const char *text, world_buffer *out);
+// Makes --log-level, --log-format and --log-scopes govern standard error. Close it whether or not this succeeds.
+bool cli_open_log(const cli_call *call, world_error *error);
+void cli_close_log(void);
+
+// Sends a world's log there too.
+void cli_show_log(world *w);
 
 // Describing
 

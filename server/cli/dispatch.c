@@ -44,7 +44,8 @@ static int parse_and_run(const cli_command *command, char *const *words)
     } else if (call.wants_help) {
         cli_print_help(command, stdout);
     } else {
-        status = command->run(&call);
+        status = cli_open_log(&call, &error) ? command->run(&call) : cli_report(&error);
+        cli_close_log();
     }
     cli_call_free(&call);
     return status;

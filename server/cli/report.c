@@ -1,46 +1,90 @@
-// Lines for standard error. They quote users' text, so nothing in one may start another line or steer a terminal.
+// Standard error: the program's own lines and its worlds' logs, in one format and through one filter.
 
 #include "server/cli/cli.h"
 
 #include <stdarg.h>
 
 #include "base/text.h"
+#include "protocol/log_file.h"
+#include "server/cli/log_filter.h"
 
 enum { LONGEST_LINE_BYTES = 8192 };
 
-void cli_escape(const char *text, world_buffer *out)
+// There is one standard error, so there is one of each. They are set before a command runs, and only read after.
+static log_filter wanted;
+static bool writes_json;
+
+bool cli_open_log(const cli_call *call, world_error *error)
 {
-    for (const uint8_t *at = (const uint8_t *)text; *at != 0; at++) {
-        if (*at == '\n') {
-            world_buffer_append(out, "\\n", 2);
-        } else if (*at < 0x20 || *at == 0x7f) {
-            world_buffer_print(out, "\\u%04x", *at);
-        } else if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f) {
-            at++; // terminals obey U+0080 to U+009F too
-            world_buffer_print(out, "\\u%04x", *at);
-        } else {
-            world_buffer_append(out, at, 1);
-        }
+    static const char *const formats[] = {"text", "json", NULL};
+    size_t format = 0;
+    if (!cli_choice(call, "log-format", formats, &format, error)) {
+        return false;
+    }
+    writes_json = format == 1;
+    return log_filter_read_options(call, "log-level", &wanted, error);
+}
+
+void cli_close_log(void)
+{
+    log_filter_free(&wanted);
+}
+
+static void write_world_line(const world_log_line *line, void *context)
+{
+    if (log_filter_takes(&wanted, line)) {
+        (writes_json ? world_log_as_json : world_log_as_text)(line, context);
     }
 }
 
-__attribute__((format(printf, 1, 0))) static void write_line(const char *format, va_list arguments)
+void cli_show_log(world *w)
 {
+    world_add_sink(w, &(world_sink_def){.write = write_world_line, .level = wanted.level, .context = stderr});
+}
+
+static void write_own_json(world_log_level level, const char *message)
+{
+    world_writer line = {0};
+    world_write_object(&line, NULL);
+    log_file_describe(&(world_log_line){.level = level, .scope = "worldd", .message = message}, &line);
+    world_write_end(&line);
+    log_file_write_json(stderr, world_writer_value(&line));
+    world_writer_free(&line);
+}
+
+static void write_own_text(world_log_level level, const char *message)
+{
+    world_buffer line = {0};
+    world_buffer_print(&line, "worldd: %s%s", level == WORLD_WARNING ? "warning: " : "", message);
+    log_file_write_text(stderr, &line);
+    world_buffer_free(&line);
+}
+
+__attribute__((format(printf, 2, 0))) static void write_line(world_log_level level, const char *format,
+                                                             va_list arguments)
+{
+    if (level < wanted.level) {
+        return;
+    }
     char text[LONGEST_LINE_BYTES];
     vsnprintf(text, sizeof text, format, arguments);
     text_mend(text);
-
-    world_buffer line = {0};
-    cli_escape(text, &line);
-    fprintf(stderr, "worldd: %s\n", world_buffer_text(&line));
-    world_buffer_free(&line);
+    (writes_json ? write_own_json : write_own_text)(level, text);
 }
 
 void cli_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_line(format, arguments);
+    write_line(WORLD_INFO, format, arguments);
+    va_end(arguments);
+}
+
+void cli_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(WORLD_WARNING, format, arguments);
     va_end(arguments);
 }
 
@@ -48,7 +92,7 @@ int cli_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_line(format, arguments);
+    write_line(WORLD_ERROR, format, arguments);
     va_end(arguments);
     return CLI_FAILURE;
 }

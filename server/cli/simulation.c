@@ -2,12 +2,23 @@
 
 #include "server/cli/simulation.h"
 
-#include <inttypes.h>
 #include <world/level_file.h>
 
-#include "base/text.h"
+#include "server/cli/plugin_option.h"
 
 const cli_option simulation_options[] = {
+    {.name = "plugin", .value = "FILE.so", .description = "Load a game's code.", .repeatable = true},
+    {.name = "log-level",
+     .value = "LEVEL",
+     .initial = "info",
+     .description = "The least to log: debug, info, warning or error."},
+    {.name = "log-format",
+     .value = "text|json",
+     .initial = "text",
+     .description = "The form of standard error's lines."},
+    {.name = "log-scopes",
+     .value = "LIST",
+     .description = "Log only these of the world's scopes, such as level,game:*."},
     {.name = "portable", .description = "Leave the CPU's vector extensions unused. The results are the same."},
     {0},
 };
@@ -35,20 +46,18 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
     return true;
 }
 
-static void write_log_line(const world_log_line *line, void *context)
-{
-    (void)context;
-    cli_note("%s: tick %" PRIu64 ": %s: %s", world_log_level_name(line->level), line->tick, text_or_empty(line->scope),
-             line->message);
-}
-
 world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error)
 {
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
     world *w = world_create(&chosen, error);
-    if (w != NULL) {
-        world_add_sink(w, &(world_sink_def){.write = write_log_line, .level = WORLD_INFO});
+    if (w == NULL) {
+        return NULL;
+    }
+    cli_show_log(w);
+    if (!plugin_option_install(call, w, error)) {
+        world_destroy(w);
+        return NULL;
     }
     return w;
 }

@@ -1,21 +1,44 @@
 // `worldd watch`: prints what a running daemon announces, until it stops.
 
+#include "base/text.h"
+#include "server/cli/log_filter.h"
 #include "server/client/client.h"
 #include "server/commands.h"
 
 static const cli_option watch_options[] = {
     {.name = "hashes", .value = "N", .description = "Print the hash of every Nth tick; with no PATTERN, only that."},
+    {.name = "log",
+     .value = "LEVEL",
+     .optional_value = true,
+     .description = "Print the log, from info or LEVEL up; with no PATTERN, only that."},
+    {.name = "log-scopes", .value = "LIST", .description = "As --log, for these scopes only, such as level,game:*."},
     {0},
 };
 
-static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, world_error *error)
+static void ask_for_log(const log_filter *log, world_writer *params)
+{
+    world_write_object(params, "log");
+    world_write_text(params, "level", world_log_level_name(log->level));
+    world_write_array(params, "scopes");
+    ARRAY_EACH(&log->scopes, scope) {
+        world_write_text(params, NULL, *scope);
+    }
+    world_write_end(params);
+    world_write_end(params);
+}
+
+// `log` may be NULL.
+static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, const log_filter *log, world_error *error)
 {
     world_writer params = {0};
     world_write_object(&params, NULL);
-    if (pattern != NULL || hashes == 0) {
+    if (pattern != NULL || (hashes == 0 && log == NULL)) {
         world_write_array(&params, "events");
         world_write_text(&params, NULL, pattern != NULL ? pattern : "*");
         world_write_end(&params);
+    }
+    if (log != NULL) {
+        ask_for_log(log, &params);
     }
     if (hashes > 0) {
         world_write_number(&params, "hashes", (double)hashes);
@@ -29,13 +52,30 @@ static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, worl
     return result.bytes != NULL;
 }
 
+// `--log debug` would otherwise wait in silence for events named "debug".
+static bool check_pattern(const cli_call *call, world_error *error)
+{
+    bool lacks_level = cli_given(call, "log") && cli_text(call, "log") == NULL && call->arguments[0] != NULL;
+    for (const char *const *level = log_filter_levels; lacks_level && *level != NULL; level++) {
+        if (text_equal(*level, call->arguments[0])) {
+            return world_error_set(error, WORLD_INVALID, "a level is given as --log=%s", *level);
+        }
+    }
+    return true;
+}
+
 static int watch(const cli_call *call)
 {
     world_error error;
     uint64_t hashes = 0;
     client daemon = {0};
+    log_filter log = {0};
+    bool wants_log = cli_given(call, "log") || cli_given(call, "log-scopes");
     bool subscribed = cli_integer(call, "hashes", 1, UINT32_MAX, &hashes, &error) &&
-                      client_connect(&daemon, call, &error) && subscribe(&daemon, call->arguments[0], hashes, &error);
+                      log_filter_read_options(call, "log", &log, &error) && check_pattern(call, &error) &&
+                      client_connect(&daemon, call, &error) &&
+                      subscribe(&daemon, call->arguments[0], hashes, wants_log ? &log : NULL, &error);
+    log_filter_free(&log);
     for (bool going = subscribed; going;) {
         going = client_receive(&daemon, &error).bytes != NULL && client_print_member(&daemon, "params", &error);
     }
@@ -49,7 +89,8 @@ const cli_command watch_command = {
     .name = "watch",
     .summary = "Prints a running daemon's events, a line of JSON each.",
     .examples = "worldd watch 'entity:*'\n"
-                "worldd watch --hashes 60",
+                "worldd watch --hashes 60\n"
+                "worldd watch --log=debug",
     .arguments = {{.name = "PATTERN",
                    .description = "Which events, such as entity:*. Default: all.",
                    .optional = true}},

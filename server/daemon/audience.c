@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "protocol/log_file.h"
 #include "protocol/results.h"
 #include "protocol/rpc.h"
 
@@ -93,6 +94,25 @@ void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash)
     }
 }
 
+static void tell_log(const world_log_line *line, void *context)
+{
+    audience *crowd = context;
+    bool printed = false;
+    ARRAY_EACH(&crowd->log_readers, member) {
+        if (!log_filter_takes(&(*member)->log, line)) {
+            continue;
+        }
+        if (!printed) {
+            world_writer *params = begin_notification(crowd);
+            world_write_number(params, "tick", (double)line->tick);
+            log_file_describe(line, params);
+            end_notification(crowd, "log");
+            printed = true;
+        }
+        connection_send((*member)->link, &crowd->message);
+    }
+}
+
 bool audience_is_behind(audience *crowd)
 {
     ARRAY_EACH(&crowd->subscribers, member) {
@@ -108,7 +128,7 @@ bool audience_is_behind(audience *crowd)
 
 static void update_listing(audience *crowd, subscriber *member)
 {
-    bool has_any = member->topics.count > 0 || member->hash_interval_ticks > 0;
+    bool has_any = member->topics.count > 0 || member->hash_interval_ticks > 0 || member->reads_log;
     if (has_any && !member->listed) {
         array_push(&crowd->subscribers, member);
     } else if (!has_any && member->listed) {
@@ -177,12 +197,32 @@ void audience_set_hash_interval(audience *crowd, subscriber *member, uint64_t ti
     update_listing(crowd, member);
 }
 
+void audience_set_log(audience *crowd, subscriber *member, const log_filter *filter)
+{
+    if (member->reads_log) {
+        log_filter_free(&member->log);
+        remove_item(&crowd->log_readers, member);
+    }
+    member->reads_log = filter != NULL;
+    if (filter != NULL) {
+        member->log = *filter;
+        array_push(&crowd->log_readers, member);
+    }
+    world_remove_sink(crowd->world, crowd->log_sink);
+    if (crowd->log_readers.count > 0) {
+        world_sink_def sink = {.write = tell_log, .level = WORLD_DEBUG, .context = crowd};
+        crowd->log_sink = world_add_sink(crowd->world, &sink);
+    }
+    update_listing(crowd, member);
+}
+
 void audience_remove(audience *crowd, subscriber *member)
 {
     ARRAY_EACH(&member->topics, followed) {
         leave_topic(*followed, member);
     }
     array_free(&member->topics);
+    audience_set_log(crowd, member, NULL);
     audience_set_hash_interval(crowd, member, 0);
 }
 
@@ -190,6 +230,7 @@ void audience_free(audience *crowd)
 {
     array_free(&crowd->subscribers);
     array_free(&crowd->topics);
+    array_free(&crowd->log_readers);
     world_writer_free(&crowd->params);
     world_buffer_free(&crowd->message);
 }

@@ -1,4 +1,4 @@
-// Who is subscribed to a world's events and hashes, and the notifications that they get.
+// Who is subscribed to a world's events, hashes and log, and the notifications that they get.
 
 #ifndef SERVER_AUDIENCE_H
 #define SERVER_AUDIENCE_H
@@ -6,6 +6,7 @@
 #include <world/world.h>
 
 #include "base/array.h"
+#include "server/cli/log_filter.h"
 #include "server/net/connection.h"
 
 enum {
@@ -18,6 +19,8 @@ typedef struct subscriber {
     connection *link;
     ARRAY(struct topic *) topics;
     uint64_t hash_interval_ticks; // 0 for no hashes
+    log_filter log;
+    bool reads_log;
     bool listed;
 } subscriber;
 
@@ -26,6 +29,8 @@ typedef struct audience {
     world *world;
     ARRAY(subscriber *) subscribers; // those with any subscription
     ARRAY(struct topic *) topics;
+    ARRAY(subscriber *) log_readers;
+    uint64_t log_sink; // while there are any
     world_writer params;
     world_buffer message;
 } audience;
@@ -37,6 +42,9 @@ void audience_follow(audience *crowd, subscriber *member, const char *pattern);
 void audience_unfollow(audience *crowd, subscriber *member, const char *pattern);
 
 void audience_set_hash_interval(audience *crowd, subscriber *member, uint64_t ticks);
+
+// Takes over the filter, in place of any earlier one. NULL ends the subscription.
+void audience_set_log(audience *crowd, subscriber *member, const log_filter *filter);
 
 // Ends all its subscriptions.
 void audience_remove(audience *crowd, subscriber *member);

@@ -4,6 +4,7 @@ server_sources += files(
   'data_folder.c',
   'host.c',
   'ledger.c',
+  'log_interest.c',
   'methods.c',
   'pace.c',
   'queue.c',

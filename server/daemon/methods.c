@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "server/daemon/caller.h"
+#include "server/daemon/log_interest.h"
 #include "server/daemon/room.h"
 
 #define LONGEST_RUN_SECONDS 1e9
@@ -30,7 +31,7 @@ static host_outcome status(const host_invocation *invoked)
 
 // Subscriptions
 
-enum { EVENTS, HASHES };
+enum { EVENTS, HASHES, LOG };
 
 static const world_field subscribe_params[] = {
     [EVENTS] = {.name = "events",
@@ -39,17 +40,22 @@ static const world_field subscribe_params[] = {
     [HASHES] = {.name = "hashes",
                 .type = WORLD_VALUE,
                 .description = "N, for the hash of every Nth tick; true is 1, and 0 or false is none."},
+    [LOG] = {.name = "log",
+             .type = WORLD_VALUE,
+             .description = "The least level of the log's lines, or an object with a level and a list of scopes."},
 };
 
 static const world_field unsubscribe_params[] = {
     [EVENTS] = {.name = "events", .type = WORLD_VALUE, .description = "A list of patterns, as they were subscribed."},
     [HASHES] = {.name = "hashes", .type = WORLD_VALUE, .description = "True, to end the hashes."},
+    [LOG] = {.name = "log", .type = WORLD_VALUE, .description = "True, to end the log."},
 };
 
 typedef struct interests {
     const char *patterns[AUDIENCE_MAX_PATTERNS];
     size_t pattern_count;
-    bool has_events, has_hashes;
+    bool has_events, has_hashes, has_log;
+    bool log_is_false;
     uint64_t hash_interval_ticks;
 } interests;
 
@@ -107,7 +113,11 @@ static bool read_interests(const host_invocation *invoked, interests *asked)
 {
     world_value events = invoked->params[EVENTS].given;
     world_value hashes = invoked->params[HASHES].given;
-    *asked = (interests){.has_events = !value_is_nothing(events), .has_hashes = !value_is_nothing(hashes)};
+    world_value log = invoked->params[LOG].given;
+    *asked = (interests){.has_events = !value_is_nothing(events),
+                         .has_hashes = !value_is_nothing(hashes),
+                         .has_log = !value_is_nothing(log),
+                         .log_is_false = world_value_shape(log) == WORLD_BOOLEAN && !world_value_boolean(log)};
     if (asked->has_events && !read_patterns(events, asked, invoked->error)) {
         return world_error_within(invoked->error, "events");
     }
@@ -119,8 +129,9 @@ static bool read_interests(const host_invocation *invoked, interests *asked)
 
 static bool check_subscription(const subscriber *member, const interests *asked, world_error *error)
 {
-    if (!asked->has_events && !asked->has_hashes) {
-        return world_error_set(error, WORLD_INVALID, "give events or hashes, as in {\"events\":[\"*\"],\"hashes\":1}");
+    if (!asked->has_events && !asked->has_hashes && !asked->has_log) {
+        return world_error_set(error, WORLD_INVALID,
+                               "give events, hashes or log, as in {\"events\":[\"*\"],\"hashes\":1}");
     }
     size_t count = member->topics.count;
     for (size_t i = 0; i < asked->pattern_count; i++) {
@@ -146,6 +157,14 @@ static host_outcome subscribe(const host_invocation *invoked)
     if (!read_interests(invoked, &asked) || !check_subscription(&from->subscriber, &asked, invoked->error)) {
         return HOST_FAILED;
     }
+    if (asked.has_log) {
+        log_filter filter = {0};
+        if (!log_interest_read(invoked->params[LOG].given, &filter, invoked->error)) {
+            world_error_within(invoked->error, "log");
+            return HOST_FAILED;
+        }
+        audience_set_log(&invoked->room->audience, &from->subscriber, asked.log_is_false ? NULL : &filter);
+    }
     for (size_t i = 0; i < asked.pattern_count; i++) {
         audience_follow(&invoked->room->audience, &from->subscriber, asked.patterns[i]);
     }
@@ -163,8 +182,11 @@ static host_outcome unsubscribe(const host_invocation *invoked)
     if (!read_interests(invoked, &asked)) {
         return HOST_FAILED;
     }
-    if (!asked.has_events && !asked.has_hashes) {
+    if (!asked.has_events && !asked.has_hashes && !asked.has_log) {
         audience_remove(crowd, member);
+    }
+    if (asked.has_log && !asked.log_is_false) {
+        audience_set_log(crowd, member, NULL);
     }
     for (size_t i = 0; i < asked.pattern_count; i++) {
         audience_unfollow(crowd, member, asked.patterns[i]);
@@ -237,7 +259,7 @@ static const host_method methods[] = {
      .role = WORLD_SPECTATOR,
      .run = list_commands},
     {.name = "subscribe",
-     .description = "Adds events or hashes to what this connection is notified of.",
+     .description = "Adds events, hashes or the log to what this connection is notified of.",
      .params = WORLD_FIELDS(subscribe_params),
      .role = WORLD_SPECTATOR,
      .run = subscribe},

@@ -124,7 +124,7 @@ static void report_recovery(const char *path, const recorder_recovery *recovery)
     cli_note("resuming %s at tick %" PRIu64 "%s", path, recovery->tick,
              recovery->closed ? "" : "; it was not closed cleanly");
     if (recovery->torn_bytes > 0) {
-        cli_note("cut off a torn tail of %" PRIu64 " bytes at offset %" PRIu64, recovery->torn_bytes,
+        cli_warn("cut off a torn tail of %" PRIu64 " bytes at offset %" PRIu64, recovery->torn_bytes,
                  recovery->torn_offset);
     }
     if (recovery->unsealed_inputs > 0) {

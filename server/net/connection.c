@@ -70,7 +70,7 @@ void connection_close(connection *link)
 void connection_cut_off(connection *link, const char *why)
 {
     if (!is_closed(link)) {
-        cli_note("cut off %s: %s", link->peer.text, why);
+        cli_warn("cut off %s: %s", link->peer.text, why);
         // A reset frees the system's buffers too, and tells the peer that it has missed something.
         setsockopt(descriptor_of(link), SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
         connection_close(link);

@@ -8,11 +8,10 @@
 void ending_warn(const char *path, const world_replay_info *info)
 {
     if (info->torn_bytes > 0) {
-        cli_note("warning: %s: ignoring a torn tail of %" PRIu64 " bytes at byte %" PRIu64
-                 "; the last whole tick is %" PRIu64,
+        cli_warn("%s: ignoring a torn tail of %" PRIu64 " bytes at byte %" PRIu64 "; the last whole tick is %" PRIu64,
                  file_name(path), info->torn_bytes, info->size_bytes, info->last_tick);
     } else if (!info->closed) {
-        cli_note("warning: %s: was not closed: it is still being written, or was cut short at byte %" PRIu64
+        cli_warn("%s: was not closed: it is still being written, or was cut short at byte %" PRIu64
                  "; the last whole tick is %" PRIu64,
                  file_name(path), info->size_bytes, info->last_tick);
     }

@@ -110,7 +110,7 @@ static void apply_inputs(runner *r, uint64_t tick)
         }
         if (!world_call(r->world, &input->request, NULL) && recording_failure(r) == NULL) {
             outputs_clear_progress(&r->out);
-            cli_note("warning: %s: line %zu: %s failed at tick %" PRIu64 ": %s", file_name(cli_text(r->call, "inputs")),
+            cli_warn("%s: line %zu: %s failed at tick %" PRIu64 ": %s", file_name(cli_text(r->call, "inputs")),
                      input->line, input->request.method, tick, world_last_error(r->world)->message);
         }
     }
@@ -161,13 +161,13 @@ static void note_what_is_left(const runner *r)
     }
     if (tick == r->last_tick && r->next_input < r->inputs.entries.count) {
         const inputs_file_entry *first = &r->inputs.entries.items[r->next_input];
-        cli_note("warning: %s: line %zu: tick %" PRIu64 " is after the run's end; inputs not applied: %zu",
+        cli_warn("%s: line %zu: tick %" PRIu64 " is after the run's end; inputs not applied: %zu",
                  file_name(cli_text(r->call, "inputs")), first->line, first->tick,
                  r->inputs.entries.count - r->next_input);
     }
     if (tick == r->last_tick && r->next_expected < r->expected.count) {
-        cli_note("warning: %s: its hashes after tick %" PRIu64 " were not compared",
-                 file_name(cli_text(r->call, "expect")), tick);
+        cli_warn("%s: its hashes after tick %" PRIu64 " were not compared", file_name(cli_text(r->call, "expect")),
+                 tick);
     }
 }
 

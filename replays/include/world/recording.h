@@ -8,6 +8,9 @@
 //     bool same = world_replay_verify(replay, fresh_world, &error) == WORLD_REPLAY_OK;
 //     world_replay_close(replay);
 //
+// A recording names its world's plug-ins. Replaying or resuming without one of them is WORLD_UNSUPPORTED; another
+// build, or a further plug-in, is a warning in the log.
+//
 // Every error names the file. Damage is WORLD_DAMAGED, with its byte offset; a newer format or newer rules are
 // WORLD_UNSUPPORTED; a file that is no recording is WORLD_INVALID; one that is missing, or that ends before its first
 // state does, is WORLD_NOT_FOUND.
@@ -28,7 +31,6 @@ typedef struct world_recorder_options {
     uint64_t keyframe_ticks; // between keyframes: a minute's worth
     bool overwrite;          // replace a file that exists, instead of failing with WORLD_EXISTS
     bool buffered;           // write hashes in blocks: faster, but a crash loses the last few hundred ticks
-    world_value plugins;     // for the header: an array of {"name":…,"digest":…}
 } world_recorder_options;
 
 // Records `w` from its present state on. Until the recorder is closed, only commands and steps can change the world.
