@@ -1,9 +1,9 @@
 #include "harness.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <map>
 #include <vector>
 
@@ -25,6 +25,14 @@ std::map<std::string, void (*)()> &suites()
     return all;
 }
 
+// Time spent waiting for a core, while other programs run, does not count. Page faults do.
+double cpu_ms()
+{
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
 double time_turn(const side &one, int repeats)
 {
     if (one.prepare) {
@@ -33,11 +41,11 @@ double time_turn(const side &one, int repeats)
     if (repeats > 1) {
         one.work();
     }
-    auto start = std::chrono::steady_clock::now();
+    double start_ms = cpu_ms();
     for (int i = 0; i < repeats; i++) {
         one.work();
     }
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() / repeats;
+    return (cpu_ms() - start_ms) / repeats;
 }
 
 double median(std::vector<double> times)
