@@ -67,6 +67,20 @@ static const char *recorded_digest(world_value recorded, const char *name)
     return NULL;
 }
 
+bool plugins_refuse_others(const world *w, world_value recorded, world_error *error)
+{
+    const world_plugin *plugin = NULL;
+    for (size_t i = 0; (plugin = world_plugin_at(w, i)) != NULL; i++) {
+        if (recorded_digest(recorded, plugin->def->name) == NULL) {
+            return world_error_set(error, WORLD_UNSUPPORTED,
+                                   "began without the plug-in \"%.100s\", and cannot go on with one that it does not "
+                                   "name; leave the plug-in out, or begin a new recording",
+                                   plugin->def->name);
+        }
+    }
+    return true;
+}
+
 void plugins_warn(world *w, world_value recorded)
 {
     const world_plugin *plugin = NULL;

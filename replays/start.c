@@ -110,6 +110,9 @@ world_recorder *recorder_start_hosted(world *w, const char *path, const world_re
 static bool catch_up(world_replay *replay, world *w, recorder_recovery *recovery, world_error *error)
 {
     const world_replay_info *info = &replay->info;
+    if (!plugins_refuse_others(w, world_value_get(info->header, "plugins"), error)) {
+        return world_error_at(error, "%s", replay->name);
+    }
     if (!world_replay_scan(replay, NULL, NULL, error) ||
         world_replay_seek(replay, w, info->last_tick, error) != WORLD_REPLAY_OK) {
         return false;

@@ -105,7 +105,8 @@ static bool put_in_order(world *w, const world_plugin *plugins, size_t count, wo
             }
         }
         if (next == NULL) {
-            return world_fail(w, WORLD_CYCLE, "the needs of the plug-in \"%.100s\" lead into a circle", waiting);
+            world_fail(w, WORLD_CYCLE, "the needs of the plug-in \"%.100s\" lead into a circle", waiting);
+            return false;
         }
         ordered[placed] = *next;
     }

@@ -8,6 +8,7 @@
 #include <world/json.h>
 
 #include "base/text.h"
+#include "protocol/log_file.h"
 #include "server/net/address.h"
 
 const cli_option client_options[] = {
@@ -131,8 +132,11 @@ bool client_print_member(client *self, const char *key, world_error *error)
         return fail(self, "the answer is not laid out as worldd's are", error);
     }
     start += strlen(opening);
-    printf("%.*s\n", (int)(end - start), start);
-    return fflush(stdout) == 0 || world_error_set(error, WORLD_UNAVAILABLE, "standard output: %s", strerror(errno));
+    world_buffer member = {0};
+    world_buffer_append(&member, start, (size_t)(end - start));
+    log_file_write_text(stdout, &member); // JSON leaves some characters bare that terminals obey
+    world_buffer_free(&member);
+    return ferror(stdout) == 0 || world_error_set(error, WORLD_UNAVAILABLE, "standard output: %s", strerror(errno));
 }
 
 void client_close(client *self)

@@ -54,9 +54,23 @@ static bool is_recording(const files_entry *entry)
     return format_has_magic(start, size);
 }
 
+static bool check_against_plugins(const cli_call *call, const files_entry *entry, world_error *error)
+{
+    files_entry plugin = {.label = "--plugin"};
+    for (size_t i = 0; (plugin.path = cli_text_at(call, "plugin", i)) != NULL; i++) {
+        if (!check_pair(&plugin, entry, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool files_check(const cli_call *call, const files_entry *entries, size_t count, world_error *error)
 {
     for (size_t i = 0; i < count; i++) {
+        if (!check_against_plugins(call, &entries[i], error)) {
+            return false;
+        }
         for (size_t j = i + 1; j < count; j++) {
             if (!check_pair(&entries[i], &entries[j], error)) {
                 return false;

@@ -8,8 +8,8 @@
 //     bool same = world_replay_verify(replay, fresh_world, &error) == WORLD_REPLAY_OK;
 //     world_replay_close(replay);
 //
-// A recording names its world's plug-ins. Replaying or resuming without one of them is WORLD_UNSUPPORTED; another
-// build, or a further plug-in, is a warning in the log.
+// A recording names its world's plug-ins. Replaying or resuming without one of them is WORLD_UNSUPPORTED, and so
+// is resuming with a further one. Another build, or a further plug-in in a replay, is a warning in the log.
 //
 // Every error names the file. Damage is WORLD_DAMAGED, with its byte offset; a newer format or newer rules are
 // WORLD_UNSUPPORTED; a file that is no recording is WORLD_INVALID; one that is missing, or that ends before its first
