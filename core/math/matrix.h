@@ -1,4 +1,5 @@
 // The bodies of world_matrix_from_transform and world_matrix_multiply, for loops that cannot afford a call.
+// store/kernels.c has the same operations, in the same order, in vector lanes.
 
 #ifndef MATH_MATRIX_H
 #define MATH_MATRIX_H
@@ -10,12 +11,18 @@ static inline float matrix_quat_square(world_quat q)
     return (q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w);
 }
 
+// Whether a quaternion of this square can be used as it is, without overflow or loss of digits.
+static inline bool matrix_square_is_moderate(float square)
+{
+    return square > 0x1p-40F && square < 0x1p40F;
+}
+
 // Dividing by |q|^2 needs no square root, and makes quarter turns exact although a float cannot hold sqrt(1/2).
-static inline world_matrix matrix_from_transform(const world_transform *transform)
+__attribute__((always_inline)) static inline world_matrix matrix_from_transform(const world_transform *transform)
 {
     world_quat q = transform->rotation;
     float square = matrix_quat_square(q);
-    if (__builtin_expect(!(square > 0x1p-40F && square < 0x1p40F), 0)) {
+    if (__builtin_expect(!matrix_square_is_moderate(square), 0)) {
         q = world_quat_normalize(q);
         square = matrix_quat_square(q);
     }

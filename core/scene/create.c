@@ -95,6 +95,17 @@ static void write_identity(store *state, size_t slot, const creation *wanted, wo
     }
 }
 
+// NO_SLOT if the world is full.
+static inline size_t take_slot(world *w, scene *self, const world_transform *transform)
+{
+    size_t slot = table_add(w->store.entities, &w->error);
+    if (slot != NO_SLOT) {
+        links_reset(&self->links, slot);
+        transform_add(self, slot, transform);
+    }
+    return slot;
+}
+
 world_entity creation_begin(world *w, const creation *wanted)
 {
     scene *self = scene_of(w);
@@ -102,11 +113,9 @@ world_entity creation_begin(world *w, const creation *wanted)
     bool sound =
         check_identity(w, wanted) && (wanted->tags.bytes == NULL || entity_write_tags(wanted->tags, &tags, &w->error) ||
                                       world_error_within(&w->error, "tags"));
-    size_t slot = sound ? table_add(w->store.entities, &w->error) : NO_SLOT;
+    size_t slot = sound ? take_slot(w, self, &wanted->transform) : NO_SLOT;
     if (slot != NO_SLOT) {
         write_identity(&w->store, slot, wanted, (world_value){tags.buffer.bytes});
-        links_reset(&self->links, slot);
-        transform_add(self, slot, &wanted->transform);
         bitset_add(&self->unborn, slot);
     }
     free(tags.buffer.bytes);
@@ -194,13 +203,52 @@ world_entity creation_run(world *w, const creation *wanted)
     return entity;
 }
 
+// Whether a definition has nothing but a parent's id and a transform.
+static bool is_bare(const world_entity_def *def)
+{
+    return def->kind == NULL && def->key == NULL && def->name == NULL && def->tags == NULL && def->parent_key == NULL &&
+           !def->persistent && def->components.bytes == NULL && def->params.bytes == NULL;
+}
+
+// What creation_run does for such a definition, without the stages that it does not need.
+static world_entity spawn_bare(world *w, scene *self, const world_entity_def *def)
+{
+    const world_transform *transform = &def->transform;
+    world_transform defaulted;
+    if (transform->rotation.w == 0 || transform->scale.x == 0) {
+        defaulted = creation_default_transform(*transform);
+        transform = &defaulted;
+    }
+    size_t slot = transform_check(w, transform) ? take_slot(w, self, transform) : NO_SLOT;
+    if (slot == NO_SLOT) {
+        return 0;
+    }
+    if (def->parent != 0) {
+        links_attach(&self->links, slot, id_slot(def->parent));
+        COLUMN_EDIT(entity_column(&w->store, ENTITY_PARENT), world_entity, slot) = def->parent;
+    }
+    world_entity entity = table_id(w->store.entities, slot);
+    creation_announce(w, entity, NULL);
+    return entity;
+}
+
+__attribute__((noinline)) static world_entity spawn_any(world *w, const world_entity_def *def)
+{
+    creation_scratch scratch = {0};
+    creation wanted;
+    world_entity entity = creation_from_def(w, def, &scratch, &wanted) ? creation_run(w, &wanted) : 0;
+    creation_scratch_free(&scratch);
+    return entity;
+}
+
 world_entity world_spawn(world *w, const world_entity_def *def)
 {
     static const world_entity_def empty = {0};
-    creation_scratch scratch = {0};
-    creation wanted;
-    bool accepted = runtime_may_write(w) && creation_from_def(w, def != NULL ? def : &empty, &scratch, &wanted);
-    world_entity entity = accepted ? creation_run(w, &wanted) : 0;
-    creation_scratch_free(&scratch);
-    return entity;
+    def = def != NULL ? def : &empty;
+    if (!runtime_may_write(w)) {
+        return 0;
+    }
+    scene *self = scene_of(w);
+    bool simple = is_bare(def) && (def->parent == 0 || scene_is_alive(self, def->parent));
+    return simple ? spawn_bare(w, self, def) : spawn_any(w, def);
 }

@@ -29,6 +29,20 @@ typedef struct creation_scratch {
     world_writer tags, components, params;
 } creation_scratch;
 
+// In a definition, a rotation or a scale of all zeroes stands for the default.
+static inline world_transform creation_default_transform(world_transform given)
+{
+    world_quat q = given.rotation;
+    world_vec3 s = given.scale;
+    if (q.w == 0 && q.x == 0 && q.y == 0 && q.z == 0) {
+        given.rotation.w = 1;
+    }
+    if (s.x == 0 && s.y == 0 && s.z == 0) {
+        given.scale = (world_vec3){1, 1, 1};
+    }
+    return given;
+}
+
 bool creation_from_def(world *w, const world_entity_def *def, creation_scratch *scratch, creation *out);
 void creation_scratch_free(creation_scratch *scratch);
 

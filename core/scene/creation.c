@@ -95,12 +95,8 @@ bool creation_from_def(world *w, const world_entity_def *def, creation_scratch *
         .parent = def->parent,
         .parent_key = def->parent_key,
         .persistent = def->persistent,
-        .transform = def->transform,
+        .transform = creation_default_transform(def->transform),
     };
-    world_quat q = def->transform.rotation;
-    world_vec3 s = def->transform.scale;
-    out->transform.rotation.w = q.x == 0 && q.y == 0 && q.z == 0 && q.w == 0 ? 1 : q.w;
-    out->transform.scale = s.x == 0 && s.y == 0 && s.z == 0 ? (world_vec3){1, 1, 1} : s;
     if (def->tags != NULL) {
         world_write_array(&scratch->tags, NULL);
         for (const char *const *tag = def->tags; *tag != NULL; tag++) {

@@ -1,28 +1,6 @@
 #include "scene/scene.h"
 
-void links_attach(links *self, size_t slot, size_t parent)
-{
-    uint32_t first = self->items[parent].first_child;
-    self->items[slot].next = first;
-    self->items[slot].previous = 0;
-    if (first != 0) {
-        self->items[first - 1].previous = (uint32_t)slot + 1;
-    }
-    self->items[parent].first_child = (uint32_t)slot + 1;
-}
-
-void links_detach(links *self, size_t slot, size_t parent)
-{
-    link own = self->items[slot];
-    if (own.previous != 0) {
-        self->items[own.previous - 1].next = own.next;
-    } else {
-        self->items[parent].first_child = own.next;
-    }
-    if (own.next != 0) {
-        self->items[own.next - 1].previous = own.previous;
-    }
-}
+enum { SHORT_CLIMB = 16 };
 
 void links_collect_children(const links *self, size_t parent, slot_set *children)
 {
@@ -44,10 +22,16 @@ static size_t walk_on(const scene *self, size_t slot, size_t top)
     return slot != top ? links_next(&self->links, slot) : NO_SLOT;
 }
 
-// A descendant n steps below needs a tree of more than n entities. So the climb may stop when a walk through that
+// A descendant n steps below needs a tree of more than n entities. So a long climb may stop when a walk through that
 // tree, at the same pace, runs out; and a long chain links up in about linear time, whatever the order.
 bool links_is_within(const scene *self, size_t slot, size_t ancestor)
 {
+    if (links_first_child(&self->links, ancestor) == NO_SLOT) {
+        return slot == ancestor;
+    }
+    for (size_t steps = 0; steps < SHORT_CLIMB && slot != NO_SLOT && slot != ancestor; steps++) {
+        slot = scene_parent_slot(self, slot);
+    }
     for (size_t walker = ancestor; slot != NO_SLOT && walker != NO_SLOT; walker = walk_on(self, walker, ancestor)) {
         if (slot == ancestor) {
             return true;

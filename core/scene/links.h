@@ -39,8 +39,29 @@ static inline void links_reset(links *self, size_t slot)
     self->items[slot] = (link){0};
 }
 
-void links_attach(links *self, size_t slot, size_t parent);
-void links_detach(links *self, size_t slot, size_t parent);
+static inline void links_attach(links *self, size_t slot, size_t parent)
+{
+    uint32_t first = self->items[parent].first_child;
+    self->items[slot].next = first;
+    self->items[slot].previous = 0;
+    if (first != 0) {
+        self->items[first - 1].previous = (uint32_t)slot + 1;
+    }
+    self->items[parent].first_child = (uint32_t)slot + 1;
+}
+
+static inline void links_detach(links *self, size_t slot, size_t parent)
+{
+    link own = self->items[slot];
+    if (own.previous != 0) {
+        self->items[own.previous - 1].next = own.next;
+    } else {
+        self->items[parent].first_child = own.next;
+    }
+    if (own.next != 0) {
+        self->items[own.next - 1].previous = own.previous;
+    }
+}
 
 // Adds the children to an empty set.
 void links_collect_children(const links *self, size_t parent, slot_set *children);

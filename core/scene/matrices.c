@@ -1,6 +1,9 @@
 #include "math/matrix.h"
 #include "scene/scene.h"
 
+// The kernel works out all 64 local matrices, however few are wanted.
+enum { FEWEST_FOR_KERNEL = 12 };
+
 void matrices_free(matrices *self)
 {
     array_free(&self->items);
@@ -26,6 +29,12 @@ void matrices_drop(matrices *self, size_t page, uint64_t slots)
     }
 }
 
+// Forgetting an entry costs about as much as computing it in bulk, and a long run of writes is likely to go on.
+static bool has_forgotten_much(const scene *self)
+{
+    return self->matrices.forgotten > (size_t)GROUP_PAGES * PAGE_SLOTS + self->links.count / 16;
+}
+
 static void forget_tree(scene *self, size_t top)
 {
     matrices *cache = &self->matrices;
@@ -36,11 +45,15 @@ static void forget_tree(scene *self, size_t top)
     while (self->walk.count > 0) {
         size_t slot = array_pop(&self->walk);
         matrices_drop(cache, slot / PAGE_SLOTS, bit_of(slot));
+        cache->forgotten++;
         EACH_CHILD(&self->links, slot, child) {
             if (bitset_has(&cache->known, child)) {
                 array_push(&self->walk, (uint32_t)child);
             }
         }
+    }
+    if (has_forgotten_much(self)) {
+        matrices_forget_all(cache);
     }
 }
 
@@ -101,6 +114,7 @@ static void prepare(scene *self)
         cache->in_use = true;
         cache->seen = store_observe(self->store);
     }
+    cache->forgotten = 0;
     array_reserve(&cache->items, self->links.count);
     if (cache->known.count < self->links.count / PAGE_SLOTS) {
         array_extend(&cache->known, self->links.count / PAGE_SLOTS);
@@ -141,12 +155,34 @@ const world_matrix *matrices_get(scene *self, size_t slot)
     return &self->matrices.items.items[slot];
 }
 
+static uint64_t unknown_in(const scene *self, size_t page)
+{
+    return mask_word(&self->transform->mask, page) & ~self->matrices.known.items[page];
+}
+
+static void compose_page(scene *self, size_t page)
+{
+    const column *fields = self->transform->columns;
+    transform_page source = {
+        .page = page,
+        .positions = column_page(&fields[TRANSFORM_POSITION], page),
+        .rotations = column_page(&fields[TRANSFORM_ROTATION], page),
+        .scales = column_page(&fields[TRANSFORM_SCALE], page),
+        .parents = column_page(entity_column(self->store, ENTITY_PARENT), page),
+    };
+    matrices *cache = &self->matrices;
+    self->store->kernels->compose(&source, unknown_in(self, page), cache->items.items, cache->known.items);
+}
+
 void world_update_matrices(world *w)
 {
     scene *self = scene_of(w);
     prepare(self);
     for (size_t page = 0; page < self->matrices.known.count; page++) {
-        EACH_BIT(mask_word(&self->transform->mask, page) & ~self->matrices.known.items[page], i) {
+        if (bit_count(unknown_in(self, page)) >= FEWEST_FOR_KERNEL) {
+            compose_page(self, page);
+        }
+        EACH_BIT(unknown_in(self, page), i) {
             fill(self, page * PAGE_SLOTS + i);
         }
     }

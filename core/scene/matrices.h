@@ -17,6 +17,7 @@ typedef struct matrices {
     ARRAY(orientation) orientations;
     bitset known, oriented; // the second is within the first
     bool in_use;            // anything may be known
+    size_t forgotten;       // since a matrix was last asked for
     uint64_t seen;
 } matrices;
 

@@ -29,7 +29,7 @@ void parent_write(scene *self, size_t slot, world_entity parent)
     if (parent != 0) {
         links_attach(&self->links, slot, id_slot(parent));
     }
-    column_write(entity_column(self->store, ENTITY_PARENT), slot, &parent);
+    column_overwrite(entity_column(self->store, ENTITY_PARENT), slot, &parent, sizeof parent);
     if (bitset_has(&self->matrices.known, slot)) {
         matrices_catch_up(self);
         matrices_forget(self, slot);
@@ -38,10 +38,14 @@ void parent_write(scene *self, size_t slot, world_entity parent)
 
 bool parent_check(world *w, world_entity entity, world_entity parent)
 {
-    if (!scene_check_alive(w, entity) || (parent != 0 && !scene_check_alive(w, parent))) {
-        return false;
+    const scene *self = scene_of(w);
+    if (!scene_is_alive(self, entity)) {
+        return scene_check_alive(w, entity);
     }
-    if (parent == 0 || !links_is_within(scene_of(w), id_slot(parent), id_slot(entity))) {
+    if (parent != 0 && !scene_is_alive(self, parent)) {
+        return scene_check_alive(w, parent);
+    }
+    if (parent == 0 || !links_is_within(self, id_slot(parent), id_slot(entity))) {
         return true;
     }
     if (parent == entity) {
@@ -79,13 +83,29 @@ static void announce(world *w, world_entity entity, world_entity parent, world_e
     }
 }
 
+// A move touches a line in each of many arrays. Asked for together, they take about as long to arrive as one.
+__attribute__((always_inline)) static inline void prefetch_for_move(const scene *self, size_t slot, size_t parent)
+{
+    if (slot >= self->links.count) {
+        return;
+    }
+    const column *fields = self->transform->columns;
+    __builtin_prefetch(&self->links.items[slot]);
+    __builtin_prefetch(&self->links.items[parent < self->links.count ? parent : slot]);
+    __builtin_prefetch(&COLUMN_GET(entity_column(self->store, ENTITY_PARENT), world_entity, slot));
+    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot));
+    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot));
+    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot));
+}
+
 bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode)
 {
+    scene *self = scene_of(w);
+    size_t slot = id_slot(entity);
+    prefetch_for_move(self, slot, id_slot(parent));
     if (!parent_check(w, entity, parent)) {
         return false;
     }
-    scene *self = scene_of(w);
-    size_t slot = id_slot(entity);
     world_entity previous = COLUMN_GET(entity_column(&w->store, ENTITY_PARENT), world_entity, slot);
     if (mode == PARENT_RESET || (mode == PARENT_KEEP_WORLD && parent != previous)) {
         world_transform local = world_transform_identity();

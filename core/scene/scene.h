@@ -52,7 +52,12 @@ static inline world_transform scene_transform(const scene *self, size_t slot)
                              COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot)};
 }
 
-// Whether an entity exists and is not being deleted.
+static inline bool scene_is_alive(const scene *self, world_entity entity)
+{
+    return entity_exists(self->store, entity) && !bitset_has(&self->dying, id_slot(entity));
+}
+
+// Whether an entity exists and is not being deleted. If not, sets the error.
 bool scene_check_alive(world *w, world_entity entity);
 
 // transform.c

@@ -21,15 +21,21 @@ const world_schema_def transform_schema = {
     .fields = WORLD_FIELDS(transform_fields),
 };
 
+typedef float four_floats __attribute__((vector_size(4 * sizeof(float))));
+
+// A transform is ten floats in a row.
+static inline four_floats four_from(const world_transform *transform, size_t first)
+{
+    four_floats some;
+    memcpy(&some, (const char *)transform + first * sizeof(float), sizeof some);
+    return some;
+}
+
 bool transform_check(world *w, const world_transform *transform)
 {
-    world_vec3 p = transform->position;
-    world_quat q = transform->rotation;
-    world_vec3 s = transform->scale;
-
     // Times zero, a finite number gives zero and anything else NaN.
-    float probe =
-        (p.x * 0 + p.y * 0 + p.z * 0) + (q.x * 0 + q.y * 0 + q.z * 0 + q.w * 0) + (s.x * 0 + s.y * 0 + s.z * 0);
+    four_floats eight = four_from(transform, 0) * 0 + four_from(transform, 4) * 0;
+    float probe = (eight[0] + eight[1]) + (eight[2] + eight[3]) + (transform->scale.y * 0 + transform->scale.z * 0);
     return !isnan(probe) || world_fail(w, WORLD_INVALID, "a transform holds only finite numbers");
 }
 
@@ -56,24 +62,26 @@ static inline void write_fields(scene *self, size_t slot, const world_transform 
     world_quat q = transform->rotation;
     world_quat rotation = {q.x + 0.0F, q.y + 0.0F, q.z + 0.0F, q.w + 0.0F};
     world_vec3 scale = without_negative_zero(transform->scale);
-    column_write_plain(&fields[TRANSFORM_POSITION], slot, &position, sizeof position);
-    column_write_plain(&fields[TRANSFORM_ROTATION], slot, &rotation, sizeof rotation);
-    column_write_plain(&fields[TRANSFORM_SCALE], slot, &scale, sizeof scale);
+    column_overwrite(&fields[TRANSFORM_POSITION], slot, &position, sizeof position);
+    column_overwrite(&fields[TRANSFORM_ROTATION], slot, &rotation, sizeof rotation);
+    column_overwrite(&fields[TRANSFORM_SCALE], slot, &scale, sizeof scale);
 }
 
 void transform_add(scene *self, size_t slot, const world_transform *transform)
 {
-    matrices_catch_up(self);
     schema_mark(self->transform, slot);
-    write_fields(self, slot, transform);
-    matrices_forget(self, slot);
+    transform_write(self, slot, transform);
 }
 
 void transform_write(scene *self, size_t slot, const world_transform *transform)
 {
-    matrices_catch_up(self);
+    if (self->matrices.in_use) {
+        matrices_catch_up(self);
+    }
     write_fields(self, slot, transform);
-    matrices_forget(self, slot);
+    if (self->matrices.in_use) {
+        matrices_forget(self, slot);
+    }
 }
 
 world_transform world_get_transform(const world *w, world_entity entity)

@@ -8,7 +8,7 @@ enum { LARGEST_SLAB_PAGES = 1024 };
 
 _Alignas(64) const uint8_t column_zero_page[PAGE_LARGEST_BYTES] = {0};
 
-void column_init(column *self, const char *name, world_type type, const uint64_t *clock)
+void column_init(column *self, const char *name, world_type type, uint64_t *clock)
 {
     *self = (column){
         .name = name,
@@ -59,7 +59,7 @@ static void grow_directory(column *self, size_t page)
     self->page_count = count;
 }
 
-void column_allocate_page(column *self, size_t page)
+__attribute__((noinline)) static void allocate_page(column *self, size_t page)
 {
     if (page >= self->page_count) {
         grow_directory(self, page);
@@ -73,6 +73,17 @@ void column_allocate_page(column *self, size_t page)
     }
     uint8_t *slab = self->slabs.items[self->slabs.count - 1];
     self->pages[page] = memset(slab + self->slab_used++ * page_bytes, 0, page_bytes);
+}
+
+void column_stamp(column *self, size_t page)
+{
+    if (column_page_is_unused(self, page)) {
+        allocate_page(self, page);
+    }
+    column_group *group = &self->groups[page / GROUP_PAGES];
+    self->stamp = group->stamp = self->stamps[page] = *self->clock;
+    group->unhashed |= bit_of(page);
+    self->unhashed = true;
 }
 
 static void write_followed(column *self, size_t slot, const void *element)

@@ -37,7 +37,7 @@ typedef struct column {
     bool unhashed;
     bool retired; // with its schema
     uint64_t stamp;
-    const uint64_t *clock;
+    uint64_t *clock;
     uint64_t *stamps;
     column_group *groups;
     struct column_index *index; // built when first asked for
@@ -63,7 +63,7 @@ typedef struct column {
 extern const uint8_t column_zero_page[PAGE_LARGEST_BYTES];
 
 // `name` and `clock` must outlive the column.
-void column_init(column *self, const char *name, world_type type, const uint64_t *clock);
+void column_init(column *self, const char *name, world_type type, uint64_t *clock);
 void column_free(column *self);
 
 static inline size_t column_page_bytes(const column *self)
@@ -98,19 +98,27 @@ static inline const void *column_at(const column *self, size_t slot)
 #define COLUMN_EDIT(self, type, slot) (((type *)column_edit(self, (slot) / PAGE_SLOTS))[(slot) % PAGE_SLOTS])
 // NOLINTEND(bugprone-macro-parentheses)
 
-void column_allocate_page(column *self, size_t page);
+void column_stamp(column *self, size_t page);
+
+// Hashing a page moves the clock on, so a page with the current stamp is already noted as unhashed too.
+static inline bool column_is_stamped(const column *self, size_t page)
+{
+    return __builtin_expect(page < self->page_count && self->stamps[page] == *self->clock, 1);
+}
 
 // Stamps a page and returns it for writing.
 static inline void *column_edit(column *self, size_t page)
 {
-    if (__builtin_expect(column_page_is_unused(self, page), 0)) {
-        column_allocate_page(self, page);
+    if (!column_is_stamped(self, page)) {
+        column_stamp(self, page);
     }
-    column_group *group = &self->groups[page / GROUP_PAGES];
-    self->stamp = group->stamp = self->stamps[page] = *self->clock;
-    group->unhashed |= bit_of(page);
-    self->unhashed = true;
     return self->pages[page];
+}
+
+static inline void column_note_hashed(column *self, size_t page)
+{
+    self->groups[page / GROUP_PAGES].unhashed &= ~bit_of(page);
+    ++*self->clock;
 }
 
 // Sets one element of any type, and stamps only if it changes. A handle is passed as a `blob *`'s address; the column
@@ -123,6 +131,18 @@ static inline void column_write_plain(column *self, size_t slot, const void *ele
     size_t offset = slot % PAGE_SLOTS * size;
     if (memcmp((const uint8_t *)column_page(self, slot / PAGE_SLOTS) + offset, element, size) != 0) {
         memcpy((uint8_t *)column_edit(self, slot / PAGE_SLOTS) + offset, element, size);
+    }
+}
+
+// As column_write_plain, but a page that is in use is stamped even if nothing changes. So nothing waits for the old
+// element to arrive from memory.
+static inline void column_overwrite(column *self, size_t slot, const void *element, size_t size)
+{
+    size_t page = slot / PAGE_SLOTS;
+    if (column_is_stamped(self, page)) {
+        memcpy(self->pages[page] + slot % PAGE_SLOTS * size, element, size);
+    } else if (!column_page_is_unused(self, page) || memcmp(column_zero_page, element, size) != 0) {
+        memcpy((uint8_t *)column_edit(self, page) + slot % PAGE_SLOTS * size, element, size);
     }
 }
 

@@ -113,7 +113,7 @@ void hash_page_early(const store *self, column *values, size_t page)
 {
     if (!needs_repair(self, values, page)) {
         keep_term(values, page, term_of(self, values, page, values->pages[page]));
-        values->groups[page / GROUP_PAGES].unhashed &= ~bit_of(page);
+        column_note_hashed(values, page);
     }
 }
 
@@ -149,7 +149,7 @@ static void seal_column(const store *self, column *values, hash_nan_report *repo
             nan_slot = nan_slot == NO_SLOT && nan != NO_SLOT ? page * PAGE_SLOTS + nan : nan_slot;
         }
         keep_term(values, page, term_of(self, values, page, values->pages[page]));
-        values->groups[page / GROUP_PAGES].unhashed &= ~bit_of(page);
+        column_note_hashed(values, page);
     }
     values->unhashed = false;
     values->last_writer = values->writer;

@@ -7,6 +7,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <world/math.h>
+
+// One page of the columns that world matrices come from.
+typedef struct transform_page {
+    size_t page;
+    const float *positions, *rotations, *scales;
+    const world_entity *parents;
+} transform_page;
 
 typedef struct kernels {
     const char *name;
@@ -20,6 +28,10 @@ typedef struct kernels {
 
     // target += source × factor
     void (*add_scaled)(float *restrict target, const float *restrict source, float factor, size_t count);
+
+    // Computes the world matrices of some slots of a page, and adds them to the set `known`. Passes over a slot whose
+    // parent is not known by its turn, or whose rotation must be normalised first.
+    void (*compose)(const transform_page *source, uint64_t slots, world_matrix *matrices, uint64_t *known);
 } kernels;
 
 extern const kernels kernels_portable;

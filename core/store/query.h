@@ -46,8 +46,6 @@ void query_match_all(const world_query *query, bitset *matches);
 bool query_run(store *self, world_query *query, world_batch first, bool may_write, world *w,
                world_batch_function *each);
 
-void query_narrow_batches(store *self);
-
 // A batch function may go on writing to its pages after something has looked at their stamps.
 void query_stamp_open_pages(store *self);
 

@@ -70,6 +70,17 @@ void store_free(store *self);
 // Returns a stamp that is at least that of every write so far, and less than that of every later one.
 uint64_t store_observe(store *self);
 
+void query_narrow_batches(store *self);
+
+// Follows every change to a mask.
+static inline void store_note_structure(store *self)
+{
+    self->structure_epoch++;
+    if (self->loops != NULL) {
+        query_narrow_batches(self);
+    }
+}
+
 // Lets the slots freed in this tick be taken again.
 void store_release_slots(store *self);
 
@@ -148,7 +159,12 @@ static inline void table_remove_slot(table *self, size_t slot)
 void schema_add(world_schema *schema, size_t slot);
 
 // The same without the defaults, for a caller that writes every field.
-void schema_mark(world_schema *schema, size_t slot);
+static inline void schema_mark(world_schema *schema, size_t slot)
+{
+    COLUMN_EDIT(&schema->mask, uint64_t, slot / PAGE_SLOTS) |= bit_of(slot);
+    schema->count++;
+    store_note_structure(schema->store);
+}
 
 // Clears whichever of the slots have the schema.
 void schema_remove(world_schema *schema, size_t page, uint64_t slots);

@@ -1,22 +1,6 @@
 // Adds and removes rows and components.
 
-#include "store/query.h"
 #include "store/store.h"
-
-static inline void note_structure(store *self)
-{
-    self->structure_epoch++;
-    if (self->loops != NULL) {
-        query_narrow_batches(self);
-    }
-}
-
-void schema_mark(world_schema *schema, size_t slot)
-{
-    COLUMN_EDIT(&schema->mask, uint64_t, slot / PAGE_SLOTS) |= bit_of(slot);
-    schema->count++;
-    note_structure(schema->store);
-}
 
 void schema_add(world_schema *schema, size_t slot)
 {
@@ -41,25 +25,38 @@ void schema_remove(world_schema *schema, size_t page, uint64_t slots)
     for (size_t field = 0; field < schema->def.fields.count; field++) {
         column_clear(&schema->columns[field], page, slots);
     }
-    note_structure(schema->store);
+    store_note_structure(schema->store);
 }
 
-size_t table_add(table *self, world_error *error)
+static inline size_t lowest_free_slot(table *self)
 {
     for (; self->full_pages < COLUMN_MAX_PAGES; self->full_pages++) {
         size_t page = self->full_pages;
         EACH_BIT(~(mask_word(&self->rows->mask, page) | mask_word(&self->freed, page)), i) {
             // A slot whose generations are used up stays empty for good.
             size_t slot = page * PAGE_SLOTS + i;
-            if (slot < WORLD_MAX_ENTITIES && COLUMN_GET(&self->generations, uint32_t, slot) <= LAST_GENERATION) {
-                schema_add(self->rows, slot);
+            const uint32_t *generations = column_page(&self->generations, page);
+            if (slot < WORLD_MAX_ENTITIES && generations[i] <= LAST_GENERATION) {
                 return slot;
             }
         }
     }
-    world_error_set(error, WORLD_LIMIT, "%s is full: a table holds %d rows at most", self->rows->def.name,
-                    WORLD_MAX_ENTITIES);
     return NO_SLOT;
+}
+
+size_t table_add(table *self, world_error *error)
+{
+    size_t slot = lowest_free_slot(self);
+    if (slot == NO_SLOT) {
+        world_error_set(error, WORLD_LIMIT, "%s is full: a table holds %d rows at most", self->rows->def.name,
+                        WORLD_MAX_ENTITIES);
+    } else if (self == self->rows->store->entities) {
+        // An entity's own fields start as zero, and no batch can have written them.
+        schema_mark(self->rows, slot);
+    } else {
+        schema_add(self->rows, slot);
+    }
+    return slot;
 }
 
 void table_remove(table *self, size_t page, uint64_t slots)

@@ -198,3 +198,19 @@ Test(hierarchy, a_parent_may_have_200000_children)
     }
     save_and_delete(parent, CHILDREN + 1);
 }
+
+// An empty kind means none, but takes the way that any other definition takes.
+Test(hierarchy, a_bare_definition_makes_the_same_state_as_any_other)
+{
+    world *full = test_world(NULL);
+    for (size_t i = 0; i < 200; i++) {
+        world_entity_def def = {.parent = i / 3, .transform = {{-0.0F, (float)i, 0}, about_z((double)i), {1, 2, 3}}};
+        def.transform.rotation = i % 3 == 0 ? (world_quat){0} : def.transform.rotation;
+        def.transform.scale = i % 4 == 0 ? (world_vec3){0, (float)(i % 8), 0} : def.transform.scale;
+        world_entity entity = world_spawn(w, &def);
+        def.kind = "";
+        cr_assert_eq(world_spawn(full, &def), entity);
+        cr_assert_eq(world_hash(w), world_hash(full));
+    }
+    test_finish(full);
+}

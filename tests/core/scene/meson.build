@@ -3,6 +3,7 @@ test_sources += files(
   'hierarchy_test.c',
   'level_test.c',
   'lifecycle_test.c',
+  'matrices_test.c',
   'model_test.c',
   'velocity_test.c',
 )
