@@ -205,9 +205,9 @@ bool world_set_value(world *w, world_id id, world_property property, world_value
                world_set_number(w, id, property, world_value_number(value));
     }
     world_writer scratch = {0};
-    world_datum datum;
+    world_datum datum = datum_of(id, property);
     bool read = runtime_accept_value(w, &value, &scratch) &&
-                field_read(&w->store, field_of(property), value, &datum, &w->error);
+                field_read_over(&w->store, field_of(property), value, &datum, &w->error);
     bool done = read ? put(id, property, datum) : fail_within(w, property);
     world_writer_free(&scratch);
     return done;

@@ -44,16 +44,15 @@ static bool find_kind(world *w, const char *name, component_kind *kind)
 
 static bool read_fields(world *w, component_kind kind, world_entity entity, world_value value, world_datum *data)
 {
-    bool is_change = kind.schema != NULL && schema_has_id(kind.schema, entity);
     if (kind.factory != NULL) {
         return kind.factory->fields.count == 0 ||
-               fields_read(&w->store, kind.factory->fields, value, is_change, data, &w->error);
+               fields_read_for(&w->store, kind.factory->fields, value, kind.schema, entity, data, &w->error);
     }
     if (kind.schema->free_form) {
         return true;
     }
     world_fields fields = kind.schema->def.fields;
-    if (!fields_read(&w->store, fields, value, is_change, data, &w->error)) {
+    if (!fields_read_for(&w->store, fields, value, kind.schema, entity, data, &w->error)) {
         return false;
     }
     for (size_t i = 0; i < fields.count; i++) {

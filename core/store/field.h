@@ -29,9 +29,17 @@ bool field_check_number(const world_field *field, double number, world_error *er
 // `self` resolves entities, and may be NULL if there are none.
 bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error);
 
+// The same, where `datum` holds the lanes that a vector may leave out.
+bool field_read_over(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error);
+
 // As world_read_fields. For a change to something that exists, `required` is not enforced.
 bool fields_read(store *self, world_fields fields, world_value object, bool is_change, world_datum *data,
                  world_error *error);
+
+// Reads what is to be set on a row. If the row is there, that is a change, and a vector keeps the lanes that it leaves
+// out. `schema` may be NULL.
+bool fields_read_for(store *self, world_fields fields, world_value object, const world_schema *schema, world_id id,
+                     world_datum *data, world_error *error);
 
 // Data to elements and back (field.c)
 

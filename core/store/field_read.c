@@ -54,7 +54,7 @@ static bool read_hex_color(const char *text, float *lanes, world_error *error)
     return true;
 }
 
-// Reads [x, y, z] or {"x": …}. A lane that an object leaves out keeps the field's default.
+// Reads [x, y, z] or {"x": …}. A lane that an object leaves out stays as it is in `lanes`.
 static bool read_lanes(const world_field *field, world_value value, float *lanes, world_error *error)
 {
     const char *names = type_lane_names(field->type);
@@ -131,7 +131,7 @@ static bool read_entity(store *self, const world_field *field, world_value value
     return *entity != 0;
 }
 
-bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error)
+bool field_read_over(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error)
 {
     datum->given = value;
     switch (field->type) {
@@ -153,13 +153,27 @@ bool field_read(store *self, const world_field *field, world_value value, world_
         if (type_infos[field->type].float_lanes <= 1) {
             return read_number(field, value, &datum->number, error);
         }
-        datum->quat = field_initial(field).quat;
         return read_lanes(field, value, datum->lanes, error);
     }
 }
 
-bool fields_read(store *self, world_fields fields, world_value object, bool is_change, world_datum *data,
-                 world_error *error)
+bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error)
+{
+    *datum = field_initial(field);
+    return field_read_over(self, field, value, datum, error);
+}
+
+// A component factory's fields need not be its component's, so they are paired by name and type.
+static world_datum held_or_initial(const world_field *field, const world_schema *schema, size_t slot)
+{
+    bool has_lanes = schema != NULL && type_infos[field->type].float_lanes > 1;
+    size_t place = has_lanes ? fields_find(schema->def.fields, field->name, NULL) : NO_SLOT;
+    bool held = place != NO_SLOT && schema->columns[place].type == field->type;
+    return held ? field_datum(&schema->columns[place], slot) : field_initial(field);
+}
+
+static bool read_object(store *self, world_fields fields, world_value object, bool is_change,
+                        const world_schema *schema, size_t slot, world_datum *data, world_error *error)
 {
     if (!value_is_nothing(object) && !value_expect(object, WORLD_OBJECT, error)) {
         return false;
@@ -179,7 +193,8 @@ bool fields_read(store *self, world_fields fields, world_value object, bool is_c
     for (size_t i = 0; i < fields.count; i++) {
         const world_field *field = &fields.items[i];
         if ((given & bit_of(i)) != 0) {
-            if (!field_read(self, field, values[i], &data[i], error)) {
+            data[i] = held_or_initial(field, schema, slot);
+            if (!field_read_over(self, field, values[i], &data[i], error)) {
                 return world_error_within(error, "%s", field->name);
             }
         } else if (field->required && !is_change) {
@@ -190,4 +205,17 @@ bool fields_read(store *self, world_fields fields, world_value object, bool is_c
         }
     }
     return true;
+}
+
+bool fields_read(store *self, world_fields fields, world_value object, bool is_change, world_datum *data,
+                 world_error *error)
+{
+    return read_object(self, fields, object, is_change, NULL, 0, data, error);
+}
+
+bool fields_read_for(store *self, world_fields fields, world_value object, const world_schema *schema, world_id id,
+                     world_datum *data, world_error *error)
+{
+    bool is_change = schema != NULL && schema_has_id(schema, id);
+    return read_object(self, fields, object, is_change, is_change ? schema : NULL, id_slot(id), data, error);
 }

@@ -237,3 +237,26 @@ Test(fields, of_a_table_belong_to_rows_whose_ids_are_not_reused)
     cr_assert_eq(world_get_number(w, first, at("rows.i32")), 9);
     world_snapshot_release(saved);
 }
+
+Test(fields, keep_the_lanes_that_a_vector_leaves_out)
+{
+    static const char *const cases[][4] = {
+        {"vec2", "[7,8]", "{'y':5}", "[7,5]"},
+        {"vec3", "[7,8,9]", "{'y':5}", "[7,5,9]"},
+        {"vec4", "[6,7,8,9]", "{}", "[6,7,8,9]"},
+        {"quat", "[1,0,0,1]", "{'w':0}", "[1,0,0,0]"},
+        {"color", "[0,0,0,0.5]", "{'g':1}", "[0,1,0,0.5]"},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        const char *const *each = cases[i];
+        test_call(w, "set", SET_FIELD, each[0], each[1]);
+        test_call(w, "set", SET_FIELD, each[0], each[2]);
+        cr_assert_str_eq(shown(each[0]), each[3]);
+    }
+    assert_ok(w, world_set_value(w, subject, at("sample.vec3"), test_json("{'x':0}")));
+    cr_assert_str_eq(shown("vec3"), "[0,5,9]");
+
+    test_call(w, "remove", "{'entity':'it','component':'sample'}");
+    test_call(w, "set", SET_FIELD, "vec3", "{'y':5}");
+    cr_assert_str_eq(shown("vec3"), "[1,5,3]");
+}
