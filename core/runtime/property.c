@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/finite.h"
 #include "base/value.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
@@ -87,6 +86,12 @@ static bool put(world_id id, world_property property, world_datum datum)
     return true;
 }
 
+static bool put_vector(world *w, world_id id, world_property property, world_datum datum)
+{
+    return field_check_vector(field_of(property), datum.lanes, &w->error) ? put(id, property, datum)
+                                                                          : fail_within(w, property);
+}
+
 double world_get_number(const world *w, world_id id, world_property property)
 {
     if (!is_present(id, property)) {
@@ -113,6 +118,10 @@ bool world_set_number(world *w, world_id id, world_property property, double num
     if (field->type == WORLD_ENTITY || type->is_handle || (type->float_lanes > 1 && property.lane == 0)) {
         return fail_type(w, property, "a number");
     }
+    if (!isfinite(number)) {
+        world_fail(w, WORLD_INVALID, "holds only finite numbers");
+        return fail_within(w, property);
+    }
     if (field->type == WORLD_BOOL) {
         return put(id, property, (world_datum){.boolean = number >= 0.5});
     }
@@ -120,18 +129,17 @@ bool world_set_number(world *w, world_id id, world_property property, double num
     if (field->type == WORLD_ENUM) {
         bool is_choice = number >= 0 && number < (double)field_choice_count(field);
         return is_choice ? put(id, property, (world_datum){.choice = (uint32_t)number})
-                         : world_fail(w, WORLD_INVALID, "has no choice %g", finite_double(number)) ||
-                               fail_within(w, property);
+                         : world_fail(w, WORLD_INVALID, "has no choice %g", number) || fail_within(w, property);
     }
     if (!field_check_number(field, number, &w->error)) {
         return fail_within(w, property);
     }
-    world_datum datum = {.number = number};
-    if (type->float_lanes > 1) {
-        datum = datum_of(id, property);
-        datum.lanes[property.lane - 1] = (float)number;
+    if (type->float_lanes <= 1) {
+        return put(id, property, (world_datum){.number = number});
     }
-    return put(id, property, datum);
+    world_datum datum = datum_of(id, property);
+    datum.lanes[property.lane - 1] = (float)number;
+    return put_vector(w, id, property, datum);
 }
 
 static bool set_lanes(world *w, world_id id, world_property property, world_type type, world_datum datum)
@@ -144,7 +152,7 @@ static bool set_lanes(world *w, world_id id, world_property property, world_type
             return fail_within(w, property);
         }
     }
-    return put(id, property, datum);
+    return put_vector(w, id, property, datum);
 }
 
 world_vec3 world_get_vec3(const world *w, world_id id, world_property property)
@@ -174,7 +182,10 @@ world_entity world_get_entity(const world *w, world_id id, world_property proper
 
 bool world_set_entity(world *w, world_id id, world_property property, world_entity entity)
 {
-    return may_set_whole(w, id, property, WORLD_ENTITY) && (entity == 0 || runtime_may_change(w, entity)) &&
+    if (entity == 0) {
+        return may_set_whole(w, id, property, WORLD_ENTITY) && world_set_value(w, id, property, (world_value){0});
+    }
+    return may_set_whole(w, id, property, WORLD_ENTITY) && runtime_may_change(w, entity) &&
            put(id, property, (world_datum){.entity = entity});
 }
 

@@ -31,12 +31,20 @@ static inline four_floats four_from(const world_transform *transform, size_t fir
     return some;
 }
 
+static bool check_rotation(world *w, world_quat q)
+{
+    return q.w != 0 ||
+           field_check_vector(&transform_fields[TRANSFORM_ROTATION], (float[]){q.x, q.y, q.z, q.w}, &w->error) ||
+           world_error_within(&w->error, "transform.rotation");
+}
+
 bool transform_check(world *w, const world_transform *transform)
 {
     // Times zero, a finite number gives zero and anything else NaN.
     four_floats eight = four_from(transform, 0) * 0 + four_from(transform, 4) * 0;
     float probe = (eight[0] + eight[1]) + (eight[2] + eight[3]) + (transform->scale.y * 0 + transform->scale.z * 0);
-    return !isnan(probe) || world_fail(w, WORLD_INVALID, "a transform holds only finite numbers");
+    return !isnan(probe) ? check_rotation(w, transform->rotation)
+                         : world_fail(w, WORLD_INVALID, "a transform holds only finite numbers");
 }
 
 void transform_describe(const world_transform *transform, world_writer *writer, const char *key)
@@ -127,7 +135,8 @@ bool world_set_position(world *w, world_entity entity, world_vec3 position)
 
 bool world_set_rotation(world *w, world_entity entity, world_quat rotation)
 {
-    return set_field(w, entity, TRANSFORM_ROTATION, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
+    return check_rotation(w, rotation) &&
+           set_field(w, entity, TRANSFORM_ROTATION, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
 }
 
 bool world_set_scale(world *w, world_entity entity, world_vec3 scale)

@@ -26,6 +26,9 @@ static inline bool field_has_range(const world_field *field)
 // Checks a number, or one lane, against the type and the range.
 bool field_check_number(const world_field *field, double number, world_error *error);
 
+// Checks what the lanes must be together, once each has passed alone.
+bool field_check_vector(const world_field *field, const float *lanes, world_error *error);
+
 // `self` resolves entities, and may be NULL if there are none.
 bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error);
 

@@ -32,6 +32,12 @@ bool field_check_number(const world_field *field, double number, world_error *er
     return true;
 }
 
+bool field_check_vector(const world_field *field, const float *lanes, world_error *error)
+{
+    return field->type != WORLD_QUAT || lanes[0] != 0 || lanes[1] != 0 || lanes[2] != 0 || lanes[3] != 0 ||
+           world_error_set(error, WORLD_INVALID, "all zeroes is no rotation; the identity is [0,0,0,1]");
+}
+
 static bool read_number(const world_field *field, world_value value, double *number, world_error *error)
 {
     *number = world_value_number(value);
@@ -90,10 +96,7 @@ static bool read_lanes(const world_field *field, world_value value, float *lanes
         return world_error_set(error, WORLD_INVALID, "expected an array of %zu numbers, not %s", count,
                                value_shape_name(shape));
     }
-    if (field->type == WORLD_QUAT && lanes[0] == 0 && lanes[1] == 0 && lanes[2] == 0 && lanes[3] == 0) {
-        return world_error_set(error, WORLD_INVALID, "all zeroes is no rotation; the identity is [0,0,0,1]");
-    }
-    return true;
+    return field_check_vector(field, lanes, error);
 }
 
 static bool read_choice(const world_field *field, world_value value, uint32_t *choice, world_error *error)

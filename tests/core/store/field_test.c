@@ -260,3 +260,29 @@ Test(fields, keep_the_lanes_that_a_vector_leaves_out)
     test_call(w, "set", SET_FIELD, "vec3", "{'y':5}");
     cr_assert_str_eq(shown("vec3"), "[1,5,3]");
 }
+
+Test(fields, refuse_from_a_setter_what_set_refuses)
+{
+    static const world_field aim[] = {{.name = "at", .type = WORLD_ENTITY, .required = true}};
+    world_register_component(w, &(world_schema_def){.name = "aim", .fields = WORLD_FIELDS(aim)});
+    test_call(w, "set", "{'entity':'it','component':'aim','value':{'at':'it'}}");
+    test_refusal(w, "set", "{'entity':'it','component':'aim','value':{'at':null}}");
+    test_refusal(w, "set", SET_FIELD, "quat", "{'w':0}");
+
+    uint64_t hash = world_hash(w);
+    world_transform unturned = {.scale = {1, 1, 1}};
+    const bool accepted[] = {
+        world_set_entity(w, subject, at("aim.at"), 0),
+        world_set_quat(w, subject, at("sample.quat"), unturned.rotation),
+        world_set_number(w, subject, at("sample.quat.w"), 0),
+        world_set_value(w, subject, at("sample.quat.w"), test_json("1e-60")),
+        world_set_rotation(w, subject, unturned.rotation),
+        world_set_transform(w, subject, &unturned),
+        world_set_number(w, subject, at("sample.bool"), NAN),
+        world_set_number(w, subject, at("sample.f64"), INFINITY),
+    };
+    for (size_t i = 0; i < WORLD_COUNT(accepted); i++) {
+        cr_assert_not(accepted[i], "case %zu", i);
+    }
+    cr_assert_eq(world_hash(w), hash);
+}
