@@ -16,9 +16,22 @@ world_query *world_register_query(world *w, const world_query_def *def)
     return query;
 }
 
+// A later level may declare the name, so the query runs all the same.
+static void report_unknown_exclusions(world *w, world_query *query)
+{
+    uint32_t unknown = query->unknown;
+    query->unknown = 0;
+    EACH_BIT(unknown, i) {
+        world_error error;
+        store_require_component(&w->store, query->def.excluded[i], &error);
+        world_log(w, WORLD_WARNING, "query", "a query's exclusion has no effect: %s", error.message);
+    }
+}
+
 bool runtime_prepare_query(world *w, world_query *query)
 {
     if (query_resolve(&w->store, query, NULL)) {
+        report_unknown_exclusions(w, query);
         return true;
     }
     if (!query->reported) {

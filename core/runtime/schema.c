@@ -34,14 +34,7 @@ world_schema *world_register_table(world *w, const world_schema_def *def)
 
 world_schema *world_find_component(world *w, const char *name)
 {
-    world_schema *schema = store_find_component(&w->store, name);
-    if (schema == NULL) {
-        text_guess guess = {.wanted = name};
-        store_offer_components(&w->store, &guess);
-        world_fail(w, WORLD_INVALID, "unknown component \"%.100s\"", name);
-        text_guess_suggest(&guess, &w->error);
-    }
-    return schema;
+    return store_require_component(&w->store, name, &w->error);
 }
 
 const world_schema_def *world_schema_definition(const world_schema *schema)

@@ -75,7 +75,7 @@ static bool resolve_property(store *self, world_query *query, const char *addres
 static bool resolve_names(store *self, world_query *query, world_error *error)
 {
     const world_query_def *def = &query->def;
-    query->required_count = query->excluded_count = query->column_count = query->writable = 0;
+    query->required_count = query->excluded_count = query->column_count = query->writable = query->unknown = 0;
     for (size_t i = 0; i < WORLD_MAX_TERMS && def->properties[i] != NULL; i++) {
         if (!resolve_property(self, query, def->properties[i], error)) {
             return false;
@@ -92,8 +92,12 @@ static bool resolve_names(store *self, world_query *query, world_error *error)
         require(query, schema);
     }
     for (size_t i = 0; i < WORLD_MAX_TERMS && def->excluded[i] != NULL; i++) {
-        query->excluded[query->excluded_count] = store_find_component(self, def->excluded[i]);
-        query->excluded_count += query->excluded[query->excluded_count] != NULL;
+        const world_schema *schema = store_find_component(self, def->excluded[i]);
+        if (schema != NULL) {
+            query->excluded[query->excluded_count++] = schema;
+        } else {
+            query->unknown |= 1U << i;
+        }
     }
     if (query->required_count == 0) {
         require(query, self->entities->rows);

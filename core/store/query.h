@@ -10,9 +10,10 @@
 
 struct world_query {
     world_query_def def;
-    uint64_t epoch; // the store's schema_epoch when the names were resolved
-    bool usable;    // they all exist
-    bool reported;  // the log has said that they don't
+    uint64_t epoch;   // the store's schema_epoch when the names were resolved
+    bool usable;      // they all exist
+    bool reported;    // the log has said that they don't
+    uint32_t unknown; // a bit for each excluded name that is no component's, until the log has said so
     const world_schema *required[2 * WORLD_MAX_TERMS + 1];
     const world_schema *excluded[WORLD_MAX_TERMS];
     column *columns[WORLD_MAX_TERMS];

@@ -93,6 +93,18 @@ world_schema *store_find_component(const store *self, const char *name)
     return schema != NULL && schema_is_component(schema) ? schema : NULL;
 }
 
+world_schema *store_require_component(const store *self, const char *name, world_error *error)
+{
+    world_schema *schema = store_find_component(self, name);
+    if (schema == NULL) {
+        text_guess guess = {.wanted = name};
+        store_offer_components(self, &guess);
+        world_error_set(error, WORLD_INVALID, "unknown component \"%.100s\"", name);
+        text_guess_suggest(&guess, error);
+    }
+    return schema;
+}
+
 void store_offer_components(const store *self, text_guess *guess)
 {
     ARRAY_EACH(&self->components, component) {

@@ -102,6 +102,7 @@ static inline bool schema_is_component(const world_schema *schema)
 }
 
 world_schema *store_find_component(const store *self, const char *name);
+world_schema *store_require_component(const store *self, const char *name, world_error *error);
 void store_offer_components(const store *self, text_guess *guess);
 
 // Takes a component's name out of use, or puts it back. Users may hold its address, so it is never freed.

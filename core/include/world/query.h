@@ -12,7 +12,7 @@
 #define WORLD_MAX_TERMS 16 // in each list of a query
 
 // Names are resolved when the query runs, so they may be a level's. Until all that it needs is declared, a query
-// matches nothing and says so in the log.
+// matches nothing and says so in the log. An excluded name that is not declared excludes nothing, and is logged too.
 typedef struct world_query_def {
     const char *properties[WORLD_MAX_TERMS]; // "component.field", numbered for the batch; the components are required
     const char *required[WORLD_MAX_TERMS];

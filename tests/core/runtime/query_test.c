@@ -171,3 +171,14 @@ Test(queries, have_their_odd_numbers_repaired_at_the_end_of_the_tick)
     cr_assert_str_eq(world_buffer_text(&lines), "1 heat.level of entity 4 was NaN, and is now 0\n"
                                                 "1 heat.exact of entity 4 was NaN, and is now 0\n");
 }
+
+Test(queries, warn_once_of_an_excluded_name_that_nothing_has_declared_yet)
+{
+    world_query *query = world_register_query(w, &(world_query_def){.excluded = {"frozn"}});
+    cr_assert_eq(world_query_count(w, query) + world_query_count(w, query), 2 * POPULATION);
+    assert_ok(w,
+              world_load_level(w, test_json("{'schemas':{'frozn':{}},'entities':[{'components':{'frozn':{}}},{}]}")));
+    cr_assert_eq(world_query_count(w, query), 1);
+    cr_assert_str_eq(world_buffer_text(&lines),
+                     "0 a query's exclusion has no effect: unknown component \"frozn\"; did you mean \"frozen\"?\n");
+}
