@@ -8,10 +8,9 @@
 // Sums of doubles fall a hair short: ten times 0.1 s must still be a whole second.
 #define SLACK_TICKS 1e-6
 
-static void report_nan(const column *where, size_t slot, void *context)
+static void report_nan(const column *where, world_id id, void *context)
 {
     world *w = context;
-    world_id id = table_id(where->schema->table, slot);
     if (where->schema->table == w->store.entities) {
         world_log(w, WORLD_WARNING, "state", "%s of %s was NaN, and is now 0", where->name,
                   entity_label_of(&w->store, id).text);

@@ -50,6 +50,7 @@ typedef struct column {
     uint64_t *terms; // what each page adds to the hash
     uint64_t sum;
     uint64_t zero_digest;
+    world_id first_nan;               // the first row in which this tick repaired one
     const void *writer, *last_writer; // the latest query to write it in this tick, and in the one before
 
     // frozen.c

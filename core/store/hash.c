@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/finite.h"
+#include "store/field.h"
 
 typedef union page_copy {
     _Alignas(64) uint8_t bytes[PAGE_LARGEST_BYTES];
@@ -40,12 +41,33 @@ static bool absent_slots_are_zero(const column *values, const uint8_t *bytes, ui
     return true;
 }
 
+// How many values a bool or an enum has; 0 for other types.
+static size_t choice_count(const column *values)
+{
+    if (values->type != WORLD_ENUM) {
+        return values->type == WORLD_BOOL ? 2 : 0;
+    }
+    return field_choice_count(&values->schema->def.fields.items[values - values->schema->columns]);
+}
+
+static uint64_t stray_choices(const column *values, const void *bytes)
+{
+    size_t count = choice_count(values);
+    uint64_t stray = 0;
+    for (size_t i = 0; count > 0 && i < PAGE_SLOTS; i++) {
+        uint32_t choice = values->type == WORLD_BOOL ? ((const uint8_t *)bytes)[i] : ((const uint32_t *)bytes)[i];
+        stray |= choice >= count ? bit_of(i) : 0;
+    }
+    return stray;
+}
+
 static inline bool needs_repair(const store *self, const column *values, size_t page)
 {
     const type_info *type = &type_infos[values->type];
     const void *bytes = values->pages[page];
-    if (type->float_lanes > 0 ? !self->kernels->floats_are_plain(bytes, type->float_lanes * (size_t)PAGE_SLOTS)
-                              : values->type == WORLD_F64 && !doubles_are_plain(bytes)) {
+    if (type->float_lanes > 0       ? !self->kernels->floats_are_plain(bytes, type->float_lanes * (size_t)PAGE_SLOTS)
+        : values->type == WORLD_F64 ? !doubles_are_plain(bytes)
+                                    : stray_choices(values, bytes) != 0) {
         return true;
     }
     uint64_t absent = absent_slots(values, page);
@@ -57,6 +79,9 @@ static size_t repair(const column *values, size_t page, void *bytes)
 {
     size_t lanes = type_infos[values->type].float_lanes;
     size_t first_nan = NO_SLOT;
+    EACH_BIT(stray_choices(values, bytes), i) {
+        memset((uint8_t *)bytes + i * values->element_bytes, values->type == WORLD_BOOL, values->element_bytes);
+    }
     EACH_BIT(absent_slots(values, page), i) {
         memset((uint8_t *)bytes + i * values->element_bytes, 0, values->element_bytes);
     }
@@ -109,12 +134,18 @@ static inline void keep_term(column *values, size_t page, uint64_t term)
     values->terms[page] = term;
 }
 
-void hash_page_early(const store *self, column *values, size_t page)
+void hash_repair_page(const store *self, column *values, size_t page)
 {
-    if (!needs_repair(self, values, page)) {
-        keep_term(values, page, term_of(self, values, page, values->pages[page]));
-        column_note_hashed(values, page);
+    size_t nan = needs_repair(self, values, page) ? repair(values, page, column_edit(values, page)) : NO_SLOT;
+    if (nan != NO_SLOT && values->first_nan == 0) {
+        values->first_nan = table_id(values->schema->table, page * PAGE_SLOTS + nan);
     }
+}
+
+void hash_sound_page(const store *self, column *values, size_t page)
+{
+    keep_term(values, page, term_of(self, values, page, values->pages[page]));
+    column_note_hashed(values, page);
 }
 
 // Scattered pages are not in the cache, so the next is fetched while this one is hashed.
@@ -138,23 +169,19 @@ static size_t next_unhashed(const column *values, size_t from)
 
 static void seal_column(const store *self, column *values, hash_nan_report *report, void *context)
 {
-    size_t nan_slot = NO_SLOT;
     for (size_t page = next_unhashed(values, 0), next; page != NO_SLOT; page = next) {
         next = next_unhashed(values, page + 1);
         if (next != NO_SLOT) {
             prefetch_page(values, next);
         }
-        if (needs_repair(self, values, page)) {
-            size_t nan = repair(values, page, column_edit(values, page));
-            nan_slot = nan_slot == NO_SLOT && nan != NO_SLOT ? page * PAGE_SLOTS + nan : nan_slot;
-        }
-        keep_term(values, page, term_of(self, values, page, values->pages[page]));
-        column_note_hashed(values, page);
+        hash_repair_page(self, values, page);
+        hash_sound_page(self, values, page);
     }
     values->unhashed = false;
     values->last_writer = values->writer;
-    if (nan_slot != NO_SLOT) {
-        report(values, nan_slot, context);
+    if (values->first_nan != 0) {
+        report(values, values->first_nan, context);
+        values->first_nan = 0;
     }
 }
 
@@ -177,10 +204,9 @@ uint64_t hash_peek(store *self, bool settled)
         column *values = *each;
         size_t first = values->unhashed ? next_unhashed(values, 0) : NO_SLOT;
         for (size_t page = first; page != NO_SLOT; page = next_unhashed(values, page + 1)) {
-            if (settled) {
-                hash_page_early(self, values, page);
-            }
-            if ((values->groups[page / GROUP_PAGES].unhashed & bit_of(page)) != 0) {
+            if (settled && !needs_repair(self, values, page)) {
+                hash_sound_page(self, values, page);
+            } else {
                 keep_term(values, page, term_as_repaired(self, values, page));
             }
         }

@@ -8,8 +8,8 @@
 
 #include "store/store.h"
 
-// Told of the first NaN that a seal finds in each column.
-typedef void hash_nan_report(const column *where, size_t slot, void *context);
+// Told of the first NaN that was repaired in each column since the last seal.
+typedef void hash_nan_report(const column *where, world_id id, void *context);
 
 // Repairs the pages written since the last seal in place, and returns the hash.
 uint64_t hash_seal(store *self, hash_nan_report *report, void *context);
@@ -21,7 +21,10 @@ uint64_t hash_peek(store *self, bool settled);
 // The same again, from every page.
 uint64_t hash_from_scratch(const store *self);
 
-// Takes a page's term early, while the page is still in the CPU's cache. Changes no state.
-void hash_page_early(const store *self, column *values, size_t page);
+// Repairs one written page in place.
+void hash_repair_page(const store *self, column *values, size_t page);
+
+// Takes the term of a page that needs no repair, as while it is still in the CPU's cache. Changes no state.
+void hash_sound_page(const store *self, column *values, size_t page);
 
 #endif

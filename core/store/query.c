@@ -155,6 +155,8 @@ void query_match_all(const world_query *query, bitset *matches)
     }
 }
 
+// Pages are repaired at once, so that no other code, and no snapshot, meets what the hash does not count.
+//
 // A query that was the last to write a column in one tick is most likely the last in the next, so it hashes each page
 // straight away. A wrong guess costs time and nothing else: the later write marks the page again.
 static inline void close_pages(query_loop *loop)
@@ -162,9 +164,10 @@ static inline void close_pages(query_loop *loop)
     EACH_BIT(loop->written, i) {
         column *values = loop->query->columns[i];
         column_edit(values, loop->page);
+        hash_repair_page(loop->store, values, loop->page);
         values->writer = loop->query;
         if (values->last_writer == loop->query && loop->outer == NULL) {
-            hash_page_early(loop->store, values, loop->page);
+            hash_sound_page(loop->store, values, loop->page);
         }
     }
     loop->written = 0;

@@ -96,6 +96,7 @@ static void restore_column(const world_snapshot *snapshot, store *self, column *
 {
     frozen_thaw(values, contents_for(snapshot, values));
     values->frozen_stamp = store_observe(self);
+    values->first_nan = 0;
 }
 
 void snapshot_restore_table(const world_snapshot *snapshot, table *rows)

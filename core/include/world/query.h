@@ -39,7 +39,8 @@ WORLD_API size_t world_query_count(world *w, world_query *query);
 // To read what you write, use the pointer from world_batch_write.
 WORLD_API const void *world_batch_read(world_batch *batch, size_t property);
 
-// Marks the page as changed, so ask only when something will change. Ranges are not checked.
+// Marks the page as changed, so ask only when something will change. Ranges are not checked. When the batch function
+// returns, slots that lack the component are zeroed and numbers are made finite, as docs/hash.md describes.
 WORLD_API void *world_batch_write(world_batch *batch, size_t property);
 
 // Whether the whole page is zero; usually known without reading it.

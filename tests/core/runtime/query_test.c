@@ -155,7 +155,7 @@ static void write_odd_numbers(world *unused, world_batch *batch)
     }
 }
 
-Test(queries, have_their_odd_numbers_repaired_at_the_end_of_the_tick)
+Test(queries, have_their_odd_numbers_repaired_and_logged)
 {
     world_system_def system = {
         .name = "odd", .query.properties = {"heat.level", "heat.exact"}, .each = write_odd_numbers};
@@ -181,4 +181,53 @@ Test(queries, warn_once_of_an_excluded_name_that_nothing_has_declared_yet)
     cr_assert_eq(world_query_count(w, query), 1);
     cr_assert_str_eq(world_buffer_text(&lines),
                      "0 a query's exclusion has no effect: unknown component \"frozn\"; did you mean \"frozen\"?\n");
+}
+
+static void blow(world *unused, world_batch *batch)
+{
+    world_vec3 *linear = world_batch_write(batch, 0);
+    for (size_t slot = 0; slot < WORLD_PAGE_SLOTS; slot++) {
+        linear[slot] = (world_vec3){60, NAN, 0};
+    }
+}
+
+Test(queries, pass_on_to_the_next_system_neither_absent_slots_nor_a_nan)
+{
+    world_system_def wind = {.name = "wind", .priority = -1, .query.properties = {"velocity.linear"}, .each = blow};
+    assert_ok(w, world_register_system(w, &wind));
+    assert_ok(w, world_add(w, 1, world_find_component(w, "velocity")));
+    assert_ok(w, world_set_position(w, 1, (world_vec3){0, 5, 0}));
+    test_step(w, 1);
+    assert_near(test_position(w, 1), 1, 5, 0);
+    assert_near(test_position(w, 2), 0, 0, 0);
+}
+
+static void write_no_choice(world *unused, world_batch *batch)
+{
+    memset(world_batch_write(batch, 0), 2, WORLD_PAGE_SLOTS);
+    memset(world_batch_write(batch, 1), 2, WORLD_PAGE_SLOTS * sizeof(uint32_t));
+}
+
+Test(queries, between_ticks_leave_just_the_state_that_the_hash_counts)
+{
+    world_value level =
+        test_json("{'schemas':{'lamp':{'on':{'type':'bool'},'hue':{'type':'enum','values':['red','blue']}}},"
+                  "'entities':[{'components':{'lamp':{'on':true},'velocity':{'linear':[60,0,0]}}},{}]}");
+    world *scribbled = test_world(NULL);
+    world *clean = test_world(NULL);
+    cr_assert(world_load_level(scribbled, level) && world_load_level(clean, level));
+    world_query_def lamps = {.properties = {"lamp.on", "lamp.hue"}};
+    world_query_def movers = {.properties = {"velocity.linear"}};
+    world_query_each(scribbled, world_register_query(scribbled, &lamps), write_no_choice, NULL);
+    world_query_each(scribbled, world_register_query(scribbled, &movers), blow, NULL);
+    world *restored = test_world(NULL);
+    test_copy_state(scribbled, restored);
+    world *const worlds[] = {clean, scribbled, restored};
+    uint64_t hashes[WORLD_COUNT(worlds)];
+    for (size_t i = 0; i < WORLD_COUNT(worlds); i++) {
+        test_step(worlds[i], 1);
+        hashes[i] = world_hash(worlds[i]);
+        test_finish(worlds[i]);
+    }
+    cr_assert(hashes[1] == hashes[0] && hashes[2] == hashes[0]);
 }
