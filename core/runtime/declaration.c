@@ -139,17 +139,6 @@ static bool read_fields(world_value declaration, world_fields *fields, arena *me
     return true;
 }
 
-static world_schema *find_retired(const store *self, const char *name, const blob *declaration)
-{
-    ARRAY_EACH(&self->components, each) {
-        if (schema_is_retired(*each) && blob_equal((*each)->declaration, declaration) &&
-            text_equal((*each)->def.name, name)) {
-            return *each;
-        }
-    }
-    return NULL;
-}
-
 static bool declare(world *w, const char *name, blob *declaration)
 {
     world_schema *schema = registry_find(&w->store.schemas, name);
@@ -157,9 +146,7 @@ static bool declare(world *w, const char *name, blob *declaration)
         return (schema != NULL && schema->declaration != NULL && blob_equal(schema->declaration, declaration)) ||
                world_fail(w, WORLD_EXISTS, "the name is built in, reserved or declared by a plug-in");
     }
-    schema = find_retired(&w->store, name, declaration);
-    if (schema != NULL) {
-        schema_retire(schema, false);
+    if (store_revive(&w->store, name, declaration)) {
         return true;
     }
     arena memory = {0};
@@ -189,6 +176,7 @@ bool declarations_reconcile(world *w)
             schema_retire(*each, true);
         }
     }
+    store_sweep(&w->store);
     EACH_ROW(w->declarations, slot) {
         if (!declare(w, column_text(names, slot), COLUMN_GET(fields, blob *, slot))) {
             return world_error_within(&w->error, "%.100s", column_text(names, slot));

@@ -10,7 +10,9 @@
 
 world_property world_find_property(world *w, const char *address)
 {
-    return store_find_property(&w->store, address, &w->error);
+    world_property property = store_find_property(&w->store, address, &w->error);
+    schema_pin(property.schema);
+    return property;
 }
 
 static const world_field *field_of(world_property property)

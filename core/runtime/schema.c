@@ -34,7 +34,7 @@ world_schema *world_register_table(world *w, const world_schema_def *def)
 
 world_schema *world_find_component(world *w, const char *name)
 {
-    return store_require_component(&w->store, name, &w->error);
+    return schema_pin(store_require_component(&w->store, name, &w->error));
 }
 
 const world_schema_def *world_schema_definition(const world_schema *schema)

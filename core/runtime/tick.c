@@ -32,6 +32,7 @@ static uint64_t seal(world *w)
 {
     COLUMN_EDIT(&w->globals->columns[GLOBAL_TICK], uint64_t, 0)++;
     store_release_slots(&w->store);
+    store_sweep(&w->store);
     w->log.sealing = true;
     uint64_t hash = hash_seal(&w->store, report_nan, w);
     w->log.sealing = false;

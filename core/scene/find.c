@@ -43,7 +43,7 @@ static bool accepts(const search *self, size_t slot)
 static bool prepare(search *self)
 {
     for (const char *const *name = self->filter->with; name != NULL && *name != NULL; name++) {
-        const world_schema *schema = world_find_component(self->w, *name);
+        const world_schema *schema = store_require_component(&self->w->store, *name, &self->w->error);
         if (schema == NULL) {
             return false;
         }

@@ -36,7 +36,7 @@ static const world_field find_params[] = {
 static bool read_component_name(world *w, world_value value, const char **name)
 {
     *name = world_value_text(value);
-    return value_expect(value, WORLD_TEXT, &w->error) && world_find_component(w, *name) != NULL;
+    return value_expect(value, WORLD_TEXT, &w->error) && store_require_component(&w->store, *name, &w->error) != NULL;
 }
 
 static bool read_with(world *w, world_value with, const char **names)

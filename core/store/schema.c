@@ -8,11 +8,12 @@
 
 // A column's name is its schema's, then '.' and a field's, or '#' and a word of ours. Fields have neither character
 // and schemas no '#', so no two columns share a name.
-static void add_column(store *self, column *fresh, const char *schema, char joint, const char *name, world_type type)
+static void add_column(world_schema *schema, column *fresh, char joint, const char *name, world_type type)
 {
-    size_t size = strlen(schema) + strlen(name) + 2;
-    char *full = arena_allocate(&self->memory, size);
-    snprintf(full, size, "%s%c%s", schema, joint, name);
+    store *self = schema->store;
+    size_t size = strlen(schema->def.name) + strlen(name) + 2;
+    char *full = arena_allocate(&schema->memory, size);
+    snprintf(full, size, "%s%c%s", schema->def.name, joint, name);
     column_init(fresh, full, type, &self->clock);
     array_push(&self->columns, fresh);
 }
@@ -40,19 +41,19 @@ static world_schema *add_schema(store *self, const world_schema_def *def, world_
     if (!check_definition(self, def, error)) {
         return NULL;
     }
-    world_schema *schema = arena_allocate(&self->memory, sizeof *schema);
+    world_schema *schema = memory_zeroed(1, sizeof *schema);
     schema->store = self;
     schema->def = *def;
-    schema->def.name = arena_copy_text(&self->memory, def->name);
-    schema->def.description = arena_copy_text(&self->memory, def->description);
-    schema->def.fields = fields_copy(def->fields, &self->memory);
-    schema->columns = arena_allocate(&self->memory, def->fields.count * sizeof *schema->columns);
-    schema->initial = arena_allocate(&self->memory, def->fields.count * sizeof *schema->initial);
+    schema->def.name = arena_copy_text(&schema->memory, def->name);
+    schema->def.description = arena_copy_text(&schema->memory, def->description);
+    schema->def.fields = fields_copy(def->fields, &schema->memory);
+    schema->columns = arena_allocate(&schema->memory, def->fields.count * sizeof *schema->columns);
+    schema->initial = arena_allocate(&schema->memory, def->fields.count * sizeof *schema->initial);
 
-    add_column(self, &schema->mask, def->name, '#', "present", WORLD_U64);
+    add_column(schema, &schema->mask, '#', "present", WORLD_U64);
     for (size_t i = 0; i < def->fields.count; i++) {
         const world_field *field = &schema->def.fields.items[i];
-        add_column(self, &schema->columns[i], def->name, '.', field->name, field->type);
+        add_column(schema, &schema->columns[i], '.', field->name, field->type);
         schema->columns[i].schema = schema;
         world_datum initial = field_initial(field);
         schema->initial[i] = field_element(field, &initial);
@@ -78,10 +79,10 @@ world_schema *store_add_table(store *self, const world_schema_def *def, world_er
 {
     world_schema *schema = add_schema(self, def, error);
     if (schema != NULL) {
-        schema->table = arena_allocate(&self->memory, sizeof *schema->table);
+        schema->table = arena_allocate(&schema->memory, sizeof *schema->table);
         schema->table->rows = schema;
-        add_column(self, &schema->table->generations, def->name, '#', "generation", WORLD_U32);
-        add_column(self, &schema->table->freed, def->name, '#', "freed", WORLD_U64);
+        add_column(schema, &schema->table->generations, '#', "generation", WORLD_U32);
+        add_column(schema, &schema->table->freed, '#', "freed", WORLD_U64);
         array_push(&self->tables, schema->table);
     }
     return schema;
@@ -125,5 +126,18 @@ void schema_retire(world_schema *schema, bool retired)
     for (size_t i = 0; i < schema->def.fields.count; i++) {
         schema->columns[i].retired = retired;
     }
+    schema->store->needs_sweep |= retired;
     schema->store->schema_epoch++;
+}
+
+void schema_free(world_schema *schema)
+{
+    for (size_t field = 0; field < schema->def.fields.count; field++) {
+        if (type_infos[schema->columns[field].type].is_handle) {
+            blob_release(schema->initial[field].handle);
+        }
+    }
+    blob_release(schema->declaration);
+    arena_free(&schema->memory);
+    free(schema);
 }

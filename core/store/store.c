@@ -10,34 +10,116 @@ void store_init(store *self, const kernels *loops)
     self->entities = store_add_table(self, &entity_schema, NULL)->table;
 }
 
-static void free_schema(world_schema *schema)
+static void free_column(column *values)
 {
-    for (size_t field = 0; field < schema->def.fields.count; field++) {
-        if (type_infos[schema->columns[field].type].is_handle) {
-            blob_release(schema->initial[field].handle);
-        }
-    }
-    blob_release(schema->declaration);
+    frozen_release(values->frozen);
+    column_free(values);
 }
 
 void store_free(store *self)
 {
+    ARRAY_EACH(&self->columns, each) {
+        free_column(*each);
+    }
     ARRAY_EACH(&self->components, component) {
-        free_schema(*component);
+        schema_free(*component);
+    }
+    ARRAY_EACH(&self->dormant, component) {
+        schema_free(*component);
     }
     ARRAY_EACH(&self->tables, each) {
-        free_schema((*each)->rows);
         array_free(&(*each)->waiting);
-    }
-    ARRAY_EACH(&self->columns, each) {
-        frozen_release((*each)->frozen);
-        column_free(*each);
+        schema_free((*each)->rows);
     }
     array_free(&self->components);
+    array_free(&self->dormant);
     array_free(&self->tables);
     array_free(&self->columns);
     registry_free(&self->schemas);
-    arena_free(&self->memory);
+}
+
+// Leaves it as new, but for being retired, and marks it for store_sweep by having no clock.
+static void empty_column(column *values)
+{
+    column old = *values;
+    column_init(values, old.name, old.type, NULL);
+    values->schema = old.schema;
+    values->retired = true;
+    free_column(&old);
+}
+
+static bool is_spent(const world_schema *schema)
+{
+    return schema_is_retired(schema) && schema->declaration != NULL;
+}
+
+void store_sweep(store *self)
+{
+    if (!self->needs_sweep || self->loops != NULL) {
+        return;
+    }
+    self->needs_sweep = false;
+    ARRAY_EACH(&self->components, each) {
+        if (is_spent(*each)) {
+            (*each)->count = 0;
+            empty_column(&(*each)->mask);
+            for (size_t i = 0; i < (*each)->def.fields.count; i++) {
+                empty_column(&(*each)->columns[i]);
+            }
+        }
+    }
+    size_t kept = 0;
+    ARRAY_EACH(&self->columns, each) {
+        self->columns.items[kept] = *each;
+        kept += (*each)->clock != NULL;
+    }
+    self->columns.count = kept;
+
+    kept = 0;
+    ARRAY_EACH(&self->components, each) {
+        if (!is_spent(*each)) {
+            self->components.items[kept++] = *each;
+        } else if ((*each)->pinned) {
+            array_push(&self->dormant, *each);
+        } else {
+            schema_free(*each);
+        }
+    }
+    self->components.count = kept;
+}
+
+static bool is_declared_as(const world_schema *schema, const char *name, const blob *declaration)
+{
+    return is_spent(schema) && blob_equal(schema->declaration, declaration) && text_equal(schema->def.name, name);
+}
+
+static void wake(store *self, size_t place)
+{
+    world_schema *schema = self->dormant.items[place];
+    array_remove(&self->dormant, place);
+    array_push(&self->components, schema);
+    for (size_t i = 0; i <= schema->def.fields.count; i++) {
+        column *values = i == 0 ? &schema->mask : &schema->columns[i - 1];
+        values->clock = &self->clock;
+        array_push(&self->columns, values);
+    }
+}
+
+bool store_revive(store *self, const char *name, const blob *declaration)
+{
+    for (size_t i = 0; i < self->dormant.count; i++) {
+        if (is_declared_as(self->dormant.items[i], name, declaration)) {
+            wake(self, i);
+            break;
+        }
+    }
+    ARRAY_EACH(&self->components, each) {
+        if (is_declared_as(*each, name, declaration)) {
+            schema_retire(*each, false);
+            return true;
+        }
+    }
+    return false;
 }
 
 uint64_t store_observe(store *self)

@@ -32,8 +32,10 @@ struct world_schema {
     uint64_t nonzero_initial; // a bit for each field whose default is not zero
     bool permanent;           // every entity has it
     bool free_form;           // the component is its one field, which holds any data
-    blob *declaration;        // how a level declared it; NULL if C did
-    size_t watcher_count;     // of the queries that report its coming and going
+    bool pinned;              // a user has its address, so it outlives its level
+    arena memory;
+    blob *declaration;    // how a level declared it; NULL if C did
+    size_t watcher_count; // of the queries that report its coming and going
 };
 
 // An id is (generation << ID_SLOT_BITS) + slot + 1. The lowest free slot is taken, so no free list has to be hashed.
@@ -54,14 +56,15 @@ struct store {
     const kernels *kernels;
     table *entities;
     registry schemas;                 // by name, less the retired
-    ARRAY(world_schema *) components; // the retired too
+    ARRAY(world_schema *) components; // the retired too, until they are swept
+    ARRAY(world_schema *) dormant;    // swept, but pinned: a definition without pages
+    bool needs_sweep;
     ARRAY(table *) tables;
     ARRAY(column *) columns;
     uint64_t schema_epoch;    // rises when a name's meaning changes
     uint64_t structure_epoch; // rises when any mask changes
     struct query_loop *loops; // running now, innermost first
     const char *awaited_key;  // of an entity that is being checked before it is made, and may refer to itself
-    arena memory;
 };
 
 void store_init(store *self, const kernels *loops);
@@ -105,8 +108,27 @@ world_schema *store_find_component(const store *self, const char *name);
 world_schema *store_require_component(const store *self, const char *name, world_error *error);
 void store_offer_components(const store *self, text_guess *guess);
 
-// Takes a component's name out of use, or puts it back. Users may hold its address, so it is never freed.
+// Takes a component's name out of use, or puts it back.
 void schema_retire(world_schema *schema, bool retired);
+
+// Frees the retired components that levels declared, unless a loop is running. Whoever keeps the address of such a
+// component must pin it, or look it up again when schema_epoch changes.
+void store_sweep(store *self);
+
+// Brings back a retired component of this very declaration, if one is still kept.
+bool store_revive(store *self, const char *name, const blob *declaration);
+
+// For users, who may keep the address for as long as the world lives. Accepts NULL.
+static inline world_schema *schema_pin(world_schema *schema)
+{
+    if (schema != NULL) {
+        schema->pinned = true;
+    }
+    return schema;
+}
+
+// Its columns must have been freed.
+void schema_free(world_schema *schema);
 
 static inline bool schema_is_retired(const world_schema *schema)
 {

@@ -72,7 +72,8 @@ WORLD_API world_schema *world_register_component(world *w, const world_schema_de
 // A table holds state that belongs to no entity. Its rows are hashed and saved like components.
 WORLD_API world_schema *world_register_table(world *w, const world_schema_def *def);
 
-// Finds a component, declared in C or by the level.
+// Finds a component, declared in C or by the level. Once a level's is found, its definition is kept for good: nothing
+// has it while its level is gone, and it serves again when a level declares the same.
 WORLD_API world_schema *world_find_component(world *w, const char *name);
 
 WORLD_API const world_schema_def *world_schema_definition(const world_schema *schema);

@@ -1,5 +1,6 @@
 // Levels, and the components that they declare.
 
+#include "runtime/runtime.h"
 #include "tests/support.h"
 
 static world *w;
@@ -150,4 +151,25 @@ Test(loading, a_free_form_component_keeps_what_set_does_not_name)
     cr_assert_str_eq(component_of("it", "notes"), "{'a':1,'b':[3],'c':4}");
     test_call(w, "set", "{'entity':'it','component':'notes','value':'text'}");
     cr_assert_str_eq(component_of("it", "notes"), "'text'");
+}
+
+Test(loading, the_components_of_past_levels_are_freed)
+{
+    size_t columns = w->store.columns.count;
+    size_t components = w->store.components.count;
+    load("{" HEALTH ",'entities':[{'components':{'health':{}}}]}");
+    world_property hp = world_find_property(w, "health.hp");
+    for (int i = 0; i < 20; i++) {
+        assert_ok(w, world_load_level(
+                         w, test_json("{'schemas':{'c%d':'value'},'entities':[{'components':{'c%d':1}}]}", i, i)));
+        test_call(w, "find", "{'with':['c%d']}", i);
+        cr_assert_not(world_load_level(w, test_json("{'schemas':{'failed%d':{}},'entities':[7]}", i)));
+    }
+    load("{}");
+    cr_assert(w->store.columns.count == columns && w->store.components.count == components);
+    cr_assert(w->store.dormant.count == 1 && hp.schema->columns[0].page_count == 0);
+    cr_assert_eq(world_get_number(w, 1, hp), 0);
+
+    load("{" HEALTH ",'entities':[{'key':'it','components':{'health':{}}}]}");
+    cr_assert_eq(world_get_number(w, world_lookup(w, "it"), hp), 100);
 }
