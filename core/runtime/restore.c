@@ -40,7 +40,7 @@ static bool write_over(world *w, const world_snapshot *snapshot)
         return false;
     }
     snapshot_restore(snapshot, &w->store);
-    return snapshot->trusted || runtime_check_state(w);
+    return snapshot->origin == w->store.identity || runtime_check_state(w);
 }
 
 static void tell_modules(world *w, uint64_t seen)
@@ -66,7 +66,7 @@ bool world_restore(world *w, const world_snapshot *snapshot)
         return false;
     }
     uint64_t seen = store_observe(&w->store);
-    bool certain = snapshot->trusted && snapshot_matches_table(snapshot, w->declarations->table) &&
+    bool certain = snapshot->origin == w->store.identity && snapshot_matches_table(snapshot, w->declarations->table) &&
                    snapshot_fits(snapshot, &w->store, NULL);
     world_snapshot *before = certain ? NULL : snapshot_take(&w->store);
     bool restored = write_over(w, snapshot);

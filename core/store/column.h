@@ -47,7 +47,8 @@ typedef struct column {
     world_schema *schema; // whose field this is; NULL for a mask or a generation column
 
     // hash.c
-    uint64_t *terms; // what each page adds to the hash
+    world_schema *discounted; // for a mask: its schema, if that has fields whose defaults add nothing
+    uint64_t *terms;          // what each page adds to the hash
     uint64_t sum;
     uint64_t zero_digest;
     world_id first_nan;               // the first row in which this tick repaired one

@@ -98,7 +98,7 @@ static size_t repair(const column *values, size_t page, void *bytes)
     return first_nan;
 }
 
-static inline uint64_t term_of(const store *self, column *values, size_t page, const void *bytes)
+static inline uint64_t plain_term(const store *self, column *values, size_t page, const void *bytes)
 {
     size_t size = column_page_bytes(values);
     page_copy digests;
@@ -120,6 +120,35 @@ static inline uint64_t term_of(const store *self, column *values, size_t page, c
     return XXH3_64bits_withSeed(placed, sizeof placed, values->key);
 }
 
+// What a page of a field would add if these slots held its default.
+static uint64_t default_term(const store *self, world_schema *schema, size_t field, size_t page, uint64_t slots)
+{
+    column *values = &schema->columns[field];
+    page_copy defaults = {{0}};
+    EACH_BIT(slots, i) {
+        memcpy(defaults.bytes + i * values->element_bytes, &schema->initial[field], values->element_bytes);
+    }
+    return plain_term(self, values, page, defaults.bytes);
+}
+
+// This depends on the mask alone, so it is taken off the mask's term, and a field that holds its defaults cancels it.
+static uint64_t discount(const store *self, world_schema *schema, size_t mask_page, const uint64_t *words)
+{
+    uint64_t sum = 0;
+    EACH_BIT(schema->nonzero_initial, field) {
+        for (size_t i = 0; schema->def.fields.items[field].added_later && i < PAGE_SLOTS; i++) {
+            sum += words[i] != 0 ? default_term(self, schema, field, mask_page * PAGE_SLOTS + i, words[i]) : 0;
+        }
+    }
+    return sum;
+}
+
+static inline uint64_t term_of(const store *self, column *values, size_t page, const void *bytes)
+{
+    uint64_t term = plain_term(self, values, page, bytes);
+    return values->discounted != NULL ? term - discount(self, values->discounted, page, bytes) : term;
+}
+
 static uint64_t term_as_repaired(const store *self, column *values, size_t page)
 {
     page_copy copy;
@@ -132,6 +161,17 @@ static inline void keep_term(column *values, size_t page, uint64_t term)
 {
     values->sum += term - values->terms[page];
     values->terms[page] = term;
+}
+
+uint64_t hash_stray_slots(const column *values, size_t page)
+{
+    const uint8_t *bytes = column_page(values, page);
+    uint64_t absent = absent_slots(values, page);
+    uint64_t stray = stray_choices(values, bytes);
+    EACH_BIT(absent_slots_are_zero(values, bytes, absent) ? 0 : absent, i) {
+        stray |= absent_slots_are_zero(values, bytes, bit_of(i)) ? 0 : bit_of(i);
+    }
+    return stray;
 }
 
 void hash_repair_page(const store *self, column *values, size_t page)

@@ -21,6 +21,9 @@ uint64_t hash_peek(store *self, bool settled);
 // The same again, from every page.
 uint64_t hash_from_scratch(const store *self);
 
+// The slots of a field's page that are absent but not empty, or hold no value of their bool or enum.
+uint64_t hash_stray_slots(const column *values, size_t page);
+
 // Repairs one written page in place.
 void hash_repair_page(const store *self, column *values, size_t page);
 

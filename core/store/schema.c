@@ -59,6 +59,7 @@ static world_schema *add_schema(store *self, const world_schema_def *def, world_
         schema->initial[i] = field_element(field, &initial);
         if (memcmp(schema->initial[i].bytes, column_zero_page, TYPE_LARGEST_BYTES) != 0) {
             schema->nonzero_initial |= bit_of(i);
+            schema->mask.discounted = field->added_later ? schema : schema->mask.discounted;
         }
     }
     schema_retire(schema, false);

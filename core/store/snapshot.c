@@ -16,16 +16,29 @@ frozen_column *snapshot_find(const world_snapshot *snapshot, uint64_t key)
     return place > 0 ? snapshot->columns.items[place - 1] : NULL;
 }
 
+static bool has_rows_and_default(const column *values)
+{
+    const world_schema *schema = values->schema;
+    return schema != NULL && schema->count > 0 &&
+           (schema->nonzero_initial & bit_of((size_t)(values - schema->columns))) != 0;
+}
+
 world_snapshot *snapshot_take(store *self)
 {
     world_snapshot *snapshot = memory_zeroed(1, sizeof *snapshot);
-    snapshot->trusted = true;
+    snapshot->origin = self->identity;
+    blob_retain(snapshot->origin);
     uint64_t seen = store_observe(self);
     ARRAY_EACH(&self->columns, each) {
         frozen_update(*each, seen);
         // A retired column may still hold what a batch left in absent slots, and no store has a place for it.
-        if ((*each)->frozen != NULL && !(*each)->retired) {
+        if ((*each)->retired) {
+            continue;
+        }
+        if ((*each)->frozen != NULL && (*each)->frozen->groups.count > 0) {
             snapshot_add(snapshot, frozen_retain((*each)->frozen));
+        } else if (has_rows_and_default(*each)) {
+            snapshot_add(snapshot, frozen_create((*each)->name, (*each)->type));
         }
     }
     return snapshot;
@@ -41,6 +54,7 @@ void world_snapshot_release(world_snapshot *snapshot)
     }
     array_free(&snapshot->columns);
     map_free(&snapshot->places);
+    blob_release(snapshot->origin);
     free(snapshot);
 }
 
@@ -125,6 +139,14 @@ static void stamp_pages_that_lose_slots(const world_snapshot *snapshot, world_sc
     }
 }
 
+static void fill_with_default(column *values)
+{
+    const world_schema *schema = values->schema;
+    for (size_t slot = schema_next(schema, 0); slot < WORLD_MAX_ENTITIES; slot = schema_next(schema, slot + 1)) {
+        column_write(values, slot, &schema->initial[values - schema->columns]);
+    }
+}
+
 void snapshot_restore(const world_snapshot *snapshot, store *self)
 {
     uint64_t seen = store_observe(self);
@@ -135,4 +157,9 @@ void snapshot_restore(const world_snapshot *snapshot, store *self)
         restore_column(snapshot, self, *each);
     }
     store_recount(self, seen);
+    ARRAY_EACH(&self->columns, each) {
+        if (has_rows_and_default(*each) && contents_for(snapshot, *each) == NULL) {
+            fill_with_default(*each);
+        }
+    }
 }

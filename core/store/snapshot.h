@@ -1,4 +1,7 @@
 // A snapshot is the frozen columns that are not all zeroes. It finds its way into a store by the columns' names.
+//
+// A field in use whose default is not zero is listed even if it is all zeroes. So one that is not listed can always
+// take its default, whether it was zero or did not exist yet.
 
 #ifndef STORE_SNAPSHOT_H
 #define STORE_SNAPSHOT_H
@@ -11,7 +14,7 @@
 struct world_snapshot {
     ARRAY(frozen_column *) columns;
     map places;   // a column's key to its index plus 1
-    bool trusted; // taken from a store, rather than decoded from bytes
+    blob *origin; // the identity of the store that it was taken from; NULL if it was decoded
 };
 
 world_snapshot *snapshot_take(store *self);

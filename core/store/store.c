@@ -6,7 +6,7 @@
 
 void store_init(store *self, const kernels *loops)
 {
-    *self = (store){.clock = 1, .kernels = loops, .schema_epoch = 1};
+    *self = (store){.clock = 1, .kernels = loops, .schema_epoch = 1, .identity = blob_of_text("store")};
     self->entities = store_add_table(self, &entity_schema, NULL)->table;
 }
 
@@ -36,6 +36,7 @@ void store_free(store *self)
     array_free(&self->tables);
     array_free(&self->columns);
     registry_free(&self->schemas);
+    blob_release(self->identity);
 }
 
 // Leaves it as new, but for being retired, and marks it for store_sweep by having no clock.

@@ -53,6 +53,7 @@ enum { ENTITY_KEY, ENTITY_NAME, ENTITY_TAGS, ENTITY_PARENT, ENTITY_PERSISTENT };
 
 struct store {
     uint64_t clock; // not state: it never goes back
+    blob *identity; // its snapshots share this, so the address names no other store while one of them lives
     const kernels *kernels;
     table *entities;
     registry schemas;                 // by name, less the retired

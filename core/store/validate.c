@@ -1,5 +1,6 @@
-// Checks the store's invariants: for tests, and for snapshots that were read from a file.
+// Checks the store's invariants: for tests, and for snapshots that came from a file or another world.
 
+#include "store/hash.h"
 #include "store/store.h"
 
 static bool fail(world_error *error, const column *where, size_t slot, const char *what)
@@ -7,19 +8,28 @@ static bool fail(world_error *error, const column *where, size_t slot, const cha
     return world_error_set(error, WORLD_DAMAGED, "%s: slot %zu %s", where->name, slot, what);
 }
 
-// Numbers in absent slots are left alone: a batch may have put them there, and the end of the tick clears them.
-static bool validate_handles(const world_schema *schema, const column *field, world_error *error)
+static bool validate_page(const column *field, size_t page, world_error *error)
+{
+    // A running loop's pages are not repaired yet.
+    uint64_t stray = field->schema->store->loops == NULL ? hash_stray_slots(field, page) : 0;
+    if (stray != 0) {
+        size_t slot = page * PAGE_SLOTS + bit_lowest(stray);
+        return fail(error, field, slot,
+                    schema_has(field->schema, slot) ? "holds none of the field's choices" : "is absent but not empty");
+    }
+    for (size_t slot = page * PAGE_SLOTS; field->type == WORLD_STRING && slot < (page + 1) * PAGE_SLOTS; slot++) {
+        if (column_value(field, slot).bytes != NULL && column_text(field, slot)[0] == 0) {
+            return fail(error, field, slot, "does not hold text");
+        }
+    }
+    return true;
+}
+
+static bool validate_field(const column *field, world_error *error)
 {
     for (size_t page = 0; page < field->page_count; page++) {
-        for (size_t i = 0; i < PAGE_SLOTS && !column_page_is_unused(field, page); i++) {
-            size_t slot = page * PAGE_SLOTS + i;
-            world_value value = column_value(field, slot);
-            if (value.bytes != NULL && !schema_has(schema, slot)) {
-                return fail(error, field, slot, "is absent but not empty");
-            }
-            if (value.bytes != NULL && field->type == WORLD_STRING && column_text(field, slot)[0] == 0) {
-                return fail(error, field, slot, "does not hold text");
-            }
+        if (!column_page_is_unused(field, page) && !validate_page(field, page, error)) {
+            return false;
         }
     }
     return true;
@@ -39,7 +49,7 @@ static bool validate_schema(const world_schema *schema, world_error *error)
         }
     }
     for (size_t i = 0; i < schema->def.fields.count; i++) {
-        if (type_infos[schema->columns[i].type].is_handle && !validate_handles(schema, &schema->columns[i], error)) {
+        if (!validate_field(&schema->columns[i], error)) {
             return false;
         }
     }

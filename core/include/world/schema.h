@@ -44,6 +44,7 @@ typedef struct world_field {
     bool required;              // has no default
     bool indexed;               // world_find can look up a string, an entity or a list of strings without a scan
     bool read_only;             // only the module that declares it changes it
+    bool added_later; // counts in the hash only where it is not the default, so that hashes from before it still hold
 } world_field;
 
 typedef struct world_fields {

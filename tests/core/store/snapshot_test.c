@@ -174,3 +174,56 @@ Test(snapshots, leave_out_what_a_loop_left_in_a_component_that_is_no_longer_decl
     cr_assert_eq(world_hash(fresh), world_hash(w));
     test_finish(fresh);
 }
+
+static world *world_with_lamps(const world_field *fields, size_t count)
+{
+    world *made = test_world(NULL);
+    assert_ok(made, world_register_component(made, &(world_schema_def){.name = "lamp", .fields = {fields, count}}));
+    return made;
+}
+
+Test(snapshots, from_before_a_field_was_added_give_it_its_default_and_keep_their_hashes)
+{
+    static const world_field fields[] = {
+        {.name = "watts", .type = WORLD_F32, .initial = {60}},
+        {.name = "tint", .type = WORLD_VEC3, .initial = {1, 2, 3}, .added_later = true},
+        {.name = "maker", .type = WORLD_STRING, .initial_text = "us", .added_later = true},
+    };
+    world *older = world_with_lamps(fields, 1);
+    world *newer = world_with_lamps(fields, WORLD_COUNT(fields));
+    for (int i = 0; i < 100; i++) {
+        test_create(older, "{'components':{%s}}", i % 3 != 1 ? "'lamp':{'watts':0}" : "");
+    }
+    test_copy_state(older, newer);
+    world_property tint = world_find_property(newer, "lamp.tint");
+    assert_near(world_get_vec3(newer, 100, tint), 1, 2, 3);
+    cr_assert_str_eq(world_get_text(newer, 1, world_find_property(newer, "lamp.maker")), "us");
+    cr_assert_eq(world_get_number(newer, 1, world_find_property(newer, "lamp.watts")), 0);
+    for (int entity = 1; entity < 100; entity += 7) {
+        cr_assert_eq(world_hash(newer), world_hash(older));
+        for (int i = 0; i < 2; i++) {
+            test_call(i == 0 ? older : newer, entity % 2 ? "set" : "remove", "{'entity':%d,'component':'lamp'}",
+                      entity);
+        }
+    }
+    assert_ok(newer, world_set_vec3(newer, 100, tint, (world_vec3){0, 0, 0}));
+    cr_assert_neq(world_hash(newer), world_hash(older));
+    test_finish(older);
+    test_finish(newer);
+}
+
+Test(snapshots, from_another_world_are_checked_against_this_one)
+{
+    world_field hue = {.name = "hue", .type = WORLD_ENUM, .choices = (const char *const[]){"red", "blue", NULL}};
+    world *wider = world_with_lamps(&hue, 1);
+    hue.choices = (const char *const[]){"red", NULL};
+    world *narrower = world_with_lamps(&hue, 1);
+    test_create(wider, "{'components':{'lamp':{'hue':'blue'}}}");
+    world_snapshot *taken = world_snapshot_take(wider);
+    test_finish(wider);
+    assert_fails(narrower, world_restore(narrower, taken), WORLD_DAMAGED);
+    cr_assert_str_eq(world_last_error(narrower)->message, "lamp.hue: slot 0 holds none of the field's choices");
+    cr_assert_eq(world_entity_count(narrower), 0);
+    world_snapshot_release(taken);
+    test_finish(narrower);
+}
