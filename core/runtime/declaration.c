@@ -142,6 +142,10 @@ static bool read_fields(world_value declaration, world_fields *fields, arena *me
 static bool declare(world *w, const char *name, blob *declaration)
 {
     world_schema *schema = registry_find(&w->store.schemas, name);
+    if (schema != NULL && schema->yields) {
+        schema_retire(schema, true);
+        schema = NULL;
+    }
     if (schema != NULL || strchr(name, ':') != NULL) {
         return (schema != NULL && schema->declaration != NULL && blob_equal(schema->declaration, declaration)) ||
                world_fail(w, WORLD_EXISTS, "the name is built in, reserved or declared by a plug-in");
@@ -177,6 +181,11 @@ bool declarations_reconcile(world *w)
         }
     }
     store_sweep(&w->store);
+    ARRAY_EACH(&w->store.components, each) {
+        if ((*each)->yields && store_find_component(&w->store, (*each)->def.name) == NULL) {
+            schema_retire(*each, false);
+        }
+    }
     EACH_ROW(w->declarations, slot) {
         if (!declare(w, column_text(names, slot), COLUMN_GET(fields, blob *, slot))) {
             return world_error_within(&w->error, "%.100s", column_text(names, slot));
@@ -201,6 +210,11 @@ bool declarations_replace(world *w, world_value schemas)
         size_t slot = index_next_text(names, item.key, 0);
         if (slot != NO_SLOT && !world_value_equal(column_value(fields, slot), item.value)) {
             world_fail(w, WORLD_EXISTS, "differs from the component of that name which persistent entities have");
+            return world_error_within(&w->error, "%.100s", item.key);
+        }
+        const world_schema *holder = store_find_component(&w->store, item.key);
+        if (holder != NULL && holder->yields && holder->count > 0) {
+            world_fail(w, WORLD_EXISTS, "persistent entities have the built-in component of that name");
             return world_error_within(&w->error, "%.100s", item.key);
         }
         slot = slot != NO_SLOT ? slot : table_add(w->declarations->table, NULL);

@@ -50,6 +50,9 @@ world *runtime_create(const world_settings *settings, const runtime_module *cons
             (struct installed_module){modules[i], memory_zeroed(1, modules[i]->state_bytes)};
         modules[i]->install(w, w->modules[i].state);
     }
+    ARRAY_EACH(&w->queries, query) {
+        (*query)->built_in = true;
+    }
     INVARIANT(w->error.reason == WORLD_OK);
     return w;
 }

@@ -32,6 +32,9 @@ static bool find_kind(world *w, const char *name, component_kind *kind)
 {
     const registry *factories = &scene_of(w)->component_factories;
     *kind = (component_kind){registry_find(factories, name), store_find_component(&w->store, name)};
+    if (kind->schema != NULL && kind->schema->declaration != NULL) {
+        kind->factory = NULL;
+    }
     if (kind->factory != NULL || (kind->schema != NULL && !kind->schema->def.internal)) {
         return true;
     }

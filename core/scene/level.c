@@ -141,11 +141,13 @@ static bool populate(world *w, const world_datum *members)
     return whole;
 }
 
-// `set` prefers a component factory, so nothing could reach a declared component of the same name.
+// A component factory's name is taken too, unless it goes with a component that yields or has done so.
 static bool declare_components(world *w, world_value schemas)
 {
     WORLD_EACH_ITEM(schemas, item) {
-        if (registry_find(&scene_of(w)->component_factories, item.key) != NULL) {
+        const world_schema *holder = store_find_component(&w->store, item.key);
+        bool is_free = holder != NULL && (holder->yields || holder->declaration != NULL);
+        if (!is_free && registry_find(&scene_of(w)->component_factories, item.key) != NULL) {
             world_fail(w, WORLD_EXISTS, "the name is built in or declared by a plug-in");
             return world_error_within(&w->error, "%.100s", item.key);
         }

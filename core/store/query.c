@@ -45,6 +45,30 @@ world_property store_find_property(const store *self, const char *address, world
     return property;
 }
 
+static bool is_namesake(const world_query *query, const world_schema *schema)
+{
+    return query->built_in && schema->declaration != NULL;
+}
+
+static bool names_component(const char *address, const char *component)
+{
+    size_t size = strlen(component);
+    return address != NULL && strncmp(address, component, size) == 0 && (address[size] == 0 || address[size] == '.');
+}
+
+static bool needs_what_has_yielded(const store *self, const world_query *query)
+{
+    ARRAY_EACH(&self->components, each) {
+        for (size_t i = 0; query->built_in && (*each)->yields && schema_is_retired(*each) && i < WORLD_MAX_TERMS; i++) {
+            if (names_component(query->def.properties[i], (*each)->def.name) ||
+                names_component(query->def.required[i], (*each)->def.name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void require(world_query *query, const world_schema *schema)
 {
     for (size_t i = 0; i < query->required_count; i++) {
@@ -93,6 +117,9 @@ static bool resolve_names(store *self, world_query *query, world_error *error)
     }
     for (size_t i = 0; i < WORLD_MAX_TERMS && def->excluded[i] != NULL; i++) {
         const world_schema *schema = store_find_component(self, def->excluded[i]);
+        if (schema != NULL && is_namesake(query, schema)) {
+            continue;
+        }
         if (schema != NULL) {
             query->excluded[query->excluded_count++] = schema;
         } else {
@@ -109,8 +136,9 @@ bool query_resolve(store *self, world_query *query, world_error *error)
 {
     if (query->epoch != self->schema_epoch) {
         query->epoch = self->schema_epoch;
-        query->usable = resolve_names(self, query, error);
-        query->reported = false;
+        // There is nothing to report of a built-in that a level has no use for.
+        query->reported = needs_what_has_yielded(self, query);
+        query->usable = !query->reported && resolve_names(self, query, error);
     }
     return query->usable;
 }

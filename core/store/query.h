@@ -11,6 +11,7 @@
 struct world_query {
     world_query_def def;
     uint64_t epoch;   // the store's schema_epoch when the names were resolved
+    bool built_in;    // it means the built-in components, even where a level has taken their names
     bool usable;      // they all exist
     bool reported;    // the log has said that they don't
     uint32_t unknown; // a bit for each excluded name that is no component's, until the log has said so

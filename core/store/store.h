@@ -32,6 +32,7 @@ struct world_schema {
     uint64_t nonzero_initial; // a bit for each field whose default is not zero
     bool permanent;           // every entity has it
     bool free_form;           // the component is its one field, which holds any data
+    bool yields;              // a built-in that is retired while a level declares its name
     bool pinned;              // a user has its address, so it outlives its level
     arena memory;
     blob *declaration;    // how a level declared it; NULL if C did

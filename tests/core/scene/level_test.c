@@ -173,3 +173,27 @@ Test(loading, the_components_of_past_levels_are_freed)
     load("{" HEALTH ",'entities':[{'key':'it','components':{'health':{}}}]}");
     cr_assert_eq(world_get_number(w, world_lookup(w, "it"), hp), 100);
 }
+
+Test(loading, a_later_built_in_gives_way_to_a_level_that_declares_its_name)
+{
+    static const char *const own = "{'schemas':{'velocity':{'linear':{'type':'vec3'},'angular':{'type':'vec3'}}},"
+                                   "'entities':[{'key':'it','components':{'velocity':{'linear':[60,0,0]}}}]}";
+    world_find_component(w, "velocity")->yields = true;
+    load("{'entities':[{'key':'it','persistent':true,'components':{'velocity':{'linear':[0,60,0]}}}]}");
+    world_snapshot *built_in = world_snapshot_take(w);
+    assert_fails(w, world_load_level(w, test_json("{'schemas':{'velocity':{}}}")), WORLD_EXISTS);
+    test_call(w, "delete", "{'entity':'it'}");
+    load(own);
+    world_snapshot *declared = world_snapshot_take(w);
+    for (int round = 0; round < 2; round++) {
+        test_step(w, 1);
+        assert_near(test_position(w, world_lookup(w, "it")), 0, 0, 0);
+        cr_assert_str_eq(component_of("it", "velocity"), "{'angular':[0,0,0],'linear':[60,0,0]}");
+        assert_ok(w, world_restore(w, built_in));
+        test_step(w, 1);
+        assert_near(test_position(w, world_lookup(w, "it")), 0, 1, 0);
+        assert_ok(w, world_restore(w, declared));
+    }
+    world_snapshot_release(built_in);
+    world_snapshot_release(declared);
+}
