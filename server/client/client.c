@@ -3,7 +3,9 @@
 #include "server/client/client.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <unistd.h>
 #include <world/json.h>
 
@@ -17,12 +19,34 @@ const cli_option client_options[] = {
      .initial = ADDRESS_DEFAULT,
      .description = "Where the daemon listens.",
      .environment = true},
+    {.name = "connect-timeout",
+     .value = "SECONDS",
+     .initial = "10",
+     .description = "How long to wait for the connection.",
+     .environment = true},
     {0},
 };
 
 static bool fail(const client *self, const char *cause, world_error *error)
 {
     return world_error_set(error, WORLD_UNAVAILABLE, "%.200s: %s", self->address, cause);
+}
+
+// Returns 0 or an error number, and leaves the socket blocking.
+static int connect_within(int descriptor, const struct sockaddr_storage *address, double seconds)
+{
+    socklen_t size = address->ss_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in);
+    if (fcntl(descriptor, F_SETFL, O_NONBLOCK) != 0 ||
+        (connect(descriptor, (const struct sockaddr *)address, size) != 0 && errno != EINPROGRESS)) {
+        return errno;
+    }
+    int ready = poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, (int)(seconds * 1000));
+    if (ready <= 0) {
+        return ready == 0 ? ETIME : errno;
+    }
+    int cause = 0;
+    bool known = getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause}) == 0;
+    return known && fcntl(descriptor, F_SETFL, 0) == 0 ? cause : errno;
 }
 
 bool client_connect(client *self, const cli_call *call, world_error *error)
@@ -32,16 +56,25 @@ bool client_connect(client *self, const cli_call *call, world_error *error)
     if (!address_resolve(self->address, &address, error)) {
         return cli_blame(call, "connect", error);
     }
-    socklen_t size = address.ss_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in);
-    int descriptor = socket(address.ss_family, SOCK_STREAM, 0);
-    if (descriptor >= 0 && connect(descriptor, (struct sockaddr *)&address, size) == 0) {
-        self->stream = fdopen(descriptor, "r");
+    double seconds = 0;
+    if (!cli_number(call, "connect-timeout", 0.001, 3600, &seconds, error)) {
+        return false;
     }
+    int descriptor = socket(address.ss_family, SOCK_STREAM, 0);
+    int cause = descriptor >= 0 ? connect_within(descriptor, &address, seconds) : errno;
+    self->stream = cause == 0 ? fdopen(descriptor, "r") : NULL;
     if (self->stream != NULL) {
         return true;
     }
-    const char *advice = "nothing listens there; start `worldd serve`, or give its address with --connect";
-    fail(self, errno == ECONNREFUSED ? advice : strerror(errno), error);
+    if (cause == ETIME) {
+        world_error_set(error, WORLD_UNAVAILABLE,
+                        "%.200s: no connection within %g s; check the address, or raise --connect-timeout",
+                        self->address, seconds);
+    } else if (cause == ECONNREFUSED) {
+        fail(self, "nothing listens there; start `worldd serve`, or give its address with --connect", error);
+    } else {
+        fail(self, strerror(cause != 0 ? cause : errno), error);
+    }
     if (descriptor >= 0) {
         close(descriptor);
     }

@@ -1,8 +1,10 @@
 // `call` and `watch` against the real daemon, and through them the command line's parsing.
 
+#include <arpa/inet.h>
 #include <criterion/criterion.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/end_to_end/process.h"
 
@@ -53,4 +55,25 @@ Test(call, watch_prints_events_and_hashes_until_the_daemon_stops)
     process_result watched = process_wait(&watcher);
     cr_assert_eq(watched.status, 0, "%s", watched.err);
     cr_assert_str_eq(watched.out, scratch_text("{\"tick\":1,\"name\":\"bell\",\"data\":{\"n\":1}}\n%s", stepped.out));
+}
+
+Test(call, and_watch_give_up_on_a_port_that_neither_accepts_nor_refuses)
+{
+    // Once a listener's queue is full, further attempts go unanswered.
+    struct sockaddr_in place = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof place;
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int queued = socket(AF_INET, SOCK_STREAM, 0);
+    cr_assert(bind(listener, (struct sockaddr *)&place, size) == 0 && listen(listener, 0) == 0 &&
+              getsockname(listener, (struct sockaddr *)&place, &size) == 0 &&
+              connect(queued, (struct sockaddr *)&place, size) == 0);
+    address = scratch_text("127.0.0.1:%d", ntohs(place.sin_port));
+    for (int i = 0; i < 2; i++) {
+        process_result result =
+            WORLDD(i == 0 ? "call" : "watch", "status", "--connect", address, "--connect-timeout=0.05");
+        cr_assert_eq(result.status, 2);
+        assert_contains(result.err, scratch_text("%s: no connection within 0.05 s", address));
+    }
+    close(queued);
+    close(listener);
 }
