@@ -184,6 +184,8 @@ process process_start(const process_def *def)
         .err_path = scratch_write(scratch_text(".err-%zu", children.count), ""),
     };
     char **arguments = make_arguments(def->arguments);
+    arguments[0] = def->program != NULL ? (char *)def->program : arguments[0];
+    const char *working = scratch_path(def->folder != NULL ? def->folder : ".");
     char **environment = make_environment(def->environment);
 
     pid_t parent = getpid();
@@ -192,10 +194,11 @@ process process_start(const process_def *def)
 #ifdef __linux__
         prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-        if (getppid() == parent && chdir(folder) == 0 && redirect(STDIN_FILENO, in_path, O_RDONLY) &&
+        if (getppid() == parent && chdir(working) == 0 && redirect(STDIN_FILENO, in_path, O_RDONLY) &&
             redirect(STDOUT_FILENO, started.out_path, O_WRONLY | O_APPEND) &&
             redirect(STDERR_FILENO, started.err_path, O_WRONLY | O_APPEND)) {
-            execve(WORLDD_PATH, arguments, environment);
+            environ = environment;
+            execvp(arguments[0], arguments);
         }
         _exit(NOT_STARTED);
     }

@@ -18,6 +18,8 @@
 typedef struct process_def {
     const char *const *arguments;   // after the program's name, ending with NULL
     const char *const *environment; // "NAME=value", ending with NULL. No WORLDD_ variable is inherited.
+    const char *program;            // to find on the PATH and run instead of worldd
+    const char *folder;             // to work in, under the scratch folder
     const char *input;              // standard input; NULL for an empty one
     size_t input_size;              // 0 if `input` is a C string
 } process_def;
