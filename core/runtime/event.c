@@ -75,6 +75,18 @@ world_listener_id world_observe(world *w, const char *pattern, world_listener *f
     return add_listener(w, pattern, (listener){.function = function, .context = context, .kind = LISTENER_OBSERVER});
 }
 
+world_listener_id events_listen_to(world *w, const void *topic, const char *name, world_listener *function,
+                                   void *context)
+{
+    return add_listener(w, name, (listener){.topic = topic, .function = function, .context = context});
+}
+
+world_listener_id world_on_frame(world *w, world_update_function *function, void *context)
+{
+    return add_listener(w, "frame",
+                        (listener){.topic = w, .frame = function, .context = context, .kind = LISTENER_LATE});
+}
+
 static void sweep(event_bus *self)
 {
     if (self->emitting > 0 || !self->has_removed) {
@@ -97,9 +109,19 @@ static bool is_on(const event_bus *self, const listener *each)
     return each->id != 0 && (each->kind != LISTENER_CODE || !schema_has(self->silenced, each->number));
 }
 
+static bool hears(const event_bus *self, const listener *each, const void *topic, const char *name)
+{
+    return each->topic == topic && is_on(self, each) && world_pattern_matches(each->pattern, name);
+}
+
+static bool is_state(const world *w, const listener *each)
+{
+    return each->kind == LISTENER_CODE && !runtime_is_setting_up(w) && !w->ending;
+}
+
 static void switch_off(world *w, listener *each)
 {
-    if (each->kind == LISTENER_CODE && !runtime_is_setting_up(w)) {
+    if (is_state(w, each)) {
         schema_add(w->events.silenced, each->number);
     } else {
         each->id = 0;
@@ -113,7 +135,7 @@ bool world_off(world *w, world_listener_id id)
         if (each->id != id || !is_on(&w->events, each)) {
             continue;
         }
-        if (each->kind == LISTENER_CODE && !runtime_may_write(w)) {
+        if (is_state(w, each) && !runtime_may_write(w)) {
             return false;
         }
         switch_off(w, each);
@@ -126,7 +148,7 @@ bool world_off(world *w, world_listener_id id)
 bool world_is_heard(world *w, const char *name)
 {
     ARRAY_EACH(&w->events.listeners, each) {
-        if (is_on(&w->events, each) && world_pattern_matches(each->pattern, name)) {
+        if (hears(&w->events, each, NULL, name)) {
             return true;
         }
     }
@@ -141,13 +163,12 @@ static world_event event_of(const world *w, const char *name, world_value data)
 }
 
 // Tells the observers among the first `count` listeners, or else the others.
-static void tell(world *w, const world_event *event, size_t count, bool observers)
+static void tell(world *w, const void *topic, const world_event *event, size_t count, bool observers)
 {
     w->events.emitting++;
     for (size_t i = 0; i < count; i++) {
         listener *each = &w->events.listeners.items[i];
-        if ((each->kind == LISTENER_OBSERVER) != observers || !is_on(&w->events, each) ||
-            !world_pattern_matches(each->pattern, event->name)) {
+        if ((each->kind == LISTENER_OBSERVER) != observers || !hears(&w->events, each, topic, event->name)) {
             continue;
         }
         if (each->once) {
@@ -189,33 +210,34 @@ static bool enter_emit(world *w, const char *name)
     return false;
 }
 
-static bool has_writer(const event_bus *self, const char *name)
+static bool has_writer(const event_bus *self, const void *topic, const char *name)
 {
     ARRAY_EACH(&self->listeners, each) {
-        if (each->kind == LISTENER_CODE && is_on(self, each) && world_pattern_matches(each->pattern, name)) {
+        if (each->kind == LISTENER_CODE && hears(self, each, topic, name)) {
             return true;
         }
     }
     return false;
 }
 
-static bool emit(world *w, const char *name, world_value data, bool from_engine)
+static bool emit(world *w, const void *topic, const char *name, world_value data, bool from_engine)
 {
     event_bus *self = &w->events;
     world_event event = event_of(w, name, data);
     size_t count = self->listeners.count;
 
     // Only listeners that can write count towards the bound, or an observer's presence could change a result.
-    bool bounded = has_writer(self, name);
+    bool bounded = has_writer(self, topic, name);
     bool allowed = !bounded || enter_emit(w, name);
     w->depth += !(bounded && allowed);
-    if ((allowed || from_engine) && self->holding) {
+    bool observed = topic == NULL && (allowed || from_engine);
+    if (observed && self->holding) {
         hold(self, &event);
-    } else if (allowed || from_engine) {
-        tell(w, &event, count, true);
+    } else if (observed) {
+        tell(w, NULL, &event, count, true);
     }
     if (allowed) {
-        tell(w, &event, count, false);
+        tell(w, topic, &event, count, false);
     }
     self->overflowed &= self->emitting > 0;
     runtime_leave(w);
@@ -239,7 +261,8 @@ bool world_emit(world *w, const char *name, world_value data)
         size_t name_bytes = strlen(name) + 1;
         world_buffer_append(&kept, name, name_bytes);
         world_buffer_append(&kept, data.bytes, world_value_size(data));
-        emitted = emit(w, (const char *)kept.bytes, (world_value){data.bytes ? kept.bytes + name_bytes : NULL}, false);
+        emitted =
+            emit(w, NULL, (const char *)kept.bytes, (world_value){data.bytes ? kept.bytes + name_bytes : NULL}, false);
     }
     world_buffer_free(&kept);
     world_writer_free(&copy);
@@ -258,8 +281,27 @@ bool events_open(world *w, const char *name, world_writer *data)
 void events_finish(world *w, const char *name, world_writer *data)
 {
     world_write_end(data);
-    emit(w, name, world_writer_value(data), true);
+    emit(w, NULL, name, world_writer_value(data), true);
     world_writer_free(data);
+}
+
+void events_emit_on(world *w, const void *topic, const char *name, world_value data)
+{
+    emit(w, topic, name, data, true);
+}
+
+void events_call_frames(world *w, float dt, double time)
+{
+    event_bus *self = &w->events;
+    self->emitting++;
+    for (size_t i = 0, count = self->listeners.count; i < count; i++) {
+        const listener *each = &self->listeners.items[i];
+        if (each->frame != NULL && each->id != 0) {
+            each->frame(w, dt, time, each->context);
+        }
+    }
+    self->emitting--;
+    sweep(self);
 }
 
 void events_hold(world *w)
@@ -277,7 +319,7 @@ void events_release(world *w, bool happened)
     world_write_end(&held);
     WORLD_EACH_ITEM(happened ? world_writer_value(&held) : (world_value){0}, pair) {
         world_event event = event_of(w, world_value_text(world_value_at(pair.value, 0)), world_value_at(pair.value, 1));
-        tell(w, &event, w->events.listeners.count, true);
+        tell(w, NULL, &event, w->events.listeners.count, true);
     }
     sweep(&w->events);
     world_writer_free(&held);

@@ -7,7 +7,7 @@
 #define RUNTIME_EVENT_H
 
 #include <world/event.h>
-#include <world/schema.h>
+#include <world/system.h>
 
 #include "base/registry.h"
 
@@ -20,6 +20,8 @@ typedef enum listener_kind {
 typedef struct listener {
     world_listener_id id; // 0 once removed
     char *pattern;
+    const void *topic; // NULL on the bus itself; otherwise it hears only what is emitted on this
+    world_update_function *frame;
     world_listener *function;
     void *context;
     listener_kind kind;
@@ -51,6 +53,13 @@ bool events_open(world *w, const char *name, world_writer *data);
 void events_finish(world *w, const char *name, world_writer *data);
 
 #define events_begin(w, name, data) ((w)->events.listeners.count > 0 && events_open(w, name, data))
+
+// A topic is a private channel, such as one query's. Its listeners are added and removed like the bus's.
+world_listener_id events_listen_to(world *w, const void *topic, const char *name, world_listener *function,
+                                   void *context);
+void events_emit_on(world *w, const void *topic, const char *name, world_value data);
+
+void events_call_frames(world *w, float dt, double time);
 
 // Around a change that may be rolled back: observers hear of its events afterwards, and only if it stood.
 void events_hold(world *w);

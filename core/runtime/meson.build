@@ -1,10 +1,16 @@
 library_sources += files(
+  'behaviour.c',
+  'behaviour_hooks.c',
+  'behaviour_needs.c',
   'command.c',
   'declaration.c',
   'entity.c',
   'event.c',
   'globals.c',
+  'instance.c',
   'log.c',
+  'membership.c',
+  'owner.c',
   'plugin.c',
   'property.c',
   'query.c',
@@ -12,5 +18,6 @@ library_sources += files(
   'runtime.c',
   'schedule.c',
   'schema.c',
+  'service.c',
   'tick.c',
 )

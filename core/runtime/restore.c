@@ -18,7 +18,7 @@ uint64_t world_snapshot_tick(const world_snapshot *snapshot)
 
 bool runtime_check_state(world *w)
 {
-    if (!store_validate(&w->store, &w->error) || !globals_check(w)) {
+    if (!store_validate(&w->store, &w->error) || !globals_check(w) || !behaviours_check_state(w)) {
         return false;
     }
     for (size_t i = 0; i < w->module_count; i++) {
@@ -45,6 +45,7 @@ static bool write_over(world *w, const world_snapshot *snapshot)
 
 static void tell_modules(world *w, uint64_t seen)
 {
+    membership_reset(w);
     for (size_t i = 0; i < w->module_count; i++) {
         if (w->modules[i].module->restored != NULL) {
             w->modules[i].module->restored(w, w->modules[i].state, seen);

@@ -63,6 +63,9 @@ void world_destroy(world *w)
         return;
     }
     INVARIANT(w->depth == 0);
+    w->ending = true;
+    w->read_only++;
+    schedule_clean_up(w);
     for (size_t i = w->module_count; i > 0; i--) {
         if (w->modules[i - 1].module->destroy != NULL) {
             w->modules[i - 1].module->destroy(w->modules[i - 1].state);
@@ -73,7 +76,13 @@ void world_destroy(world *w)
         array_free(&(*query)->spare);
     }
     array_free(&w->queries);
+    array_free(&w->unborn);
+    array_free(&w->dying);
     schedule_free(&w->schedule);
+    registry_free(&w->services);
+    registry_free(&w->behaviours.kinds);
+    membership_free(&w->membership);
+    array_free(&w->owner_watchers);
     events_free(&w->events);
     commands_free(&w->commands);
     log_free(&w->log);
@@ -122,14 +131,44 @@ bool runtime_is_idle(world *w, const char *action)
            world_fail(w, WORLD_FORBIDDEN, "cannot %s inside a tick, a command or a callback", action);
 }
 
+bool runtime_check_alive(world *w, world_entity entity)
+{
+    if (!entity_exists(&w->store, entity)) {
+        return entity_fail_missing(entity, &w->error);
+    }
+    return !bitset_has(&w->dying, id_slot(entity)) ||
+           world_fail(w, WORLD_NOT_FOUND, "%s is being deleted", entity_label_of(&w->store, entity).text);
+}
+
+bool runtime_watches_deletion(world *w)
+{
+    ARRAY_EACH(&w->behaviours.kinds.entries, entry) {
+        if (((const behaviour_kind *)entry->item)->rows[SCOPE_ENTITY]->count > 0) {
+            return true;
+        }
+    }
+    return w->membership.watched.count > 0 || owners_are_watched(w);
+}
+
+void runtime_release_entity(world *w, world_entity entity)
+{
+    behaviours_detach_all(w, entity);
+    membership_report(w, id_slot(entity));
+    owner_announce_gone(w, (world_instance){.id = entity});
+}
+
+bool runtime_has_room_to_enter(world *w)
+{
+    return w->depth <= WORLD_MAX_EMIT_DEPTH ||
+           world_fail(w, WORLD_LIMIT, "listeners, hooks and factories may run %d deep inside one another at most",
+                      WORLD_MAX_EMIT_DEPTH);
+}
+
 bool runtime_enter(world *w)
 {
-    if (w->depth > WORLD_MAX_EMIT_DEPTH) {
-        return world_fail(w, WORLD_LIMIT, "listeners, hooks and factories may run %d deep inside one another at most",
-                          WORLD_MAX_EMIT_DEPTH);
-    }
-    w->depth++;
-    return true;
+    bool has_room = runtime_has_room_to_enter(w);
+    w->depth += has_room;
+    return has_room;
 }
 
 bool runtime_accept_value(world *w, world_value *value, world_writer *scratch)

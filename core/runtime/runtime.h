@@ -5,9 +5,12 @@
 
 #include <world/world.h>
 
+#include "runtime/behaviour.h"
 #include "runtime/command.h"
 #include "runtime/event.h"
 #include "runtime/log.h"
+#include "runtime/membership.h"
+#include "runtime/owner.h"
 #include "runtime/plugin.h"
 #include "runtime/schedule.h"
 #include "store/store.h"
@@ -40,6 +43,10 @@ struct world {
     uint32_t read_only; // how many of them may only observe
     bool started;       // set-up is over: the world has been stepped, restored or recorded
     bool recorded;      // it has a journal
+    bool ending;        // it is being destroyed
+
+    bitset unborn; // entities being created: listeners have not heard of them yet
+    bitset dying;  // entities being deleted: they can still be read, but take no part in the hierarchy
 
     struct installed_module {
         const runtime_module *module;
@@ -53,6 +60,10 @@ struct world {
     double ticks_owed; // the part of a tick that world_run carries over; not state
 
     schedule schedule;
+    registry services;
+    behaviour_set behaviours;
+    membership membership;
+    owner_watchers owner_watchers;
     event_bus events;
     command_table commands;
     log_sinks log;
@@ -75,6 +86,11 @@ static inline void *runtime_state_of(const world *w, const runtime_module *modul
         installed++;
     }
     return installed->state;
+}
+
+static inline bool runtime_is_alive(const world *w, world_entity entity)
+{
+    return entity_exists(&w->store, entity) && !bitset_has(&w->dying, id_slot(entity));
 }
 
 // Each of these sets the world's error when the answer is no.
@@ -102,6 +118,17 @@ bool runtime_may_register(world *w, const char *what, const char *name);
 
 // Whether nothing is running, as stepping and snapshots need.
 bool runtime_is_idle(world *w, const char *action);
+
+// Whether an entity exists and is not being deleted.
+bool runtime_check_alive(world *w, world_entity entity);
+
+// Whether deleting an entity may run anything, so that each must be told through runtime_release_entity.
+bool runtime_watches_deletion(world *w);
+
+// Detaches the behaviours of an entity that is being deleted, and drops whatever else it owns or belongs to.
+void runtime_release_entity(world *w, world_entity entity);
+
+bool runtime_has_room_to_enter(world *w);
 
 // Goes around users' code that can call back in, so that it cannot overflow the stack.
 bool runtime_enter(world *w);

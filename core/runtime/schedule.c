@@ -33,7 +33,26 @@ bool world_register_system(world *w, const world_system_def *def)
         place--;
     }
     array_insert(&w->schedule.order, place, system);
+    if (def->init != NULL) {
+        def->init(w, def->context);
+    }
+    if (def->destroy != NULL) {
+        world_add_cleanup(w, def->destroy, def->context);
+    }
     return true;
+}
+
+void world_add_cleanup(world *w, world_cleanup *function, void *context)
+{
+    array_push(&w->schedule.cleanups, (cleanup){function, context});
+}
+
+void schedule_clean_up(world *w)
+{
+    while (w->schedule.cleanups.count > 0) {
+        cleanup last = array_pop(&w->schedule.cleanups);
+        last.function(w, last.context);
+    }
 }
 
 void schedule_run(world *w, world_phase phase)
@@ -56,4 +75,5 @@ void schedule_free(schedule *self)
 {
     registry_free(&self->by_name);
     array_free(&self->order);
+    array_free(&self->cleanups);
 }

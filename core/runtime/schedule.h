@@ -12,12 +12,19 @@ typedef struct scheduled_system {
     world_query *query; // NULL without `each`
 } scheduled_system;
 
+typedef struct cleanup {
+    world_cleanup *function;
+    void *context;
+} cleanup;
+
 typedef struct schedule {
     registry by_name;
     ARRAY(scheduled_system *) order; // by phase, then priority, then registration
+    ARRAY(cleanup) cleanups;
 } schedule;
 
 void schedule_run(world *w, world_phase phase);
+void schedule_clean_up(world *w);
 void schedule_free(schedule *self);
 
 #endif

@@ -57,7 +57,7 @@ static bool check_kind(world *w, const world_schema *schema, bool component)
     if (schema == NULL || schema_is_retired(schema)) {
         return world_fail(w, WORLD_INVALID, "no such %s is declared", component ? "component" : "table");
     }
-    if (strncmp(schema->def.name, "world:", strlen("world:")) == 0) {
+    if (strchr(schema->def.name, ':') != NULL) {
         return world_fail(w, WORLD_FORBIDDEN, "the rows of %s are the engine's to add and remove", schema->def.name);
     }
     return schema_is_component(schema) == component ||
@@ -71,6 +71,7 @@ bool world_add(world *w, world_entity entity, world_schema *component)
     }
     if (!schema_has(component, id_slot(entity))) {
         schema_add(component, id_slot(entity));
+        membership_sweep(w);
     }
     return true;
 }
@@ -102,6 +103,7 @@ bool world_remove(world *w, world_id id, world_schema *schema)
         return world_fail(w, WORLD_INVALID, "every entity has a %s, so it cannot be removed", schema->def.name);
     }
     schema_remove(schema, id_slot(id) / PAGE_SLOTS, bit_of(id_slot(id)));
+    membership_sweep(w);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/runtime.h"
+#include "runtime/service.h"
 #include "store/hash.h"
 
 // Sums of doubles fall a hair short: ten times 0.1 s must still be a whole second.
@@ -48,10 +49,14 @@ static void step(world *w)
             w->modules[i].module->begin_tick(w, w->modules[i].state);
         }
     }
+    behaviours_start(w);
+    services_update(w);
     for (world_phase phase = WORLD_PRE_UPDATE; phase <= WORLD_POST_UPDATE; phase++) {
         schedule_run(w, phase);
+        behaviours_update(w, phase);
     }
     announce_step(w);
+    membership_sweep(w);
     uint64_t hash = seal(w);
     w->depth--;
     if (w->commands.journal.seal != NULL) {
@@ -101,12 +106,28 @@ uint64_t world_run(world *w, double seconds)
     return ticks;
 }
 
+bool world_present(world *w, double real_dt)
+{
+    if (!runtime_is_idle(w, "present")) {
+        return false;
+    }
+    w->read_only++;
+    services_present(w, (float)real_dt);
+    behaviours_present(w, (float)real_dt);
+    events_call_frames(w, (float)real_dt, (double)world_tick(w) / world_rate(w));
+    w->read_only--;
+    return true;
+}
+
 uint64_t world_advance(world *w, double real_dt)
 {
     if (!may_run(w, real_dt)) {
         return 0;
     }
-    return world_run(w, real_dt < w->settings.max_frame ? real_dt : w->settings.max_frame);
+    double frame = real_dt < w->settings.max_frame ? real_dt : w->settings.max_frame;
+    uint64_t ticks = world_run(w, frame);
+    world_present(w, frame);
+    return ticks;
 }
 
 uint64_t world_hash(world *w)

@@ -81,6 +81,12 @@ static bool check(world *w, component_kind kind, world_entity entity, world_valu
     return sound;
 }
 
+bool component_comes_last(const world *w, const char *name)
+{
+    const world_component_factory_def *factory = registry_find(&scene_of(w)->component_factories, name);
+    return factory != NULL && factory->last;
+}
+
 bool component_check(world *w, const char *name, world_entity entity, world_value value)
 {
     component_kind kind;
@@ -108,15 +114,18 @@ static void write_free_form(column *values, size_t slot, world_value value)
 static bool apply(world *w, component_kind kind, world_entity entity, world_value value)
 {
     world_datum data[WORLD_MAX_FIELDS];
-    if (!scene_check_alive(w, entity) || !check(w, kind, entity, value, data)) {
+    if (!runtime_check_alive(w, entity) || !check(w, kind, entity, value, data)) {
         return false;
     }
     if (kind.factory != NULL) {
         if (!runtime_enter(w)) {
             return false;
         }
+        w->membership.held++;
         bool applied = kind.factory->apply(w, entity, value, data, kind.factory->context);
+        w->membership.held--;
         runtime_leave(w);
+        membership_sweep(w);
         return applied;
     }
     size_t slot = id_slot(entity);
@@ -128,6 +137,7 @@ static bool apply(world *w, component_kind kind, world_entity entity, world_valu
     } else {
         schema_write_given(kind.schema, slot, data);
     }
+    membership_sweep(w);
     return true;
 }
 
@@ -167,5 +177,6 @@ bool world_remove_component_now(world *w, const char *name, world_entity entity)
     }
     bool removed = kind.factory->remove(w, entity, kind.factory->context);
     runtime_leave(w);
+    membership_sweep(w);
     return removed;
 }

@@ -46,8 +46,16 @@ static const world_factory_def *find_factory(world *w, const creation *wanted, w
 static bool each_component(world *w, world_entity entity, world_value components,
                            bool (*visit)(world *, const char *, world_entity, world_value))
 {
+    bool any_last = false;
     WORLD_EACH_ITEM(components, item) {
-        if (!visit(w, item.key, entity, item.value)) {
+        if (component_comes_last(w, item.key)) {
+            any_last = true;
+        } else if (!visit(w, item.key, entity, item.value)) {
+            return world_error_within(&w->error, "components.%.100s", item.key);
+        }
+    }
+    WORLD_EACH_ITEM(any_last ? components : (world_value){0}, item) {
+        if (component_comes_last(w, item.key) && !visit(w, item.key, entity, item.value)) {
             return world_error_within(&w->error, "components.%.100s", item.key);
         }
     }
@@ -116,7 +124,7 @@ world_entity creation_begin(world *w, const creation *wanted)
     size_t slot = sound ? take_slot(w, self, &wanted->transform) : NO_SLOT;
     if (slot != NO_SLOT) {
         write_identity(&w->store, slot, wanted, (world_value){tags.buffer.bytes});
-        bitset_add(&self->unborn, slot);
+        bitset_add(&w->unborn, slot);
     }
     free(tags.buffer.bytes);
     return slot != NO_SLOT ? table_id(w->store.entities, slot) : 0;
@@ -126,7 +134,7 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
 {
     world_datum params[WORLD_MAX_FIELDS];
     const world_factory_def *factory = find_factory(w, wanted, params);
-    if (factory == NULL || !scene_check_alive(w, entity) || !runtime_enter(w)) {
+    if (factory == NULL || !runtime_check_alive(w, entity) || !runtime_enter(w)) {
         return false;
     }
     world_reason earlier = w->error.reason;
@@ -141,18 +149,21 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
                               entity_label_of(&w->store, entity).text);
     }
     w->error.reason = w->error.reason != WORLD_OK ? w->error.reason : earlier;
-    return each_component(w, entity, wanted->components, component_apply) && scene_check_alive(w, entity);
+    return each_component(w, entity, wanted->components, component_apply) && runtime_check_alive(w, entity);
 }
 
 void creation_announce(world *w, world_entity entity, const char *kind)
 {
-    bitset_remove(&scene_of(w)->unborn, id_slot(entity));
+    bitset_remove(&w->unborn, id_slot(entity));
     world_writer data = {0};
     if (events_begin(w, "entity:created", &data)) {
         describe_identity(w, entity, &data);
         world_write_text(&data, "kind", is_given(kind) ? kind : "empty");
         world_write_id(&data, "parent", world_get_parent(w, entity));
         events_finish(w, "entity:created", &data);
+    }
+    if (w->membership.watched.count > 0) {
+        membership_report(w, id_slot(entity));
     }
 }
 
@@ -174,7 +185,7 @@ static bool find_parent(world *w, const creation *wanted, world_entity *parent)
             return false;
         }
     }
-    return *parent == 0 || scene_check_alive(w, *parent);
+    return *parent == 0 || runtime_check_alive(w, *parent);
 }
 
 world_entity creation_run(world *w, const creation *wanted)
@@ -249,6 +260,6 @@ world_entity world_spawn(world *w, const world_entity_def *def)
         return 0;
     }
     scene *self = scene_of(w);
-    bool simple = is_bare(def) && (def->parent == 0 || scene_is_alive(self, def->parent));
+    bool simple = is_bare(def) && (def->parent == 0 || runtime_is_alive(w, def->parent));
     return simple ? spawn_bare(w, self, def) : spawn_any(w, def);
 }

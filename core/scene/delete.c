@@ -4,7 +4,7 @@
 
 // Marks the tree and lists its pages. A part that is already being deleted, by a call further up the stack, is cut
 // loose and left to that call.
-static size_t gather(scene *self, size_t top, slot_set *doomed)
+static size_t gather(world *w, scene *self, size_t top, slot_set *doomed)
 {
     array_extend(&self->marks, self->links.count / PAGE_SLOTS);
     size_t count = 0;
@@ -12,7 +12,7 @@ static size_t gather(scene *self, size_t top, slot_set *doomed)
     array_push(&self->walk, (uint32_t)top);
     while (self->walk.count > 0) {
         size_t slot = array_pop(&self->walk);
-        if (bitset_has(&self->dying, slot)) {
+        if (bitset_has(&w->dying, slot)) {
             array_push(&going, (uint32_t)slot);
             continue;
         }
@@ -37,30 +37,31 @@ static size_t gather(scene *self, size_t top, slot_set *doomed)
     return count;
 }
 
-static void announce_one(world *w, const scene *self, size_t slot)
+static void announce_one(world *w, size_t slot)
 {
     world_writer data = {0};
-    if (!bitset_has(&self->unborn, slot) && events_begin(w, "entity:deleted", &data)) {
+    if (!bitset_has(&w->unborn, slot) && events_begin(w, "entity:deleted", &data)) {
         describe_identity(w, table_id(w->store.entities, slot), &data);
         events_finish(w, "entity:deleted", &data);
     }
+    runtime_release_entity(w, table_id(w->store.entities, slot));
 }
 
 // The top first, then the others in slot order.
-static void announce(world *w, scene *self, size_t top, slot_set *doomed)
+static void announce(world *w, size_t top, slot_set *doomed)
 {
     slot_set_sort(doomed);
     ARRAY_EACH(doomed, word) {
-        *bitset_reach(&self->dying, word->page) |= word->mask;
+        *bitset_reach(&w->dying, word->page) |= word->mask;
     }
-    announce_one(w, self, top);
+    announce_one(w, top);
     ARRAY_EACH(doomed, word) {
         EACH_BIT(word->mask & ~(word->page == top / PAGE_SLOTS ? bit_of(top) : 0), i) {
-            announce_one(w, self, word->page * PAGE_SLOTS + i);
+            announce_one(w, word->page * PAGE_SLOTS + i);
         }
     }
     ARRAY_EACH(doomed, word) {
-        self->dying.items[word->page] &= ~word->mask;
+        w->dying.items[word->page] &= ~word->mask;
     }
 }
 
@@ -68,13 +69,13 @@ size_t delete_tree(world *w, world_entity entity)
 {
     scene *self = scene_of(w);
     size_t top = id_slot(entity);
-    if (!entity_exists(&w->store, entity) || bitset_has(&self->dying, top)) {
+    if (!entity_exists(&w->store, entity) || bitset_has(&w->dying, top)) {
         return 0;
     }
     slot_set doomed = {0};
-    size_t count = gather(self, top, &doomed);
-    if (w->events.listeners.count > 0 && world_is_heard(w, "entity:deleted")) {
-        announce(w, self, top, &doomed);
+    size_t count = gather(w, self, top, &doomed);
+    if (runtime_watches_deletion(w) || world_is_heard(w, "entity:deleted")) {
+        announce(w, top, &doomed);
     }
     if (scene_parent_slot(self, top) != NO_SLOT) {
         links_detach(&self->links, top, scene_parent_slot(self, top));
@@ -82,7 +83,7 @@ size_t delete_tree(world *w, world_entity entity)
     matrices_catch_up(self);
     ARRAY_EACH(&doomed, word) {
         matrices_drop(&self->matrices, word->page, word->mask);
-        *bitset_reach(&self->unborn, word->page) &= ~word->mask;
+        *bitset_reach(&w->unborn, word->page) &= ~word->mask;
         table_remove(w->store.entities, word->page, word->mask);
     }
     matrices_forget(self, top);
@@ -109,5 +110,5 @@ void delete_detach_children(world *w, world_entity entity)
 size_t world_delete_entity(world *w, world_entity entity, bool dispose)
 {
     (void)dispose;
-    return runtime_may_write(w) && scene_check_alive(w, entity) ? delete_tree(w, entity) : 0;
+    return runtime_may_write(w) && runtime_check_alive(w, entity) ? delete_tree(w, entity) : 0;
 }

@@ -33,7 +33,7 @@ static const world_field delete_params[] = {
 static bool run_delete(world *w, const world_invocation *call)
 {
     world_entity entity = call->params[DELETE_ENTITY].entity;
-    if (!scene_check_alive(w, entity)) {
+    if (!runtime_check_alive(w, entity)) {
         return false;
     }
     if (call->params[DELETE_CHILDREN].choice == CHILDREN_DETACH) {

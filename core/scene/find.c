@@ -7,7 +7,7 @@ typedef struct search {
     world *w;
     const world_filter *filter;
     ARRAY(const world_schema *) with; // the rarest first
-    slot_set children;
+    slot_set children, hosts;
 } search;
 
 static size_t propose(search *self, size_t from)
@@ -18,6 +18,9 @@ static size_t propose(search *self, size_t from)
     }
     if (self->filter->parent != 0) {
         return slot_set_next(&self->children, from);
+    }
+    if (self->filter->behaviour != NULL) {
+        return slot_set_next(&self->hosts, from);
     }
     if (self->filter->tag != NULL) {
         return index_next_text(entity_column(state, ENTITY_TAGS), self->filter->tag, from);
@@ -34,10 +37,27 @@ static bool accepts(const search *self, size_t slot)
             return false;
         }
     }
+    if (filter->behaviour != NULL && slot_set_next(&self->hosts, slot) != slot) {
+        return false;
+    }
     world_entity parent = COLUMN_GET(entity_column(state, ENTITY_PARENT), world_entity, slot);
     return (filter->parent == 0 || parent == filter->parent) && (!filter->roots || parent == 0) &&
            (filter->tag == NULL ||
             index_value_holds(column_value(entity_column(state, ENTITY_TAGS), slot), filter->tag));
+}
+
+static bool collect_hosts(search *self)
+{
+    const behaviour_kind *kind = behaviour_require_kind(self->w, self->filter->behaviour);
+    if (kind == NULL) {
+        return false;
+    }
+    EACH_ROW(kind->rows[SCOPE_ENTITY], row) {
+        size_t slot = id_slot(COLUMN_GET(&kind->rows[SCOPE_ENTITY]->columns[BEHAVIOUR_ENTITY], world_entity, row));
+        array_push(&self->hosts, (page_bits){slot / PAGE_SLOTS, bit_of(slot)});
+    }
+    slot_set_sort(&self->hosts);
+    return true;
 }
 
 static bool prepare(search *self)
@@ -53,7 +73,7 @@ static bool prepare(search *self)
     if (self->filter->name == NULL && world_exists(self->w, self->filter->parent)) {
         links_collect_children(&scene_of(self->w)->links, id_slot(self->filter->parent), &self->children);
     }
-    return true;
+    return self->filter->behaviour == NULL || collect_hosts(self);
 }
 
 size_t world_find(world *w, const world_filter *filter, world_entity *found, size_t capacity)
@@ -68,5 +88,6 @@ size_t world_find(world *w, const world_filter *filter, world_entity *found, siz
     }
     array_free(&self.with);
     array_free(&self.children);
+    array_free(&self.hosts);
     return count;
 }

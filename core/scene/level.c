@@ -197,7 +197,7 @@ bool level_load(world *w, world_value document, bool is_first)
     events_hold(w);
     bool loaded = build(w, members, is_first);
     if (!loaded) {
-        scene_of(w)->unborn.count = 0;
+        w->unborn.count = 0;
         runtime_roll_back(w, before);
     }
     events_release(w, loaded);

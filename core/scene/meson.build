@@ -19,4 +19,6 @@ library_sources += files(
   'scene.c',
   'transform.c',
   'velocity.c',
+  'wiring.c',
+  'wiring_commands.c',
 )

@@ -39,11 +39,11 @@ void parent_write(scene *self, size_t slot, world_entity parent)
 bool parent_check(world *w, world_entity entity, world_entity parent)
 {
     const scene *self = scene_of(w);
-    if (!scene_is_alive(self, entity)) {
-        return scene_check_alive(w, entity);
+    if (!runtime_is_alive(w, entity)) {
+        return runtime_check_alive(w, entity);
     }
-    if (parent != 0 && !scene_is_alive(self, parent)) {
-        return scene_check_alive(w, parent);
+    if (parent != 0 && !runtime_is_alive(w, parent)) {
+        return runtime_check_alive(w, parent);
     }
     if (parent == 0 || !links_is_within(self, id_slot(parent), id_slot(entity))) {
         return true;
@@ -119,7 +119,7 @@ bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode 
     }
     if (parent != previous) {
         parent_write(self, slot, parent);
-        if (!bitset_has(&self->unborn, slot)) {
+        if (!bitset_has(&w->unborn, slot)) {
             announce(w, entity, parent, previous);
         }
     }

@@ -15,7 +15,7 @@ static bool run_get(world *w, const world_invocation *call)
     return true;
 }
 
-enum { FIND_NAME, FIND_TAG, FIND_WITH, FIND_PARENT, FIND_LIMIT, FIND_AFTER };
+enum { FIND_NAME, FIND_TAG, FIND_WITH, FIND_BEHAVIOUR, FIND_PARENT, FIND_LIMIT, FIND_AFTER };
 
 static const world_field find_params[] = {
     [FIND_NAME] = {.name = "name", .type = WORLD_STRING, .description = "Only entities with this name."},
@@ -23,6 +23,7 @@ static const world_field find_params[] = {
     [FIND_WITH] = {.name = "with",
                    .type = WORLD_VALUE,
                    .description = "A component, or a list: only entities with all."},
+    [FIND_BEHAVIOUR] = {.name = "behaviour", .type = WORLD_STRING, .description = "Only entities with one of these."},
     [FIND_PARENT] = {.name = "parent",
                      .type = WORLD_ENTITY,
                      .description = "Only its children; null is the scene root."},
@@ -69,7 +70,11 @@ static bool run_find(world *w, const world_invocation *call)
         .parent = params[FIND_PARENT].entity,
         .roots = world_value_shape(params[FIND_PARENT].given) == WORLD_NULL,
         .after = (world_entity)params[FIND_AFTER].number,
+        .behaviour = world_value_text(params[FIND_BEHAVIOUR].given),
     };
+    if (filter.behaviour != NULL && behaviour_require_kind(w, filter.behaviour) == NULL) {
+        return world_error_within(&w->error, "behaviour");
+    }
     size_t limit = (size_t)params[FIND_LIMIT].number;
     limit = limit < world_entity_count(w) ? limit : world_entity_count(w);
     world_entity *found = memory_allocate(limit * sizeof *found);

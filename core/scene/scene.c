@@ -2,6 +2,7 @@
 
 #include "scene/assets.h"
 #include "scene/create.h"
+#include "scene/wiring.h"
 
 static void install(world *w, void *state)
 {
@@ -14,7 +15,8 @@ static void install(world *w, void *state)
     assets_install(w);
 
     static void (*const features[])(world *) = {
-        identity_install, kinds_install, velocity_install, entity_commands_install, reading_commands_install,
+        identity_install,         kinds_install,  velocity_install, entity_commands_install,
+        reading_commands_install, wiring_install,
     };
     for (size_t i = 0; i < WORLD_COUNT(features); i++) {
         features[i](w);
@@ -29,8 +31,6 @@ static void destroy(void *state)
     array_free(&self->sections);
     array_free(&self->links);
     matrices_free(&self->matrices);
-    array_free(&self->unborn);
-    array_free(&self->dying);
     array_free(&self->marks);
     array_free(&self->walk);
 }
@@ -70,12 +70,3 @@ const runtime_module scene_module = {
     .restored = restored,
     .check_caches = check_caches,
 };
-
-bool scene_check_alive(world *w, world_entity entity)
-{
-    if (!entity_exists(&w->store, entity)) {
-        return entity_fail_missing(entity, &w->error);
-    }
-    return !bitset_has(&scene_of(w)->dying, id_slot(entity)) ||
-           world_fail(w, WORLD_NOT_FOUND, "%s is being deleted", entity_label_of(&w->store, entity).text);
-}

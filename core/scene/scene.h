@@ -24,9 +24,7 @@ typedef struct scene {
     links links;
     matrices matrices;
 
-    bitset unborn; // being created: listeners have not heard of them yet
-    bitset dying;  // being deleted: they can still be read, but take no part in the hierarchy
-    bitset marks;  // empty between calls
+    bitset marks; // empty between calls
     ARRAY(uint32_t) walk;
 } scene;
 
@@ -51,14 +49,6 @@ static inline world_transform scene_transform(const scene *self, size_t slot)
                              COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot),
                              COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot)};
 }
-
-static inline bool scene_is_alive(const scene *self, world_entity entity)
-{
-    return entity_exists(self->store, entity) && !bitset_has(&self->dying, id_slot(entity));
-}
-
-// Whether an entity exists and is not being deleted. If not, sets the error.
-bool scene_check_alive(world *w, world_entity entity);
 
 // transform.c
 
@@ -88,6 +78,8 @@ bool parents_check_state(world *w, scene *self);
 
 bool component_check(world *w, const char *kind, world_entity entity, world_value value);
 bool component_apply(world *w, const char *kind, world_entity entity, world_value value);
+
+bool component_comes_last(const world *w, const char *kind);
 
 // As component_apply, with the kind in the path of an error.
 bool component_set(world *w, const char *kind, world_entity entity, world_value value);

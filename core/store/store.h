@@ -36,7 +36,7 @@ struct world_schema {
     bool pinned;              // a user has its address, so it outlives its level
     arena memory;
     blob *declaration;    // how a level declared it; NULL if C did
-    size_t watcher_count; // of the queries that report its coming and going
+    void *declarer;           // for the runtime: the kind of behaviour whose table this is
 };
 
 // An id is (generation << ID_SLOT_BITS) + slot + 1. The lowest free slot is taken, so no free list has to be hashed.

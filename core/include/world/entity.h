@@ -40,6 +40,7 @@ typedef struct world_filter {
     world_entity parent;
     bool roots;         // only children of the scene root
     world_entity after; // go on from an earlier search
+    const char *behaviour;
 } world_filter;
 
 // Fills `found` in slot order, and returns how many it wrote. An unknown component matches nothing.

@@ -6,6 +6,7 @@
 #ifndef WORLD_QUERY_H
 #define WORLD_QUERY_H
 
+#include <world/event.h>
 #include <world/schema.h>
 
 #define WORLD_PAGE_SLOTS 64
@@ -33,6 +34,12 @@ typedef void world_batch_function(world *w, world_batch *batch);
 WORLD_API world_query *world_register_query(world *w, const world_query_def *def);
 WORLD_API void world_query_each(world *w, world_query *query, world_batch_function *each, void *context);
 WORLD_API size_t world_query_count(world *w, world_query *query);
+
+// Tells a listener, through the event's `entity`, of each that comes to match from now on, or stops matching. A new
+// entity qualifies once it is whole, and a deleted one is disqualified while it can still be read. A restore reports
+// nothing. Otherwise these are as world_on, and world_off ends them.
+WORLD_API world_listener_id world_on_qualify(world *w, world_query *query, world_listener *listener, void *context);
+WORLD_API world_listener_id world_on_disqualify(world *w, world_query *query, world_listener *listener, void *context);
 
 // The page of one of the query's properties: an array of 64, valid until the batch function returns. Slots that lack
 // the component hold zeroes; slots outside the mask may be other entities'. Strings and free-form values have no page.

@@ -15,6 +15,7 @@
 #include <world/level.h>
 #include <world/log.h>
 #include <world/object.h>
+#include <world/service.h>
 #include <world/snapshot.h>
 #include <world/system.h>
 
@@ -43,8 +44,12 @@ WORLD_API bool world_step(world *w);
 // the next call: at 60 Hz, 1.0 is 60 ticks, and so is ten times 0.1.
 WORLD_API uint64_t world_run(world *w, double seconds);
 
-// For a frame loop: as world_run, with `real_dt` capped at `max_frame`.
+// For a frame loop: as world_run, with `real_dt` capped at `max_frame`; then world_present.
 WORLD_API uint64_t world_advance(world *w, double real_dt);
+
+// Runs the frame hooks of services, then those of behaviours, then the frame callbacks. They can read but not write,
+// so how often this is called cannot change a result.
+WORLD_API bool world_present(world *w, double real_dt);
 
 // How many whole ticks fit in `seconds`, as world_run counts them when it carries nothing over.
 WORLD_API uint64_t world_ticks_in(const world *w, double seconds);
