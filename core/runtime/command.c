@@ -102,7 +102,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     if (command->writes) {
         world_write_number(result, "tick", (double)runtime_current_tick(w));
     }
-    world_invocation call = {data, params, text_or_empty(request->player), result, command->context};
+    world_invocation call = {data, params, text_or_empty(request->player), result, command->context, request->role};
     world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
     w->read_only += !command->writes;

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/value.h"
 #include "runtime/runtime.h"
+#include "runtime/subscription.h"
 
 typedef struct handler {
     world_listener *function;
@@ -9,6 +10,9 @@ typedef struct handler {
 
 void events_install(world *w)
 {
+    static const world_field turn_fields[] = {{.name = "taken", .type = WORLD_U64, .read_only = true}};
+    static const world_schema_def turns = {.name = "world:turns", .fields = WORLD_FIELDS(turn_fields)};
+    w->events.turns = store_add_table(&w->store, &turns, NULL);
     w->events.silenced = store_add_table(&w->store, &(world_schema_def){.name = "world:silenced"}, NULL);
 }
 
@@ -152,7 +156,7 @@ bool world_is_heard(world *w, const char *name)
             return true;
         }
     }
-    return false;
+    return w->events.subscriptions->count > 0 && subscriptions_match(w, name, NULL);
 }
 
 static world_event event_of(const world *w, const char *name, world_value data)
@@ -225,9 +229,17 @@ static bool emit(world *w, const void *topic, const char *name, world_value data
     event_bus *self = &w->events;
     world_event event = event_of(w, name, data);
     size_t count = self->listeners.count;
+    callback_turns subscribed = {0};
+    if (topic == NULL && self->subscriptions->count > 0) {
+        subscriptions_match(w, name, &subscribed);
+    }
+
+    // The bound leaves a level for the tick or the command. Outside both, that level is taken here.
+    bool is_outermost = w->depth == 0;
+    w->depth += is_outermost;
 
     // Only listeners that can write count towards the bound, or an observer's presence could change a result.
-    bool bounded = has_writer(self, topic, name);
+    bool bounded = subscribed.count > 0 || has_writer(self, topic, name);
     bool allowed = !bounded || enter_emit(w, name);
     w->depth += !(bounded && allowed);
     bool observed = topic == NULL && (allowed || from_engine);
@@ -239,8 +251,17 @@ static bool emit(world *w, const void *topic, const char *name, world_value data
     if (allowed) {
         tell(w, topic, &event, count, false);
     }
+    if (allowed && subscribed.count > 0) {
+        self->emitting++;
+        subscriptions_tell(w, &subscribed, &event);
+        self->emitting--;
+    }
+    if (subscribed.count > 0) {
+        array_free(&subscribed);
+    }
     self->overflowed &= self->emitting > 0;
     runtime_leave(w);
+    w->depth -= is_outermost;
     sweep(self);
     return allowed;
 }
@@ -340,15 +361,29 @@ bool events_check_handler(world *w, const char *name)
     return registry_require(&w->events.handlers, text_or_empty(name), "handler", &w->error) != NULL;
 }
 
-void events_call_handler(world *w, const char *handler_name, const char *name, world_value data, world_value argument)
+static void report_unhandled(world *w, const char *name)
+{
+    world_log(w, WORLD_ERROR, "events", "%s was not handled: %s", name, w->error.message);
+}
+
+void events_tell_handler(world *w, const char *handler_name, const world_event *event)
 {
     const handler *found = registry_require(&w->events.handlers, handler_name, "handler", &w->error);
-    if (found == NULL || !runtime_enter(w)) {
-        world_log(w, WORLD_ERROR, "events", "%s was not handled: %s", name, w->error.message);
+    if (found == NULL) {
+        report_unhandled(w, event->name);
+        return;
+    }
+    found->function(w, event, found->context);
+}
+
+void events_call_handler(world *w, const char *handler_name, const char *name, world_value data, world_value argument)
+{
+    if (!runtime_enter(w)) {
+        report_unhandled(w, name);
         return;
     }
     world_event event = event_of(w, name, data);
     event.argument = argument;
-    found->function(w, &event, found->context);
+    events_tell_handler(w, handler_name, &event);
     runtime_leave(w);
 }

@@ -35,6 +35,8 @@ typedef struct event_bus {
     size_t code_listener_count;
     world_schema *silenced;
     registry handlers;
+    world_schema *subscriptions;
+    world_schema *turns; // counts the timers, subscriptions and later inputs made so far
 
     uint32_t emitting; // while not 0, removed listeners keep their places
     bool overflowed;   // emits fail until the outermost one returns
@@ -52,7 +54,8 @@ void events_free(event_bus *self);
 bool events_open(world *w, const char *name, world_writer *data);
 void events_finish(world *w, const char *name, world_writer *data);
 
-#define events_begin(w, name, data) ((w)->events.listeners.count > 0 && events_open(w, name, data))
+#define events_have_hearers(w) ((w)->events.listeners.count + (w)->events.subscriptions->count > 0)
+#define events_begin(w, name, data) (events_have_hearers(w) && events_open(w, name, data))
 
 // A topic is a private channel, such as one query's. Its listeners are added and removed like the bus's.
 world_listener_id events_listen_to(world *w, const void *topic, const char *name, world_listener *function,
@@ -69,5 +72,8 @@ bool events_check_handler(world *w, const char *name);
 
 // Calls a handler by name; if there is none, logs that.
 void events_call_handler(world *w, const char *handler, const char *name, world_value data, world_value argument);
+
+// The same, for a caller that has counted the depth.
+void events_tell_handler(world *w, const char *handler, const world_event *event);
 
 #endif

@@ -42,6 +42,7 @@ struct world {
     uint32_t depth;     // how many ticks, commands and callbacks are running inside one another
     uint32_t read_only; // how many of them may only observe
     bool started;       // set-up is over: the world has been stepped, restored or recorded
+    bool stepping;      // a tick is being made, and its inputs are over
     bool recorded;      // it has a journal
     bool ending;        // it is being destroyed
 
@@ -141,6 +142,9 @@ static inline void runtime_leave(world *w)
 // Checks a value from users' C code and, if it is not canonical, points it at a canonical copy in `scratch`.
 bool runtime_accept_value(world *w, world_value *value, world_writer *scratch);
 bool runtime_accept_text(world *w, const char *text);
+
+// The first whole number of ticks that is not short of `ticks`, but for rounding errors (tick.c).
+uint64_t runtime_ticks_to_reach(double ticks);
 
 // Globals (globals.c)
 

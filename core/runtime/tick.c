@@ -43,6 +43,7 @@ static uint64_t seal(world *w)
 static void step(world *w)
 {
     w->started = true;
+    w->stepping = true;
     w->depth++;
     for (size_t i = 0; i < w->module_count; i++) {
         if (w->modules[i].module->begin_tick != NULL) {
@@ -57,6 +58,7 @@ static void step(world *w)
     }
     announce_step(w);
     membership_sweep(w);
+    w->stepping = false;
     uint64_t hash = seal(w);
     w->depth--;
     if (w->commands.journal.seal != NULL) {
@@ -77,6 +79,12 @@ static uint64_t whole_ticks(double ticks)
 {
     ticks += SLACK_TICKS;
     return ticks >= (double)WORLD_MAX_INTEGER ? WORLD_MAX_INTEGER : ticks >= 1 ? (uint64_t)ticks : 0;
+}
+
+uint64_t runtime_ticks_to_reach(double ticks)
+{
+    uint64_t whole = whole_ticks(ticks);
+    return whole + (ticks - (double)whole > SLACK_TICKS);
 }
 
 uint64_t world_ticks_in(const world *w, double seconds)

@@ -28,6 +28,7 @@ typedef struct world_invocation {
     const char *player;        // "" if none
     world_writer *result;      // an open object; for a write it already holds `tick`
     void *context;
+    world_role role; // the caller's
 } world_invocation;
 
 typedef struct world_command_def {

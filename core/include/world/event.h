@@ -6,7 +6,7 @@
 #ifndef WORLD_EVENT_H
 #define WORLD_EVENT_H
 
-#include <world/value.h>
+#include <world/behaviour.h>
 
 #define WORLD_MAX_EMIT_DEPTH 32 // listeners, hooks and factories running inside one another
 
@@ -17,6 +17,8 @@ typedef struct world_event {
     world_value data;     // absent if there is none
     world_entity entity;  // the `entity` member of the data, or 0
     world_value argument; // for a handler: what was stored with its name
+    world_id source;      // for a handler: the timer or subscription that calls it, or 0
+    world_instance owner; // of that timer or subscription
 } world_event;
 
 typedef void world_listener(world *w, const world_event *event, void *context);
@@ -25,7 +27,7 @@ typedef void world_listener(world *w, const world_event *event, void *context);
 typedef uint64_t world_listener_id;
 
 // A listener added while the world is being set up, before its first step, is part of its code and may change it.
-// One added later would be missing after a restore, so for it the world is read-only.
+// One added later would be missing after a restore, so for it the world is read-only: see subscription.h.
 WORLD_API world_listener_id world_on(world *w, const char *pattern, world_listener *listener, void *context);
 WORLD_API world_listener_id world_once(world *w, const char *pattern, world_listener *listener, void *context);
 

@@ -12,12 +12,15 @@
 #include <world/command.h>
 #include <world/entity.h>
 #include <world/event.h>
+#include <world/input.h>
 #include <world/level.h>
 #include <world/log.h>
 #include <world/object.h>
 #include <world/service.h>
 #include <world/snapshot.h>
+#include <world/subscription.h>
 #include <world/system.h>
+#include <world/timer.h>
 
 #define WORLD_MAX_RATE 10000
 

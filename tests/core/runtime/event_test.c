@@ -95,6 +95,42 @@ Test(events, a_listener_that_emits_its_own_event_is_stopped_at_the_limit)
     test_finish(w);
 }
 
+Test(events, the_limit_is_the_same_from_c_between_ticks)
+{
+    world *w = test_world(NULL);
+    world_on(w, "ping", echo, "A");
+    ping(w);
+    cr_assert_eq(strlen(heard), WORLD_MAX_EMIT_DEPTH);
+    test_finish(w);
+}
+
+Test(events, the_limit_is_the_same_inside_a_tick)
+{
+    world *w = test_world(NULL);
+    world_on(w, "world:step", echo, "A");
+    test_step(w, 1);
+    cr_assert_eq(strlen(heard), WORLD_MAX_EMIT_DEPTH);
+    test_finish(w);
+}
+
+Test(events, a_listener_that_was_switched_off_stays_off_in_a_restored_world)
+{
+    world *worlds[] = {test_world(NULL), test_world(NULL)};
+    for (size_t i = 0; i < WORLD_COUNT(worlds); i++) {
+        world_once(worlds[i], "ping", hear, "A");
+        listener_b = world_on(worlds[i], "ping", hear, "B");
+        world_on(worlds[i], "ping", hear, "C");
+    }
+    test_step(worlds[0], 1);
+    assert_ok(worlds[0], world_off(worlds[0], listener_b));
+    ping(worlds[0]);
+    test_copy_state(worlds[0], worlds[1]);
+    ping(worlds[1]);
+    cr_assert_str_eq(heard, "ACC");
+    test_finish(worlds[0]);
+    test_finish(worlds[1]);
+}
+
 static void keep_text(world *w, const world_event *event, void *text)
 {
     (void)w;
