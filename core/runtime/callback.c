@@ -2,20 +2,12 @@
 
 #include <inttypes.h>
 
+#include "runtime/owner.h"
 #include "store/index.h"
 
 static const char *table_name(world_instance owner)
 {
     return owner.schema != NULL ? owner.schema->def.name : "";
-}
-
-static bool check_owner(world *w, world_instance owner)
-{
-    if (owner.schema == NULL) {
-        return owner.id == 0 || entity_exists(&w->store, owner.id) || entity_fail_missing(owner.id, &w->error);
-    }
-    return schema_has_id(owner.schema, owner.id) ||
-           world_fail(w, WORLD_NOT_FOUND, "%s has no instance %" PRIu64, table_name(owner), owner.id);
 }
 
 void callback_take_turn(world *w, world_schema *rows, size_t slot)
@@ -43,7 +35,7 @@ static bool check(world *w, const char *handler, world_value *argument, world_in
 {
     return runtime_may_write(w) &&
            (handler == NULL || events_check_handler(w, handler) || world_error_within(&w->error, "handler")) &&
-           (check_owner(w, owner) || world_error_within(&w->error, "owner")) &&
+           ((owner.schema == NULL && owner.id == 0) || owner_check(w, owner) || world_error_within(&w->error, "owner")) &&
            (runtime_accept_value(w, argument, scratch) || world_error_within(&w->error, "argument"));
 }
 
@@ -77,7 +69,7 @@ bool callback_remove(world *w, world_schema *rows, world_id id, const char *what
 void callback_remove_owned(world_schema *rows, world_instance owner)
 {
     column *owners = &rows->columns[CALLBACK_OWNER];
-    size_t slot = rows->count > 0 ? index_next_entity(owners, owner.id, 0) : NO_SLOT;
+    size_t slot = index_next_entity(owners, owner.id, 0);
     for (; slot != NO_SLOT; slot = index_next_entity(owners, owner.id, slot + 1)) {
         if (text_equal(column_text(&rows->columns[CALLBACK_OWNER_TABLE], slot), table_name(owner))) {
             table_remove_slot(rows->table, slot);
@@ -85,7 +77,7 @@ void callback_remove_owned(world_schema *rows, world_instance owner)
     }
 }
 
-// False if the owner is gone. A row outlives its owner only if it was made while that was going.
+// False if the owner is gone. Only a damaged snapshot can bring that about.
 static bool find_owner(world *w, const world_schema *rows, size_t slot, world_instance *owner)
 {
     const char *name = column_text(&rows->columns[CALLBACK_OWNER_TABLE], slot);

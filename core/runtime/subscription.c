@@ -100,7 +100,7 @@ static void install(world *w, void *state)
     (void)state;
     static const world_schema_def def = {.name = "world:subscriptions", .fields = WORLD_FIELDS(subscription_fields)};
     w->events.subscriptions = store_add_table(&w->store, &def, NULL);
-    runtime_on_owner_gone(w, end_owned);
+    runtime_on_owner_gone(w, w->events.subscriptions, end_owned);
 }
 
 static void destroy(void *state)

@@ -225,7 +225,7 @@ static void install(world *w, void *state)
         world_register_command(w, &commands[i]);
     }
     world_register_service(w, &(world_service_def){.name = "timers", .fixed_update = fire_due, .context = state});
-    runtime_on_owner_gone(w, cancel_owned);
+    runtime_on_owner_gone(w, timers_of(w)->rows, cancel_owned);
 }
 
 static void destroy(void *state)
