@@ -1,9 +1,18 @@
 // The one list of a world's modules.
 
+#include "runtime/input.h"
 #include "runtime/runtime.h"
+#include "runtime/subscription.h"
+#include "runtime/timer.h"
 #include "scene/scene.h"
 
-static const runtime_module *const modules[] = {&scene_module};
+// Services run in the order of their modules.
+static const runtime_module *const modules[] = {
+    &subscription_module,
+    &input_module,
+    &timer_module,
+    &scene_module,
+};
 
 world *world_create(const world_settings *settings, world_error *error)
 {

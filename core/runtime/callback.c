@@ -35,7 +35,8 @@ static bool check(world *w, const char *handler, world_value *argument, world_in
 {
     return runtime_may_write(w) &&
            (handler == NULL || events_check_handler(w, handler) || world_error_within(&w->error, "handler")) &&
-           ((owner.schema == NULL && owner.id == 0) || owner_check(w, owner) || world_error_within(&w->error, "owner")) &&
+           ((owner.schema == NULL && owner.id == 0) || owner_check(w, owner) ||
+            world_error_within(&w->error, "owner")) &&
            (runtime_accept_value(w, argument, scratch) || world_error_within(&w->error, "argument"));
 }
 

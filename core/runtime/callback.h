@@ -5,7 +5,14 @@
 
 #include "runtime/runtime.h"
 
-enum { CALLBACK_ORDER, CALLBACK_HANDLER, CALLBACK_ARGUMENT, CALLBACK_OWNER, CALLBACK_OWNER_TABLE, CALLBACK_FIELD_COUNT };
+enum {
+    CALLBACK_ORDER,
+    CALLBACK_HANDLER,
+    CALLBACK_ARGUMENT,
+    CALLBACK_OWNER,
+    CALLBACK_OWNER_TABLE,
+    CALLBACK_FIELD_COUNT
+};
 
 // The first fields of such a table. The owner is a row of `ownerTable`, or an entity if that is empty.
 // clang-format off

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <world/service.h>
 
+#include "base/memory.h"
 #include "base/value.h"
 #include "runtime/callback.h"
 #include "store/field.h"
@@ -107,7 +108,7 @@ static size_t next_of_player(world_schema *rows, const char *player, size_t from
 static size_t count_of_player(world_schema *rows, const char *player)
 {
     size_t count = 0;
-    EACH_OF_PLAYER (rows, player, slot) {
+    EACH_OF_PLAYER(rows, player, slot) {
         count++;
     }
     return count;
@@ -383,13 +384,13 @@ bool world_release_input(world *w, const char *player)
     if (!check_player(w, player)) {
         return false;
     }
-    EACH_OF_PLAYER (self->waiting, player, slot) {
+    EACH_OF_PLAYER(self->waiting, player, slot) {
         table_remove_slot(self->waiting->table, slot);
     }
     world_writer actions = {0};
     world_buffer name = {0};
     world_write_object(&actions, NULL);
-    EACH_OF_PLAYER (self->actions, player, slot) {
+    EACH_OF_PLAYER(self->actions, player, slot) {
         const char *key = column_text(&self->actions->columns[ACTION_KEY], slot);
         name.size = 0;
         world_buffer_append(&name, key, strcspn(key, "\n"));
@@ -486,8 +487,12 @@ static void install(world *w, void *state)
     static const world_command_def commands[] = {
         {"input", "Sets a player's buttons and axes, which are held until changed.", WORLD_FIELDS(input_params),
          WORLD_PLAYER, .writes = true, .run = run_input},
-        {"releaseInput", "Releases all that a player holds, or has asked for ahead.", {&input_params[INPUT_PLAYER], 1},
-         WORLD_PLAYER, .writes = true, .run = run_release},
+        {"releaseInput",
+         "Releases all that a player holds, or has asked for ahead.",
+         {&input_params[INPUT_PLAYER], 1},
+         WORLD_PLAYER,
+         .writes = true,
+         .run = run_release},
     };
     input *self = state;
     self->actions = store_add_table(&w->store, &actions, NULL);

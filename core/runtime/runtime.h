@@ -34,7 +34,7 @@ typedef struct runtime_module {
     bool (*check_caches)(world *w, void *state);
 } runtime_module;
 
-enum { RUNTIME_MAX_MODULES = 8 };
+enum { RUNTIME_MAX_MODULES = 16 };
 
 struct world {
     store store;

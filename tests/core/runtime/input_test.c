@@ -177,7 +177,8 @@ Test(input, a_bad_one_names_the_action_and_changes_nothing)
 Test(input, a_player_is_held_to_the_limits)
 {
     world *w = test_world(NULL);
-    cr_assert_eq(test_refusal(w, "input", "{'actions':{'%0*d':1}}", WORLD_MAX_ACTION_BYTES + 1, 0)->reason, WORLD_LIMIT);
+    cr_assert_eq(test_refusal(w, "input", "{'actions':{'%0*d':1}}", WORLD_MAX_ACTION_BYTES + 1, 0)->reason,
+                 WORLD_LIMIT);
     cr_assert_eq(test_refusal(w, "input", "{'actions':{},'tick':%d}", WORLD_MAX_INPUT_AHEAD + 2)->reason, WORLD_LIMIT);
     for (int i = 0; i < WORLD_MAX_INPUT_WAITING; i++) {
         test_call(w, "input", "{'actions':{'%0*d':1},'tick':%d}", WORLD_MAX_ACTION_BYTES, i % WORLD_MAX_INPUT_ACTIONS,

@@ -161,9 +161,9 @@ Test(subscriptions, a_bad_one_is_refused_and_changes_nothing)
     world *w = make_world();
     uint64_t hash = world_hash(w);
     assert_fails(w, world_subscribe(w, &(world_subscription_def){NULL, "hear"}), WORLD_INVALID);
-    assert_fails(w, world_subscribe(w, &(world_subscription_def){"ping"}), WORLD_NOT_FOUND);
+    assert_fails(w, world_subscribe(w, &(world_subscription_def){"ping"}), WORLD_INVALID);
     assert_fails(w, world_subscribe(w, &(world_subscription_def){"ping", "hear", .owner = {.id = 9}}), WORLD_NOT_FOUND);
-    assert_fails(w, world_subscribe(w, &(world_subscription_def){"ping", "haer"}), WORLD_NOT_FOUND);
+    assert_fails(w, world_subscribe(w, &(world_subscription_def){"ping", "haer"}), WORLD_INVALID);
     cr_assert_not_null(strstr(world_last_error(w)->message, "handler: "));
     cr_assert_eq(world_hash(w), hash);
     test_finish(w);
