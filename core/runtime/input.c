@@ -5,13 +5,10 @@
 
 #include "runtime/input.h"
 
-#include <inttypes.h>
 #include <world/service.h>
 
 #include "base/memory.h"
-#include "base/value.h"
 #include "runtime/callback.h"
-#include "store/field.h"
 #include "store/index.h"
 
 enum { ACTION_KEY, ACTION_PLAYER, ACTION_VALUE, ACTION_PRESSED, ACTION_RELEASED, ACTION_KEPT };
@@ -41,13 +38,6 @@ typedef struct input {
     world_schema *waiting;
     world_schema *players; // the named ones that have a row in `actions`
 } input;
-
-// The actions of one input, checked. The names point into the value that they were read from.
-typedef struct changes {
-    size_t count;
-    const char *names[WORLD_MAX_INPUT_ACTIONS];
-    world_vec3 values[WORLD_MAX_INPUT_ACTIONS];
-} changes;
 
 typedef char action_key[WORLD_MAX_ACTION_BYTES + WORLD_MAX_NAME_BYTES + 2];
 
@@ -150,59 +140,7 @@ bool world_input_released(world *w, const char *player, const char *action)
 
 // Checking
 
-static bool check_action_name(const char *name, world_error *error)
-{
-    if (strlen(name) > WORLD_MAX_ACTION_BYTES) {
-        return world_error_set(error, WORLD_LIMIT, "a name has %zu bytes; the limit is %d", strlen(name),
-                               WORLD_MAX_ACTION_BYTES);
-    }
-    return (name[0] != 0 && strchr(name, '\n') == NULL) ||
-           world_error_set(error, WORLD_INVALID, "a name cannot be empty or hold a newline");
-}
-
-static bool read_action(world_value given, world_vec3 *value, world_error *error)
-{
-    world_shape shape = world_value_shape(given);
-    if (shape == WORLD_NULL || shape == WORLD_BOOLEAN) {
-        *value = (world_vec3){world_value_boolean(given) ? 1 : 0, 0, 0};
-        return true;
-    }
-    size_t lanes = shape == WORLD_ARRAY ? world_value_count(given) : 3;
-    if (shape == WORLD_TEXT || (lanes != 2 && lanes != 3)) {
-        return world_error_set(error, WORLD_INVALID, "expected true, false, a number, or an array of 2 or 3 numbers");
-    }
-    world_field field = {.type = lanes == 2 ? WORLD_VEC2 : WORLD_VEC3, .min = -WORLD_MAX_AXIS, .max = WORLD_MAX_AXIS};
-    field.type = shape == WORLD_NUMBER ? WORLD_F32 : field.type;
-    world_datum datum = {.lanes = {0}};
-    if (!field_read(NULL, &field, given, &datum, error)) {
-        return false;
-    }
-    *value = shape == WORLD_NUMBER ? (world_vec3){(float)datum.number, 0, 0} : datum.vec3;
-    return true;
-}
-
-static bool read_changes(world_value actions, changes *wanted, world_error *error)
-{
-    wanted->count = 0;
-    if (!value_is_nothing(actions) && !value_expect(actions, WORLD_OBJECT, error)) {
-        return false;
-    }
-    WORLD_EACH_ITEM(actions, action) {
-        if (wanted->count == WORLD_MAX_INPUT_ACTIONS) {
-            return world_error_set(error, WORLD_LIMIT, "an input has %d at most", WORLD_MAX_INPUT_ACTIONS);
-        }
-        if (!check_action_name(action.key, error)) {
-            return false;
-        }
-        if (!read_action(action.value, &wanted->values[wanted->count], error)) {
-            return world_error_within(error, "%s", action.key);
-        }
-        wanted->names[wanted->count++] = action.key;
-    }
-    return true;
-}
-
-static bool check_room(world *w, const input *self, const char *player, const changes *wanted, bool is_ahead)
+static bool check_room(world *w, const input *self, const char *player, const input_changes *wanted, bool is_ahead)
 {
     if (is_ahead && count_of_player(self->waiting, player) >= WORLD_MAX_INPUT_WAITING) {
         return world_fail(w, WORLD_LIMIT, "a player may have %d inputs waiting for later ticks at most",
@@ -255,7 +193,7 @@ static void announce(world *w, const char *player, const char *action, world_vec
 }
 
 // Every action is set before any event, so that a listener sees the whole input.
-static void apply(world *w, input *self, const char *player, const changes *wanted)
+static void apply(world *w, input *self, const char *player, const input_changes *wanted)
 {
     column *fields = self->actions->columns;
     uint64_t edges = 0;
@@ -280,7 +218,7 @@ static void apply(world *w, input *self, const char *player, const changes *want
 static void postpone(world *w, input *self, const char *player, world_value actions, uint64_t tick)
 {
     size_t row = table_add(self->waiting->table, NULL);
-    INVARIANT(row != NO_SLOT); // `offer` has checked
+    INVARIANT(row != NO_SLOT); // `input_offer` has checked
     callback_take_turn(w, self->waiting, row);
     column_write_text(&self->waiting->columns[WAITING_PLAYER], row, player);
     column_write(&self->waiting->columns[WAITING_TICK], row, &tick);
@@ -320,8 +258,8 @@ static void apply_due(world *w, input *self, const char *player)
         blob_retain(sender);
         blob_retain(actions);
         table_remove_slot(rows->table, id_slot(turn->id));
-        changes wanted;
-        if (read_changes(blob_value(actions), &wanted, &w->error)) {
+        input_changes wanted;
+        if (input_read_changes(blob_value(actions), &wanted, &w->error)) {
             apply(w, self, blob_text(sender), &wanted);
         }
         blob_release(sender);
@@ -336,13 +274,12 @@ static bool check_player(world *w, const char *player)
            (player[0] == 0 || entity_check_name(player, &w->error) || world_error_within(&w->error, "player"));
 }
 
-// `actions` is canonical, and no listener can change it or `player`.
-static bool offer(world *w, const char *player, world_value actions, uint64_t tick)
+bool input_offer(world *w, const char *player, world_value actions, uint64_t tick)
 {
     input *self = input_of(w);
     bool is_ahead = tick > runtime_current_tick(w);
-    changes wanted;
-    if (!read_changes(actions, &wanted, &w->error)) {
+    input_changes wanted;
+    if (!input_read_changes(actions, &wanted, &w->error)) {
         return world_error_within(&w->error, "actions");
     }
     if (is_ahead && self->waiting->count >= WORLD_MAX_ENTITIES / 4) {
@@ -369,7 +306,7 @@ bool world_set_input(world *w, const char *player, world_value actions)
         // Listeners may change whatever the two point into.
         blob *sender = blob_of_text(player);
         blob *kept = blob_of_value(actions);
-        done = offer(w, blob_text(sender), blob_value(kept), 0);
+        done = input_offer(w, blob_text(sender), blob_value(kept), 0);
         blob_release(sender);
         blob_release(kept);
     }
@@ -430,77 +367,16 @@ static void update(world *w, const world_self *service)
     }
 }
 
-enum { INPUT_ACTIONS, INPUT_TICK, INPUT_PLAYER };
-
-static const world_field input_params[] = {
-    [INPUT_ACTIONS] = {"actions", WORLD_VALUE, "By name: true or false, a number, or an array of 2 or 3 numbers.",
-                       .shape = WORLD_OBJECT, .required = true},
-    [INPUT_TICK] = {"tick", WORLD_U64, "A later tick to take effect in. One that has passed means the next."},
-    [INPUT_PLAYER] = {"player", WORLD_STRING, "For admins: whose input it is."},
-};
-
-// NULL if the caller may not speak for the player that was named.
-static const char *player_meant(world *w, const world_invocation *call, const char *named)
-{
-    if (text_or_empty(named)[0] == 0 || text_equal(named, call->player)) {
-        return call->player;
-    }
-    if (call->role != WORLD_ADMIN) {
-        world_fail(w, WORLD_FORBIDDEN, "player: only admins may name another player");
-        return NULL;
-    }
-    return check_player(w, named) ? named : NULL;
-}
-
-static bool run_input(world *w, const world_invocation *call)
-{
-    const char *player = player_meant(w, call, call->params[INPUT_PLAYER].text);
-    uint64_t now = runtime_current_tick(w);
-    uint64_t tick = (uint64_t)call->params[INPUT_TICK].number;
-    if (player == NULL) {
-        return false;
-    }
-    if (tick > now + WORLD_MAX_INPUT_AHEAD) {
-        return world_fail(w, WORLD_LIMIT, "tick: %" PRIu64 " is more than %d ahead of the next tick, %" PRIu64, tick,
-                          WORLD_MAX_INPUT_AHEAD, now);
-    }
-    if (tick > now) {
-        // A write's result names the tick in which it takes effect.
-        world_writer_clear(call->result);
-        world_write_object(call->result, NULL);
-        world_write_number(call->result, "tick", (double)tick);
-    }
-    return offer(w, player, call->params[INPUT_ACTIONS].value, tick);
-}
-
-static bool run_release(world *w, const world_invocation *call)
-{
-    const char *player = player_meant(w, call, call->params[0].text);
-    return player != NULL && world_release_input(w, player);
-}
-
 static void install(world *w, void *state)
 {
     static const world_schema_def actions = {.name = "world:actions", .fields = WORLD_FIELDS(action_fields)};
     static const world_schema_def waiting = {.name = "world:laterInputs", .fields = WORLD_FIELDS(waiting_fields)};
     static const world_schema_def players = {.name = "world:inputPlayers", .fields = WORLD_FIELDS(player_fields)};
-    static const world_command_def commands[] = {
-        {"input", "Sets a player's buttons and axes, which are held until changed.", WORLD_FIELDS(input_params),
-         WORLD_PLAYER, .writes = true, .run = run_input},
-        {"releaseInput",
-         "Releases all that a player holds, or has asked for ahead.",
-         {&input_params[INPUT_PLAYER], 1},
-         WORLD_PLAYER,
-         .writes = true,
-         .run = run_release},
-    };
     input *self = state;
     self->actions = store_add_table(&w->store, &actions, NULL);
     self->waiting = store_add_table(&w->store, &waiting, NULL);
     self->players = store_add_table(&w->store, &players, NULL);
-    for (size_t i = 0; i < WORLD_COUNT(commands); i++) {
-        world_register_command(w, &commands[i]);
-    }
+    input_commands_install(w);
     world_register_service(w, &(world_service_def){.name = "input", .fixed_update = update, .context = self});
 }
 

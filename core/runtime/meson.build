@@ -9,6 +9,7 @@ library_sources += files(
   'event.c',
   'globals.c',
   'input.c',
+  'input_commands.c',
   'instance.c',
   'log.c',
   'membership.c',
