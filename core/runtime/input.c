@@ -288,9 +288,14 @@ bool input_offer(world *w, const char *player, world_value actions, uint64_t tic
     if (!check_room(w, self, player, &wanted, is_ahead)) {
         return false;
     }
-    if (!is_ahead) {
-        // What the player asked for earlier must not overwrite this.
+    if (!is_ahead && self->waiting->count > 0) {
+        // What the player asked for earlier must not overwrite this. Its listeners may take up the room.
         apply_due(w, self, player);
+        if (!check_room(w, self, player, &wanted, false)) {
+            return false;
+        }
+    }
+    if (!is_ahead) {
         apply(w, self, player, &wanted);
     } else if (wanted.count > 0) {
         postpone(w, self, player, actions, tick);

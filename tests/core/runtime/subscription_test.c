@@ -9,7 +9,7 @@ static world_subscription doomed;
 static void hear(world *w, const world_event *event, void *letter)
 {
     (void)w;
-    heard[strlen(heard)] = letter != NULL ? *(const char *)letter : world_value_text(event->argument)[0];
+    heard[strlen(heard)] = *(letter != NULL ? (const char *)letter : world_value_text(event->argument));
 }
 
 static world_subscription subscribe(world *w, char letter, world_subscription_def def)
