@@ -106,7 +106,9 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
     w->read_only += !command->writes;
+    w->log.commands++;
     bool done = command->run(w, &call);
+    w->log.commands--;
     w->read_only -= !command->writes;
     runtime_leave(w);
     if (done) {

@@ -45,7 +45,7 @@ static const log_sink *next_sink(const log_sinks *self, uint64_t after, const wo
 void world_log(world *w, world_log_level level, const char *scope, const char *format, ...)
 {
     char message[MESSAGE_BYTES];
-    bool in_next_tick = w->started && w->depth > 0 && !w->log.sealing;
+    bool in_next_tick = (w->started || w->log.commands > 0) && w->depth > 0 && !w->log.after_tick;
     world_log_line line = {world_tick(w) + in_next_tick, level, text_or_empty(scope), message};
     const log_sink *sink = w->log.writing ? NULL : next_sink(&w->log, 0, &line);
     if (sink == NULL) {

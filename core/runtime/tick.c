@@ -34,9 +34,9 @@ static uint64_t seal(world *w)
     COLUMN_EDIT(&w->globals->columns[GLOBAL_TICK], uint64_t, 0)++;
     store_release_slots(&w->store);
     store_sweep(&w->store);
-    w->log.sealing = true;
+    w->log.after_tick = true;
     uint64_t hash = hash_seal(&w->store, report_nan, w);
-    w->log.sealing = false;
+    w->log.after_tick = false;
     return hash;
 }
 
@@ -120,9 +120,11 @@ bool world_present(world *w, double real_dt)
         return false;
     }
     w->read_only++;
+    w->log.after_tick = true;
     services_present(w, (float)real_dt);
     behaviours_present(w, (float)real_dt);
     events_call_frames(w, (float)real_dt, (double)world_tick(w) / world_rate(w));
+    w->log.after_tick = false;
     w->read_only--;
     return true;
 }

@@ -31,6 +31,15 @@ static void step(room *place)
     }
 }
 
+// Once for all the ticks since `last_tick`, as a frame loop would.
+static void present(room *place, uint64_t last_tick)
+{
+    uint64_t ticks = world_tick(place->world) - last_tick;
+    if (ticks > 0 && is_recordable(place)) {
+        world_present(place->world, (double)ticks / world_rate(place->world));
+    }
+}
+
 // Time that was spent paused or in a run is not made up.
 static void restart_clock(room *place)
 {
@@ -162,11 +171,13 @@ static void on_waking(void *context)
         wind_up(place);
         return;
     }
+    uint64_t last_tick = world_tick(place->world);
     if (place->runs.count > 0) {
         continue_run(place);
     } else if (!place->paused) {
         make_due_ticks(place);
     }
+    present(place, last_tick);
     ledger_commit(&place->ledger);
 }
 

@@ -13,7 +13,6 @@
 #ifndef WORLD_PLUGIN_H
 #define WORLD_PLUGIN_H
 
-#include <world/service.h>
 #include <world/world.h>
 
 #ifdef __FAST_MATH__
