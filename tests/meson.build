@@ -4,6 +4,7 @@ subdir('core')
 subdir('protocol')
 subdir('replays')
 subdir('server')
+subdir('plugins')
 subdir('end_to_end')
 
 world_tests = executable(
@@ -11,6 +12,7 @@ world_tests = executable(
   test_sources,
   c_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DPLUGINS_PATH="@0@"'.format(meson.current_build_dir() / 'plugins'),
     '-DWORLDD_PATH="@0@"'.format(worldd.full_path()),
   ],
   dependencies: [internal_dep, criterion],
@@ -18,4 +20,4 @@ world_tests = executable(
   override_options: ['optimization=0'],
 )
 
-test('world', world_tests, depends: worldd, timeout: 600)
+test('world', world_tests, depends: [worldd, test_plugins], timeout: 600)

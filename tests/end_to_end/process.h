@@ -47,6 +47,9 @@ const char *process_await_err(const process *running, const char *text);
 process_result process_wait(const process *running);
 process_result process_stop(const process *running, int signal_number);
 
+// The path of one of the libraries that tests/plugins builds.
+#define built_plugin(name) (PLUGINS_PATH "/" name ".so")
+
 // The scratch folder
 
 // The full path of a name in it.

@@ -1,0 +1,18 @@
+# They see the public headers alone.
+plugin_dep = declare_dependency(include_directories: public_includes, dependencies: libm)
+
+test_plugins = [shared_module('orchard', '../../examples/plugin/orchard.c', dependencies: plugin_dep, name_prefix: '')]
+
+foreach name, flags : {
+  'probe': [],
+  'changed': ['-DSTRIDE=2'],
+  'second': ['-DNAME="second"', '-DCOMMAND="tell"'],
+  'takes-create': ['-DCOMMAND="create"'],
+  'takes-status': ['-DCOMMAND="status"'],
+  'no-entry': ['-DNO_ENTRY'],
+  'other-abi': ['-DOTHER_ABI'],
+  'rounds-up': ['-DROUNDS_UP'],
+  'unresolved': ['-DUNRESOLVED'],
+}
+  test_plugins += shared_module(name, 'probe.c', c_args: flags, dependencies: plugin_dep, name_prefix: '')
+endforeach
