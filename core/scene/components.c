@@ -94,8 +94,7 @@ bool component_check(world *w, const char *name, world_entity entity, world_valu
     return find_kind(w, name, &kind) && check(w, kind, entity, value, data);
 }
 
-// As with typed fields, the members that an object does not name stay as they are.
-static void write_free_form(column *values, size_t slot, world_value value)
+void component_write_merged(column *values, size_t slot, world_value value)
 {
     if (value.bytes == NULL) {
         return;
@@ -133,7 +132,7 @@ static bool apply(world *w, component_kind kind, world_entity entity, world_valu
         schema_add(kind.schema, slot);
     }
     if (kind.schema->free_form) {
-        write_free_form(&kind.schema->columns[0], slot, value);
+        component_write_merged(&kind.schema->columns[0], slot, value);
     } else {
         schema_write_given(kind.schema, slot, data);
     }

@@ -165,6 +165,7 @@ void creation_announce(world *w, world_entity entity, const char *kind)
     if (w->membership.watched.count > 0) {
         membership_report(w, id_slot(entity));
     }
+    scene_provide_listener(w, scene_of(w));
 }
 
 // Leaves `parent` 0 if it is to be waited for.

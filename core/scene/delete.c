@@ -2,6 +2,8 @@
 
 #include "scene/delete.h"
 
+#include "scene/resources.h"
+
 // Marks the tree and lists its pages. A part that is already being deleted, by a call further up the stack, is cut
 // loose and left to that call.
 static size_t gather(world *w, scene *self, size_t top, slot_set *doomed)
@@ -109,6 +111,8 @@ void delete_detach_children(world *w, world_entity entity)
 
 size_t world_delete_entity(world *w, world_entity entity, bool dispose)
 {
-    (void)dispose;
-    return runtime_may_write(w) && runtime_check_alive(w, entity) ? delete_tree(w, entity) : 0;
+    if (!runtime_may_write(w) || !runtime_check_alive(w, entity)) {
+        return 0;
+    }
+    return dispose ? resources_delete_tree(w, entity) : delete_tree(w, entity);
 }

@@ -69,6 +69,9 @@ void describe_entity_members(world *w, world_entity entity, world_writer *writer
     if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
         world_write_boolean(writer, "persistent", true);
     }
+    if (!world_is_visible(w, entity)) {
+        world_write_boolean(writer, "visible", false);
+    }
     world_transform pose = world_get_pose(w, entity);
     transform_describe(&pose, writer, "world");
     write_components(w, entity, writer);

@@ -33,12 +33,15 @@ static void destroy(void *state)
     matrices_free(&self->matrices);
     array_free(&self->marks);
     array_free(&self->walk);
+    array_free(&self->sight.shown);
+    array_free(&self->sight.hidden);
 }
 
 static void begin_tick(world *w, void *state)
 {
     creation_queue_flush(w, state);
     parents_attach_awaited(w, state);
+    scene_provide_listener(w, state);
 }
 
 static bool check_state(world *w, void *state)

@@ -9,6 +9,20 @@
 
 enum { TRANSFORM_POSITION, TRANSFORM_ROTATION, TRANSFORM_SCALE };
 
+enum { POOL_GEOMETRIES, POOL_MATERIALS, POOL_COUNT };
+
+// One kind of shared resource.
+typedef struct resource_pool {
+    const struct resource_kind *kind;
+    world_schema *rows, *users;
+} resource_pool;
+
+// A cache of inherited visibility, as of the clock `seen`.
+typedef struct sight {
+    bitset shown, hidden;
+    uint64_t seen;
+} sight;
+
 typedef struct scene {
     store *store;
     world_schema *transform;
@@ -16,6 +30,10 @@ typedef struct scene {
     world_schema *queue;    // of creations
     world_schema *assets;
     world_schema *next_level; // at most one row: the level that has been asked for
+
+    world_schema *mesh, *camera, *audio, *listener, *visibility;
+    resource_pool pools[POOL_COUNT];
+    sight sight;
 
     registry factories;
     registry component_factories;
@@ -48,6 +66,14 @@ static inline world_transform scene_transform(const scene *self, size_t slot)
     return (world_transform){COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot),
                              COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot),
                              COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot)};
+}
+
+// While there is a sound, there is a listener.
+static inline void scene_provide_listener(world *w, const scene *self)
+{
+    if (self->audio->count > 0) {
+        world_get_audio_listener(w);
+    }
 }
 
 // transform.c
@@ -83,6 +109,9 @@ bool component_comes_last(const world *w, const char *kind);
 
 // As component_apply, with the kind in the path of an error.
 bool component_set(world *w, const char *kind, world_entity entity, world_value value);
+
+// Writes a free-form field. As with typed fields, the members that an object does not name stay as they are.
+void component_write_merged(column *values, size_t slot, world_value value);
 
 // describe.c
 

@@ -1,0 +1,46 @@
+// Geometries and materials, which entities share. Each is a row of a table, and a user's component holds its name.
+//
+// One that was given no name is named for its contents, so equal ones are the same one, and it never changes. Users
+// are found through the index of the component's names, so there is no count to keep true.
+
+#ifndef SCENE_RESOURCES_H
+#define SCENE_RESOURCES_H
+
+#include "scene/scene.h"
+
+typedef struct resource_kind {
+    world_schema_def def; // the first field is the name, and the second an enum
+    const char *table, *plural;
+    bool is_copied; // users hold every field, so that each is a property that a system can drive
+
+    // Gets every field as it would be after the change.
+    bool (*check)(world *w, const world_datum *fields);
+
+    // Optional. An entity has been given these fields.
+    void (*used)(world *w, const world_datum *given);
+} resource_kind;
+
+extern const resource_kind resource_kinds[POOL_COUNT];
+
+void resources_install(world *w);
+
+// Makes an entity a user of the resource with this name. False, with no error, if there is none.
+bool resources_share(resource_pool *pool, size_t slot, const char *name);
+
+// Creates a named resource, or replaces all its fields.
+bool resources_declare(world *w, resource_pool *pool, const char *name, world_value value);
+
+// NO_SLOT if the entity uses none.
+size_t resources_row_of(resource_pool *pool, size_t slot);
+
+// Frees a resource if it exists and has no user, and tells whether it did.
+bool resources_release(resource_pool *pool, size_t row);
+
+// resource_upkeep.c
+
+void resource_upkeep_install(world *w);
+
+// As delete_tree, and frees the resources that only the tree used.
+size_t resources_delete_tree(world *w, world_entity entity);
+
+#endif
