@@ -109,7 +109,8 @@ static inline size_t take_slot(world *w, scene *self, const world_transform *tra
     size_t slot = table_add(w->store.entities, &w->error);
     if (slot != NO_SLOT) {
         links_reset(&self->links, slot);
-        transform_add(self, slot, transform);
+        schema_mark(self->transform, slot);
+        transform_write(self, slot, transform);
     }
     return slot;
 }

@@ -79,9 +79,7 @@ size_t delete_tree(world *w, world_entity entity)
     if (runtime_watches_deletion(w) || world_is_heard(w, "entity:deleted")) {
         announce(w, top, &doomed);
     }
-    if (scene_parent_slot(self, top) != NO_SLOT) {
-        links_detach(&self->links, top, scene_parent_slot(self, top));
-    }
+    links_detach(&self->links, top);
     matrices_catch_up(self);
     ARRAY_EACH(&doomed, word) {
         matrices_drop(&self->matrices, word->page, word->mask);

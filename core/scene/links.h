@@ -11,6 +11,7 @@ struct scene;
 // Each is a slot plus 1, or 0 for none; so subtracting 1 from a size_t gives the slot or NO_SLOT.
 typedef struct link {
     uint32_t first_child, next, previous;
+    uint32_t parent; // as in the column, but here a move or a climb reads one cache line for each entity
 } link;
 
 typedef ARRAY(link) links;
@@ -18,6 +19,11 @@ typedef ARRAY(link) links;
 static inline size_t links_first_child(const links *self, size_t slot)
 {
     return (size_t)self->items[slot].first_child - 1;
+}
+
+static inline size_t links_parent(const links *self, size_t slot)
+{
+    return (size_t)self->items[slot].parent - 1;
 }
 
 static inline size_t links_next(const links *self, size_t slot)
@@ -39,27 +45,28 @@ static inline void links_reset(links *self, size_t slot)
     self->items[slot] = (link){0};
 }
 
+// Where a neighbour is missing, these two write to the slot's own link instead, which spares a branch that is hard to
+// predict.
 static inline void links_attach(links *self, size_t slot, size_t parent)
 {
-    uint32_t first = self->items[parent].first_child;
-    self->items[slot].next = first;
-    self->items[slot].previous = 0;
-    if (first != 0) {
-        self->items[first - 1].previous = (uint32_t)slot + 1;
-    }
-    self->items[parent].first_child = (uint32_t)slot + 1;
+    link *items = self->items;
+    uint32_t first = items[parent].first_child;
+    items[first != 0 ? first - 1 : slot].previous = (uint32_t)slot + 1;
+    items[parent].first_child = (uint32_t)slot + 1;
+    items[slot].next = first;
+    items[slot].previous = 0;
+    items[slot].parent = (uint32_t)parent + 1;
 }
 
-static inline void links_detach(links *self, size_t slot, size_t parent)
+static inline void links_detach(links *self, size_t slot)
 {
-    link own = self->items[slot];
-    if (own.previous != 0) {
-        self->items[own.previous - 1].next = own.next;
-    } else {
-        self->items[parent].first_child = own.next;
-    }
-    if (own.next != 0) {
-        self->items[own.next - 1].previous = own.previous;
+    link *items = self->items;
+    link own = items[slot];
+    if (own.parent != 0) {
+        link *before = &items[(own.previous != 0 ? own.previous : own.parent) - 1];
+        *(own.previous != 0 ? &before->next : &before->first_child) = own.next;
+        items[own.next != 0 ? own.next - 1 : slot].previous = own.previous;
+        items[slot].parent = 0;
     }
 }
 
@@ -67,7 +74,7 @@ static inline void links_detach(links *self, size_t slot, size_t parent)
 void links_collect_children(const links *self, size_t parent, slot_set *children);
 
 // Whether `slot` is `ancestor` or below it. Costs the lesser of the slot's depth and the size of the ancestor's tree.
-bool links_is_within(const struct scene *self, size_t slot, size_t ancestor);
+bool links_is_within(const links *self, size_t slot, size_t ancestor);
 
 void links_rebuild(struct scene *self);
 bool links_are_true(const struct scene *self);

@@ -22,10 +22,7 @@ world_entity world_get_parent(const world *w, world_entity entity)
 
 void parent_write(scene *self, size_t slot, world_entity parent)
 {
-    size_t old = scene_parent_slot(self, slot);
-    if (old != NO_SLOT) {
-        links_detach(&self->links, slot, old);
-    }
+    links_detach(&self->links, slot);
     if (parent != 0) {
         links_attach(&self->links, slot, id_slot(parent));
     }
@@ -36,18 +33,8 @@ void parent_write(scene *self, size_t slot, world_entity parent)
     }
 }
 
-bool parent_check(world *w, world_entity entity, world_entity parent)
+__attribute__((noinline)) static bool fail_cycle(world *w, world_entity entity, world_entity parent)
 {
-    const scene *self = scene_of(w);
-    if (!runtime_is_alive(w, entity)) {
-        return runtime_check_alive(w, entity);
-    }
-    if (parent != 0 && !runtime_is_alive(w, parent)) {
-        return runtime_check_alive(w, parent);
-    }
-    if (parent == 0 || !links_is_within(self, id_slot(parent), id_slot(entity))) {
-        return true;
-    }
     if (parent == entity) {
         return world_fail(w, WORLD_CYCLE, "%s cannot be its own parent", entity_label_of(&w->store, entity).text);
     }
@@ -55,7 +42,22 @@ bool parent_check(world *w, world_entity entity, world_entity parent)
                       entity_label_of(&w->store, entity).text, entity_label_of(&w->store, parent).text);
 }
 
-static bool local_keeping_world(world *w, world_entity entity, world_entity parent, world_transform *local)
+static bool check_move(world *w, const scene *self, world_entity entity, world_entity parent)
+{
+    if (!runtime_is_alive(w, entity)) {
+        return runtime_check_alive(w, entity);
+    }
+    if (parent != 0 && !runtime_is_alive(w, parent)) {
+        return runtime_check_alive(w, parent);
+    }
+    if (parent == 0 || !links_is_within(&self->links, id_slot(parent), id_slot(entity))) {
+        return true;
+    }
+    return fail_cycle(w, entity, parent);
+}
+
+__attribute__((noinline)) static bool local_keeping_world(world *w, world_entity entity, world_entity parent,
+                                                          world_transform *local)
 {
     scene *self = scene_of(w);
     if (parent == 0) {
@@ -72,44 +74,31 @@ static bool local_keeping_world(world *w, world_entity entity, world_entity pare
                       entity_label_of(&w->store, parent).text);
 }
 
-static void announce(world *w, world_entity entity, world_entity parent, world_entity previous)
+static void announce(world *w, world_entity entity, world_entity parent, size_t previous_slot)
 {
     world_writer data = {0};
     if (events_begin(w, "entity:reparented", &data)) {
         describe_identity(w, entity, &data);
         world_write_id(&data, "parent", parent);
-        world_write_id(&data, "previous", previous);
+        world_write_id(&data, "previous", previous_slot != NO_SLOT ? table_id(w->store.entities, previous_slot) : 0);
         events_finish(w, "entity:reparented", &data);
     }
-}
-
-// A move touches a line in each of many arrays. Asked for together, they take about as long to arrive as one.
-__attribute__((always_inline)) static inline void prefetch_for_move(const scene *self, size_t slot, size_t parent)
-{
-    if (slot >= self->links.count) {
-        return;
-    }
-    const column *fields = self->transform->columns;
-    __builtin_prefetch(&self->links.items[slot]);
-    __builtin_prefetch(&self->links.items[parent < self->links.count ? parent : slot]);
-    __builtin_prefetch(&COLUMN_GET(entity_column(self->store, ENTITY_PARENT), world_entity, slot));
-    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot));
-    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot));
-    __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot));
 }
 
 bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode)
 {
     scene *self = scene_of(w);
     size_t slot = id_slot(entity);
-    prefetch_for_move(self, slot, id_slot(parent));
-    if (!parent_check(w, entity, parent)) {
+    if (!check_move(w, self, entity, parent)) {
         return false;
     }
-    world_entity previous = COLUMN_GET(entity_column(&w->store, ENTITY_PARENT), world_entity, slot);
-    if (mode == PARENT_RESET || (mode == PARENT_KEEP_WORLD && parent != previous)) {
-        world_transform local = world_transform_identity();
-        if (mode == PARENT_KEEP_WORLD && !local_keeping_world(w, entity, parent, &local)) {
+    size_t previous = links_parent(&self->links, slot);
+    bool moves = previous != (parent != 0 ? id_slot(parent) : NO_SLOT);
+    if (mode == PARENT_RESET) {
+        transform_store(self, slot, (world_vec3){0, 0, 0}, world_quat_identity(), (world_vec3){1, 1, 1});
+    } else if (mode == PARENT_KEEP_WORLD && moves) {
+        world_transform local;
+        if (!local_keeping_world(w, entity, parent, &local)) {
             return false;
         }
         transform_write(self, slot, &local);
@@ -117,7 +106,7 @@ bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode 
     if (self->awaiting->count > 0) {
         schema_remove(self->awaiting, slot / PAGE_SLOTS, bit_of(slot));
     }
-    if (parent != previous) {
+    if (moves) {
         parent_write(self, slot, parent);
         if (!bitset_has(&w->unborn, slot)) {
             announce(w, entity, parent, previous);
@@ -126,7 +115,9 @@ bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode 
     return true;
 }
 
-bool world_set_parent(world *w, world_entity entity, world_entity parent, bool preserve_world_transform)
+// As one function, a move is short enough for the CPU to begin the next while this one waits for memory.
+__attribute__((flatten)) bool world_set_parent(world *w, world_entity entity, world_entity parent,
+                                               bool preserve_world_transform)
 {
     return runtime_may_write(w) &&
            parent_set(w, entity, parent, preserve_world_transform ? PARENT_KEEP_WORLD : PARENT_RESET);

@@ -82,15 +82,28 @@ extern const world_schema_def transform_schema;
 
 bool transform_check(world *w, const world_transform *transform);
 void transform_describe(const world_transform *transform, world_writer *writer, const char *key);
-void transform_add(scene *self, size_t slot, const world_transform *transform);
 void transform_write(scene *self, size_t slot, const world_transform *transform);
+
+// As transform_write, for numbers among which is no -0.
+static inline void transform_store(scene *self, size_t slot, world_vec3 position, world_quat rotation, world_vec3 scale)
+{
+    if (self->matrices.in_use) {
+        matrices_catch_up(self);
+    }
+    column *fields = self->transform->columns;
+    column_overwrite(&fields[TRANSFORM_POSITION], slot, &position, sizeof position);
+    column_overwrite(&fields[TRANSFORM_ROTATION], slot, &rotation, sizeof rotation);
+    column_overwrite(&fields[TRANSFORM_SCALE], slot, &scale, sizeof scale);
+    if (self->matrices.in_use) {
+        matrices_forget(self, slot);
+    }
+}
 
 // parent.c
 
 typedef enum parent_mode { PARENT_KEEP_LOCAL, PARENT_KEEP_WORLD, PARENT_RESET } parent_mode;
 
 void parents_install(world *w, scene *self);
-bool parent_check(world *w, world_entity entity, world_entity parent);
 bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode);
 
 // Writes the parent and mends the caches, with no checks and no event.

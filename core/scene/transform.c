@@ -63,33 +63,13 @@ static world_vec3 without_negative_zero(world_vec3 v)
     return (world_vec3){v.x + 0.0F, v.y + 0.0F, v.z + 0.0F};
 }
 
-static inline void write_fields(scene *self, size_t slot, const world_transform *transform)
+void transform_write(scene *self, size_t slot, const world_transform *transform)
 {
-    column *fields = self->transform->columns;
     world_vec3 position = without_negative_zero(transform->position);
     world_quat q = transform->rotation;
     world_quat rotation = {q.x + 0.0F, q.y + 0.0F, q.z + 0.0F, q.w + 0.0F};
     world_vec3 scale = without_negative_zero(transform->scale);
-    column_overwrite(&fields[TRANSFORM_POSITION], slot, &position, sizeof position);
-    column_overwrite(&fields[TRANSFORM_ROTATION], slot, &rotation, sizeof rotation);
-    column_overwrite(&fields[TRANSFORM_SCALE], slot, &scale, sizeof scale);
-}
-
-void transform_add(scene *self, size_t slot, const world_transform *transform)
-{
-    schema_mark(self->transform, slot);
-    transform_write(self, slot, transform);
-}
-
-void transform_write(scene *self, size_t slot, const world_transform *transform)
-{
-    if (self->matrices.in_use) {
-        matrices_catch_up(self);
-    }
-    write_fields(self, slot, transform);
-    if (self->matrices.in_use) {
-        matrices_forget(self, slot);
-    }
+    transform_store(self, slot, position, rotation, scale);
 }
 
 world_transform world_get_transform(const world *w, world_entity entity)

@@ -203,7 +203,7 @@ static inline column *entity_column(const store *self, size_t field)
 
 static inline bool entity_exists(const store *self, world_entity entity)
 {
-    return schema_has_id(self->entities->rows, entity);
+    return schema_has(self->entities->rows, id_slot(entity)) && table_id(self->entities, id_slot(entity)) == entity;
 }
 
 extern const world_schema_def entity_schema;
