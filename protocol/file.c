@@ -17,10 +17,11 @@ const char *file_name(const char *path)
     return text_equal(path, "-") ? "standard input" : path;
 }
 
-static bool fail_with_errno(world_error *error)
+bool file_fail_with_errno(world_error *error)
 {
-    return errno == ENOENT ? world_error_set(error, WORLD_NOT_FOUND, "no such file")
-                           : world_error_set(error, WORLD_UNAVAILABLE, "cannot be read: %s", strerror(errno));
+    return errno == ENOENT || errno == ENOTDIR
+               ? world_error_set(error, WORLD_NOT_FOUND, "no such file")
+               : world_error_set(error, WORLD_UNAVAILABLE, "cannot be read: %s", strerror(errno));
 }
 
 static bool fail_as_too_large(size_t limit_bytes, world_error *error)
@@ -30,11 +31,12 @@ static bool fail_as_too_large(size_t limit_bytes, world_error *error)
                            in_mebibytes ? limit_bytes >> 20 : limit_bytes, in_mebibytes ? "MiB" : "bytes");
 }
 
-static bool read_all(int descriptor, size_t limit_bytes, world_buffer *out, world_error *error)
+bool file_read_descriptor(int descriptor, size_t limit_bytes, world_buffer *out, world_error *error)
 {
+    out->size = 0;
     struct stat status;
     if (fstat(descriptor, &status) != 0) {
-        return fail_with_errno(error);
+        return file_fail_with_errno(error);
     }
     if (S_ISDIR(status.st_mode)) {
         return world_error_set(error, WORLD_INVALID, "is a folder, not a file");
@@ -50,7 +52,7 @@ static bool read_all(int descriptor, size_t limit_bytes, world_buffer *out, worl
         if (count > 0) {
             out->size += (size_t)count;
         } else if (count == 0 || errno != EINTR) {
-            return count == 0 || fail_with_errno(error);
+            return count == 0 || file_fail_with_errno(error);
         }
     }
     return fail_as_too_large(limit_bytes, error);
@@ -58,10 +60,9 @@ static bool read_all(int descriptor, size_t limit_bytes, world_buffer *out, worl
 
 bool file_read(const char *path, size_t limit_bytes, world_buffer *out, world_error *error)
 {
-    out->size = 0;
     bool is_standard_input = text_equal(path, "-");
     int descriptor = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = descriptor >= 0 ? read_all(descriptor, limit_bytes, out, error) : fail_with_errno(error);
+    bool ok = descriptor >= 0 ? file_read_descriptor(descriptor, limit_bytes, out, error) : file_fail_with_errno(error);
     if (descriptor >= 0 && !is_standard_input) {
         close(descriptor);
     }

@@ -5,6 +5,7 @@
 
 #include "base/value.h"
 #include "scene/level.h"
+#include "scene/loading.h"
 #include "scene/scene.h"
 #include "store/field.h"
 #include "store/index.h"
@@ -164,6 +165,16 @@ static bool add(world *w, const char *name, world_value entry)
     return true;
 }
 
+static void ask_for_background(world *w)
+{
+    EACH_ROW(scene_of(w)->assets, slot) {
+        world_asset asset = assets_at(w, slot);
+        if (asset.priority == WORLD_ASSET_BACKGROUND && asset.status == WORLD_ASSET_UNUSED) {
+            assets_ask(w, slot);
+        }
+    }
+}
+
 static bool replace(world *w, world_value listed)
 {
     world_schema *assets = scene_of(w)->assets;
@@ -174,27 +185,18 @@ static bool replace(world *w, world_value listed)
     }
     WORLD_EACH_ITEM(listed, item) {
         if (!add(w, item.key, item.value)) {
-            return world_error_within(&w->error, "%s", item.key);
+            return world_error_within(&w->error, "%.100s", item.key);
         }
     }
-    return true;
-}
-
-static bool ask_for_background(world *w, world_value listed)
-{
-    EACH_ROW(scene_of(w)->assets, slot) {
-        world_asset asset = assets_at(w, slot);
-        if (asset.priority == WORLD_ASSET_BACKGROUND && asset.status == WORLD_ASSET_UNUSED) {
-            assets_ask(w, slot);
-        }
-    }
+    ask_for_background(w);
     return true;
 }
 
 void assets_install(world *w)
 {
     static const world_schema_def def = {.name = "world:assets", .fields = WORLD_FIELDS(asset_fields)};
-    static const level_section section = {"assets", WORLD_OBJECT, .before = replace, .after = ask_for_background};
+    static const level_section section = {"assets", WORLD_OBJECT, .before = replace};
     scene_of(w)->assets = store_add_table(&w->store, &def, NULL);
     level_add_section(w, &section);
+    asset_commands_install(w);
 }

@@ -19,7 +19,7 @@ size_t assets_require(world *w, const char *name);
 
 world_asset assets_at(const world *w, size_t slot);
 
-// Marks the asset as loading, and tells the host.
+// Marks the asset as loading, which is what the host looks for, and tells listeners.
 void assets_ask(world *w, size_t slot);
 
 // Ends the wait, with `data` or else with a failure, and tells listeners.

@@ -65,4 +65,7 @@ world_entity creation_run(world *w, const creation *wanted);
 void creation_queue_install(world *w, scene *self);
 void creation_queue_flush(world *w, scene *self);
 
+// The level has gone, so the creations that are not persistent fail.
+void creation_queue_end_level(world *w, scene *self);
+
 #endif

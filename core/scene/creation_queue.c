@@ -66,12 +66,10 @@ static void write_failure(world *w, world_value params, world_writer *data)
     world_write_text(data, "message", w->error.message);
 }
 
-static void fulfil(world *w, const request *queued)
+// With no entity, the world's error says why.
+static void report(world *w, const request *queued, world_entity entity)
 {
     world_value params = blob_value(queued->fields[QUEUE_PARAMS]);
-    creation wanted;
-    world_entity entity = creation_from_value(w, params, &wanted) ? creation_run(w, &wanted) : 0;
-
     world_writer data = {0};
     world_write_object(&data, NULL);
     if (entity != 0) {
@@ -81,7 +79,6 @@ static void fulfil(world *w, const request *queued)
     }
     world_write_end(&data);
     if (entity == 0) {
-        world_log(w, WORLD_WARNING, "scene", "a queued creation failed: %s", w->error.message);
         world_emit(w, "entity:failed", world_writer_value(&data));
     }
     if (queued->fields[QUEUE_HANDLER] != NULL) {
@@ -92,6 +89,28 @@ static void fulfil(world *w, const request *queued)
     world_writer_free(&data);
 }
 
+static void fulfil(world *w, const request *queued)
+{
+    creation wanted;
+    bool is_sound = creation_from_value(w, blob_value(queued->fields[QUEUE_PARAMS]), &wanted);
+    world_entity entity = is_sound ? creation_run(w, &wanted) : 0;
+    if (entity == 0) {
+        world_log(w, WORLD_WARNING, "scene", "a queued creation failed: %s", w->error.message);
+    }
+    report(w, queued, entity);
+}
+
+static void cancel_unless_persistent(world *w, const request *queued)
+{
+    world_value params = blob_value(queued->fields[QUEUE_PARAMS]);
+    if (world_value_boolean(world_value_get(params, "persistent"))) {
+        enqueue(w, params, blob_text(queued->fields[QUEUE_HANDLER]), blob_value(queued->fields[QUEUE_ARGUMENT]));
+    } else {
+        world_fail(w, WORLD_UNAVAILABLE, "the level that it was asked for in has gone");
+        report(w, queued, 0);
+    }
+}
+
 static int compare_requests(const void *a, const void *b)
 {
     uint64_t first = ((const request *)a)->order;
@@ -100,7 +119,7 @@ static int compare_requests(const void *a, const void *b)
 }
 
 // The table is emptied first, so that what factories and handlers queue waits for the next tick.
-void creation_queue_flush(world *w, scene *self)
+static void drain(world *w, scene *self, void (*handle)(world *, const request *))
 {
     ARRAY(request) due = {0};
     const column *fields = self->queue->columns;
@@ -115,10 +134,20 @@ void creation_queue_flush(world *w, scene *self)
     }
     array_sort(&due, compare_requests);
     ARRAY_EACH(&due, queued) {
-        fulfil(w, queued);
+        handle(w, queued);
         for (size_t field = QUEUE_PARAMS; field <= QUEUE_ARGUMENT; field++) {
             blob_release(queued->fields[field]);
         }
     }
     array_free(&due);
+}
+
+void creation_queue_flush(world *w, scene *self)
+{
+    drain(w, self, fulfil);
+}
+
+void creation_queue_end_level(world *w, scene *self)
+{
+    drain(w, self, cancel_unless_persistent);
 }

@@ -7,6 +7,7 @@
 #include "base/value.h"
 #include "scene/create.h"
 #include "scene/delete.h"
+#include "scene/loading.h"
 #include "store/field.h"
 #include "store/snapshot.h"
 
@@ -28,6 +29,7 @@ typedef struct entry {
     world_entity entity, parent;
     const char *kind, *parent_key;
     world_value components, params;
+    bool survived; // the entity is a persistent one from before, which stays as it is
 } entry;
 
 void level_add_section(world *w, const level_section *section)
@@ -75,14 +77,32 @@ static void clear_level(world *w)
     array_free(&old);
 }
 
-static bool begin_entity(world *w, world_value params, entry *out)
+// The entity that a persistent entry made in an earlier level. A second entry with the same key finds it claimed, and
+// is refused as any repeated key is.
+static world_entity find_survivor(world *w, const creation *wanted, const bitset *claimed)
+{
+    bool may_exist = wanted->persistent && text_or_empty(wanted->key)[0] != 0;
+    world_entity holder = may_exist ? entity_with_key(&w->store, wanted->key) : 0;
+    return holder != 0 && is_persistent(w, id_slot(holder)) && !bitset_has(claimed, id_slot(holder)) ? holder : 0;
+}
+
+static bool begin_entity(world *w, world_value params, bitset *claimed, entry *out)
 {
     creation wanted;
     if (!value_expect(params, WORLD_OBJECT, &w->error) || !creation_from_value(w, params, &wanted)) {
         return false;
     }
-    *out = (entry){creation_begin(w, &wanted), wanted.parent,     wanted.kind,
-                   wanted.parent_key,          wanted.components, wanted.params};
+    world_entity survivor = find_survivor(w, &wanted, claimed);
+    *out = (entry){.entity = survivor != 0 ? survivor : creation_begin(w, &wanted),
+                   .parent = wanted.parent,
+                   .kind = wanted.kind,
+                   .parent_key = wanted.parent_key,
+                   .components = wanted.components,
+                   .params = wanted.params,
+                   .survived = survivor != 0};
+    if (out->entity != 0 && wanted.persistent) {
+        bitset_add(claimed, id_slot(out->entity));
+    }
     return out->entity != 0;
 }
 
@@ -92,25 +112,28 @@ static bool attach_entity(world *w, const entry *each)
         return true;
     }
     world_entity parent = each->parent != 0 ? each->parent : entity_lookup(&w->store, each->parent_key, &w->error);
-    return (parent != 0 && parent_set(w, each->entity, parent, PARENT_KEEP_LOCAL)) ||
+    return (parent != 0 && (each->survived || parent_set(w, each->entity, parent, PARENT_KEEP_LOCAL))) ||
            world_error_within(&w->error, "parent");
 }
 
 static bool fit_out_entity(world *w, const entry *each)
 {
     creation wanted = {.kind = each->kind, .components = each->components, .params = each->params};
-    return creation_fit_out(w, each->entity, &wanted);
+    return each->survived ? creation_check_contents(w, &wanted) : creation_fit_out(w, each->entity, &wanted);
 }
 
 // Every entity exists before any refers to another, so they may come in any order.
 static bool create_entities(world *w, world_value entities, entry *entries, size_t count)
 {
     static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity};
+    bitset claimed = {0};
     WORLD_EACH_ITEM(entities, item) {
-        if (!begin_entity(w, item.value, &entries[item.index])) {
+        if (!begin_entity(w, item.value, &claimed, &entries[item.index])) {
+            array_free(&claimed);
             return world_error_within(&w->error, "[%zu]", item.index);
         }
     }
+    array_free(&claimed);
     for (size_t stage = 0; stage < WORLD_COUNT(stages); stage++) {
         for (size_t i = 0; i < count; i++) {
             if (!stages[stage](w, &entries[i])) {
@@ -133,7 +156,7 @@ static bool populate(world *w, const world_datum *members)
                   world_error_within(&w->error, "entities")) &&
                  run_sections(w, members, HOOK_AFTER);
     for (size_t i = 0; whole && i < count; i++) {
-        if (world_exists(w, entries[i].entity)) {
+        if (!entries[i].survived && world_exists(w, entries[i].entity)) {
             creation_announce(w, entries[i].entity, entries[i].kind);
         }
     }
@@ -155,8 +178,10 @@ static bool declare_components(world *w, world_value schemas)
     return declarations_replace(w, schemas);
 }
 
-static bool build(world *w, const world_datum *members, bool is_first)
+static bool build(world *w, const world_datum *members, const char *path, bool is_first)
 {
+    level_announce(w, "level:unloading", path, NULL, NULL);
+    level_service_forget_request(w);
     if (!globals_apply_settings(w, members[LEVEL_SETTINGS].value, is_first)) {
         return world_error_within(&w->error, "settings");
     }
@@ -164,6 +189,7 @@ static bool build(world *w, const world_datum *members, bool is_first)
         return false;
     }
     clear_level(w);
+    creation_queue_end_level(w, scene_of(w));
     return (declare_components(w, members[LEVEL_SCHEMAS].value) || world_error_within(&w->error, "schemas")) &&
            run_sections(w, members, HOOK_BEFORE) && populate(w, members);
 }
@@ -186,7 +212,20 @@ static bool read_members(world *w, world_value document, world_datum *members)
            fields_read(NULL, (world_fields){fields, count}, document, false, members, &w->error);
 }
 
-bool level_load(world *w, world_value document, bool is_first)
+void level_announce(world *w, const char *event, const char *path, const char *reason, const char *message)
+{
+    world_writer data = {0};
+    if (events_begin(w, event, &data)) {
+        world_write_text(&data, "path", path[0] != 0 ? path : NULL);
+        if (reason != NULL) {
+            world_write_text(&data, "reason", reason);
+            world_write_text(&data, "message", message);
+        }
+        events_finish(w, event, &data);
+    }
+}
+
+bool level_load(world *w, world_value document, const char *path, bool is_first)
 {
     world_datum members[LEVEL_MEMBER_COUNT + MAX_SECTIONS] = {0};
     if (!read_members(w, document, members)) {
@@ -195,14 +234,17 @@ bool level_load(world *w, world_value document, bool is_first)
     world_snapshot *before = snapshot_take(&w->store);
     w->depth++;
     events_hold(w);
-    bool loaded = build(w, members, is_first);
+    bool loaded = build(w, members, path, is_first);
     if (!loaded) {
         w->unborn.count = 0;
         runtime_roll_back(w, before);
     }
     events_release(w, loaded);
-    w->depth--;
     world_snapshot_release(before);
+    if (loaded) {
+        level_announce(w, "level:loaded", path, NULL, NULL);
+    }
+    w->depth--;
     return loaded;
 }
 
@@ -210,7 +252,7 @@ bool world_load_level(world *w, world_value document)
 {
     world_writer scratch = {0};
     bool loaded = runtime_is_idle(w, "load a level") && runtime_may_write(w) &&
-                  runtime_accept_value(w, &document, &scratch) && level_load(w, document, !w->started);
+                  runtime_accept_value(w, &document, &scratch) && level_load(w, document, "", !w->started);
     world_writer_free(&scratch);
     return loaded;
 }

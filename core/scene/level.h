@@ -18,7 +18,10 @@ typedef struct level_section {
 // Sections run in the order added. `section` must outlive the world.
 void level_add_section(world *w, const level_section *section);
 
-// Loads a canonical document. No loop or hook may be running.
-bool level_load(world *w, world_value document, bool is_first);
+// Loads a canonical document. No loop or hook may be running. `path` is for events, and "" if there is none.
+bool level_load(world *w, world_value document, const char *path, bool is_first);
+
+// Emits one of the level events. `reason` and `message` are NULL unless it is a failure.
+void level_announce(world *w, const char *event, const char *path, const char *reason, const char *message);
 
 #endif

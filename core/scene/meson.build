@@ -1,4 +1,5 @@
 library_sources += files(
+  'asset_commands.c',
   'assets.c',
   'components.c',
   'create.c',
@@ -22,7 +23,9 @@ library_sources += files(
   'kinds/surfaces.c',
   'kinds/visibility.c',
   'level.c',
+  'level_service.c',
   'links.c',
+  'loading.c',
   'matrices.c',
   'parent.c',
   'pose.c',

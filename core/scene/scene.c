@@ -2,6 +2,7 @@
 
 #include "scene/assets.h"
 #include "scene/create.h"
+#include "scene/loading.h"
 #include "scene/wiring.h"
 
 static void install(world *w, void *state)
@@ -15,8 +16,8 @@ static void install(world *w, void *state)
     assets_install(w);
 
     static void (*const features[])(world *) = {
-        identity_install,         kinds_install,  velocity_install, entity_commands_install,
-        reading_commands_install, wiring_install,
+        identity_install,         kinds_install,  velocity_install,      entity_commands_install,
+        reading_commands_install, wiring_install, level_service_install,
     };
     for (size_t i = 0; i < WORLD_COUNT(features); i++) {
         features[i](w);

@@ -5,11 +5,13 @@
 
 #include <world/value.h>
 
+// A level or an asset that is being read. That happens on any thread, so no world is within reach.
 typedef struct level_source {
-    const char *name;     // the file's path, or what stands for it in messages
-    const char *folder;   // what the document's relative paths start from
-    world_value document; // its JSON
-    world *w;             // for warnings only: an importer changes no world
+    const char *name;       // the file's path, or what stands for it in messages
+    const char *folder;     // which no path may leave; NULL if there is none
+    const char *path;       // its own in that folder, for folder_resolve; "" will do at the top
+    world_value document;   // a level's JSON
+    world_buffer *warnings; // a line each
 } level_source;
 
 typedef struct level_format {
@@ -22,5 +24,15 @@ typedef struct level_format {
 extern const level_format rig_format;
 
 void level_warn(const level_source *source, const char *format, ...) WORLD_PRINTF(2);
+
+// Hands the lines to a world's log.
+void level_log_warnings(world *w, const world_buffer *warnings);
+
+// Makes the source's document a native level that needs no file to load. The result is the document itself, or is in
+// `scratch`, which must not hold the document; it is absent on failure.
+world_value level_make_native(const level_source *source, world_writer *scratch, world_error *error);
+
+// The same from a file's bytes, which it frees, into `level`. An error begins with the source's name.
+bool level_read(level_source source, world_buffer *bytes, world_writer *level, world_error *error);
 
 #endif

@@ -1,4 +1,5 @@
-// From a file to a loaded level: read, decode, parse, import if the document is in another format, and load.
+// From a file to a loaded level: read, decode, parse, import if the document is in another format, read its critical
+// assets, and load. All but the last need no world.
 
 #include <world/level_file.h>
 
@@ -8,11 +9,12 @@
 #include <world/json.h>
 #include <world/log.h>
 
-#include "base/memory.h"
 #include "base/text.h"
+#include "base/value.h"
+#include "protocol/assets/asset_file.h"
 #include "protocol/decode.h"
 #include "protocol/file.h"
-#include "protocol/levels/format.h"
+#include "protocol/folder.h"
 
 enum { LONGEST_WARNING_BYTES = 1024 };
 
@@ -27,48 +29,80 @@ void level_warn(const level_source *source, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     text_mend(message);
-    world_log(source->w, WORLD_WARNING, "level", "%s: %s", source->name, message);
+    world_buffer_print(source->warnings, "%s: %s\n", source->name, message);
 }
 
-static bool load_document(const level_source *source)
+void level_log_warnings(world *w, const world_buffer *warnings)
 {
+    for (size_t at = 0; at < warnings->size;) {
+        const char *line = (const char *)warnings->bytes + at;
+        const char *end = memchr(line, '\n', warnings->size - at);
+        size_t size = end != NULL ? (size_t)(end - line) : warnings->size - at;
+        world_log(w, WORLD_WARNING, "level", "%.*s", (int)size, line);
+        at += size + 1;
+    }
+}
+
+static void replace(world_writer *old, world_writer *fresh)
+{
+    world_writer_free(old);
+    *old = *fresh;
+}
+
+world_value level_make_native(const level_source *source, world_writer *scratch, world_error *error)
+{
+    world_value level = source->document;
     for (size_t i = 0; i < WORLD_COUNT(formats); i++) {
         if (formats[i]->recognises(source->document)) {
-            world_writer level = {0};
-            bool loaded = formats[i]->import(source, &level, world_last_error(source->w)) &&
-                          world_load_level(source->w, world_writer_value(&level));
-            world_writer_free(&level);
-            return loaded;
+            level = formats[i]->import(source, scratch, error) ? world_writer_value(scratch) : (world_value){0};
+            break;
         }
     }
-    return world_load_level(source->w, source->document);
+    if (world_value_shape(world_value_get(level, "assets")) != WORLD_OBJECT) {
+        return level;
+    }
+    world_writer inlined = {0};
+    bool done = asset_file_inline(source, level, &inlined, error);
+    replace(scratch, &inlined);
+    return done ? world_writer_value(scratch) : (world_value){0};
 }
 
-// Frees `bytes` as soon as they are parsed, since a large level needs the room.
+// Each form is freed as soon as the next exists, since a large level needs the room.
+bool level_read(level_source source, world_buffer *bytes, world_writer *level, world_error *error)
+{
+    if (decode_text(bytes, error)) {
+        source.document = world_json_parse((const char *)bytes->bytes, bytes->size, level, error);
+    }
+    world_buffer_free(bytes);
+    world_writer converted = {0};
+    bool is_object = source.document.bytes != NULL && value_expect(source.document, WORLD_OBJECT, error);
+    world_value native = is_object ? level_make_native(&source, &converted, error) : (world_value){0};
+    if (native.bytes != source.document.bytes) {
+        replace(level, &converted);
+    }
+    return native.bytes != NULL || world_error_at(error, "%s", source.name);
+}
+
 static bool load_bytes(world *w, world_buffer *bytes, const char *name, const char *folder)
 {
     world_error *error = world_last_error(w);
-    world_writer parsed = {0};
-    level_source source = {.name = name, .folder = folder, .w = w};
-    if (decode_text(bytes, error)) {
-        source.document = world_json_parse((const char *)bytes->bytes, bytes->size, &parsed, error);
-    }
-    world_buffer_free(bytes);
-    bool loaded = source.document.bytes != NULL && load_document(&source);
-    world_writer_free(&parsed);
-    return loaded || world_error_at(error, "%s", name);
+    world_writer level = {0};
+    world_buffer warnings = {0};
+    level_source source = {.name = name, .folder = folder, .path = "", .warnings = &warnings};
+    bool loaded = level_read(source, bytes, &level, error);
+    level_log_warnings(w, &warnings);
+    loaded = loaded && (world_load_level(w, world_writer_value(&level)) || world_error_at(error, "%s", name));
+    world_buffer_free(&warnings);
+    world_writer_free(&level);
+    return loaded;
 }
 
 bool world_load_level_file(world *w, const char *path)
 {
-    char *folder = memory_copy_text(path);
-    char *slash = strrchr(folder, '/');
-    if (slash != NULL) {
-        slash[1] = 0;
-    }
+    char *folder = folder_of(path);
     world_buffer bytes = {0};
-    bool loaded = file_read(path, FILE_MAX_BYTES, &bytes, world_last_error(w)) &&
-                  load_bytes(w, &bytes, file_name(path), slash != NULL ? folder : "./");
+    bool loaded =
+        file_read(path, FILE_MAX_BYTES, &bytes, world_last_error(w)) && load_bytes(w, &bytes, file_name(path), folder);
     world_buffer_free(&bytes);
     free(folder);
     return loaded;

@@ -18,11 +18,32 @@ typedef struct parsing {
     world_buffer text;
 } parsing;
 
+typedef struct preparing {
+    uv_work_t work;
+    preparation job;
+    bool finished;
+} preparing;
+
+static bool is_off_the_loop(const caller *client)
+{
+    return client->parsing != NULL || (client->preparing != NULL && !client->preparing->finished);
+}
+
+static void forget_preparation(caller *client)
+{
+    if (client->preparing != NULL) {
+        preparation_free(&client->preparing->job);
+        free(client->preparing);
+        client->preparing = NULL;
+    }
+}
+
 static void free_or_wake(caller *client)
 {
     if (client->link != NULL) {
         connection_wake(client->link);
-    } else if (client->queued == 0 && !client->awaits_run && client->parsing == NULL) {
+    } else if (client->queued == 0 && !client->awaits_run && !is_off_the_loop(client)) {
+        forget_preparation(client);
         session_free(&client->session);
         rpc_message_free(&client->message);
         world_writer_free(&client->params);
@@ -118,6 +139,41 @@ static void refuse_next(caller *client, int code, const world_error *error)
         (call){.from = client, .envelope = client->next.envelope, .refusal = world_buffer_text(&client->refusal)};
 }
 
+static void prepare_off_the_loop(uv_work_t *work)
+{
+    preparation_run(&((preparing *)work)->job);
+}
+
+static void finish_preparing(uv_work_t *work, int status)
+{
+    caller *client = work->data;
+    preparation *job = &client->preparing->job;
+    client->preparing->finished = true;
+    if (preparation_finish(job, client->room->world)) {
+        client->next.request = job->request;
+    } else {
+        // The request itself did parse.
+        refuse_next(client, rpc_code_of(job->error.reason == WORLD_SYNTAX ? WORLD_INVALID : job->error.reason),
+                    &job->error);
+    }
+    free_or_wake(client);
+}
+
+// A resend gets its first answer, whatever has become of the file.
+static void prepare_next(caller *client, const world_command_def *command)
+{
+    const room *place = client->room;
+    const call *next = &client->next;
+    preparation job;
+    if (place->phase != ROOM_OPEN || (next->numbered && next->request.seq < client->session.next_seq) ||
+        !preparation_begin(&job, command, &next->request, place->def.level_folder)) {
+        return;
+    }
+    client->preparing = memory_allocate(sizeof *client->preparing);
+    *client->preparing = (preparing){.work.data = client, .job = job};
+    INVARIANT(uv_queue_work(place->loop, &client->preparing->work, prepare_off_the_loop, finish_preparing) == 0);
+}
+
 static bool take_request(caller *client)
 {
     rpc_request request;
@@ -130,6 +186,8 @@ static bool take_request(caller *client)
         refuse_next(client, request.code, request.error);
     } else if (!look_up(client, request.method, &client->next, &error)) {
         refuse_next(client, rpc_code_of(error.reason), &error);
+    } else if (client->next.method == NULL) {
+        prepare_next(client, world_find_command(client->room->world, client->next.request.method));
     }
     return true;
 }
@@ -201,14 +259,15 @@ static bool take_message(caller *client)
 static bool advance(caller *client)
 {
     room *place = client->room;
-    if (client->awaits_run || client->parsing != NULL || !queue_has_room_for(&place->queue, client) ||
+    if (client->awaits_run || is_off_the_loop(client) || !queue_has_room_for(&place->queue, client) ||
         connection_backlog_bytes(client->link) > CONNECTION_BACKLOG_BYTES) {
         return false;
     }
     if (client->next.from == NULL && !take_request(client)) {
         return take_message(client);
     }
-    if (client->next.method != NULL && client->next.method->between_ticks && client->queued > 0) {
+    if (is_off_the_loop(client) ||
+        (client->next.method != NULL && client->next.method->between_ticks && client->queued > 0)) {
         return false;
     }
     if (place->phase != ROOM_OPEN) {
@@ -218,6 +277,7 @@ static bool advance(caller *client)
     }
     queue_submit(&place->queue, &client->next);
     client->next.from = NULL;
+    forget_preparation(client);
     return true;
 }
 

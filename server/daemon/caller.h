@@ -18,11 +18,12 @@ typedef struct caller {
 
     // Private
     rpc_message message;
-    struct parsing *parsing; // has the message, off the loop
-    call next;               // taken from the message, but not yet submitted if `from` is set
-    world_writer params;     // of that, where they differ from what was sent
-    world_buffer refusal;    // likewise its refusal
-    world_buffer reply;      // a batch's, until it is whole
+    struct parsing *parsing;     // has the message, off the loop
+    struct preparing *preparing; // the prepare step of `next`, from when it begins until that is submitted
+    call next;                   // taken from the message, but not yet submitted if `from` is set
+    world_writer params;         // of that, where they differ from what was sent
+    world_buffer refusal;        // likewise its refusal
+    world_buffer reply;          // a batch's, until it is whole
 } caller;
 
 // Serves the connection until it closes.

@@ -14,7 +14,8 @@ host *host_create(const struct sockaddr_storage *address, world_error *error);
 typedef struct host_options {
     bool paused;
     bool sync_always;
-    data_folder *folder; // closed as soon as the recording is, so that a successor need not wait for slow clients
+    const char *level_folder; // NULL if no level file is served
+    data_folder *folder;      // closed as soon as the recording is, so that a successor need not wait for slow clients
 } host_options;
 
 // Says that it is listening, and serves until a signal, a client or a failed recording ends it. Takes over the

@@ -5,6 +5,7 @@ server_sources += files(
   'host.c',
   'ledger.c',
   'log_interest.c',
+  'loader.c',
   'methods.c',
   'pace.c',
   'queue.c',

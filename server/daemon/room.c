@@ -24,11 +24,20 @@ static void note_step(room *place)
     ledger_note_step(&place->ledger);
 }
 
+static void look_for_loads(room *place)
+{
+    if (place->phase == ROOM_OPEN) {
+        loader_look(&place->loader);
+    }
+}
+
 static void step(room *place)
 {
+    loader_deliver(&place->loader);
     if (is_recordable(place) && world_step(place->world)) {
         note_step(place);
     }
+    look_for_loads(place);
 }
 
 // Once for all the ticks since `last_tick`, as a frame loop would.
@@ -147,7 +156,19 @@ void room_settle(room *place)
     if (!keeps_time(place)) {
         queue_drain(&place->queue);
     }
+    if (!keeps_time(place) && place->phase == ROOM_OPEN) {
+        loader_deliver(&place->loader);
+    }
+    look_for_loads(place);
     ledger_commit(&place->ledger);
+}
+
+static void on_files_read(void *context)
+{
+    room *place = context;
+    if (place->phase == ROOM_OPEN) {
+        room_settle(place);
+    }
 }
 
 // Its life
@@ -178,6 +199,7 @@ static void on_waking(void *context)
         make_due_ticks(place);
     }
     present(place, last_tick);
+    look_for_loads(place);
     ledger_commit(&place->ledger);
 }
 
@@ -204,6 +226,7 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .recording_path = contents->recording_path,
         .queue = {.room = place, .sessions = contents->sessions},
         .audience.world = contents->world,
+        .loader = {contents->world, loop, def->level_folder, on_files_read, place},
         .paused = def->paused,
         .waker = {.ring = on_waking, .context = place},
     };
@@ -215,6 +238,7 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
                 &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place});
     *contents = (room_contents){0};
     restart_clock(place);
+    look_for_loads(place);
     return true;
 }
 
@@ -241,6 +265,7 @@ void room_free(room *place)
     array_free(&place->runs);
     audience_free(&place->audience);
     ledger_free(&place->ledger);
+    loader_free(&place->loader);
     queue_free(&place->queue);
     free(place->recording_path);
     world_destroy(place->world);

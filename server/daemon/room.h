@@ -5,6 +5,7 @@
 
 #include "server/daemon/audience.h"
 #include "server/daemon/ledger.h"
+#include "server/daemon/loader.h"
 #include "server/daemon/pace.h"
 #include "server/daemon/queue.h"
 #include "server/daemon/waker.h"
@@ -21,6 +22,7 @@ typedef struct room_contents {
 typedef struct room_def {
     bool paused;
     bool sync_always;
+    const char *level_folder;              // which outlives the room; NULL if no level file is served
     void (*wants_shutdown)(void *context); // a client has asked, or the recording has failed
     void (*closed)(void *context);         // the recording is complete, and callers get nothing but refusals
     void *context;
@@ -45,6 +47,7 @@ typedef struct room {
     queue queue;
     ledger ledger;
     audience audience;
+    loader loader;
 
     bool paused;
     pace pace;

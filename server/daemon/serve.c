@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "protocol/folder.h"
 #include "server/cli/simulation.h"
 #include "server/commands.h"
 #include "server/daemon/host.h"
@@ -200,6 +201,8 @@ static int serve(const cli_call *given)
     if (!read_options(given, &options, &error) || !read_address(given, &address, &error)) {
         return cli_report(&error);
     }
+    char *level_folder = given->arguments[0] != NULL ? folder_of(given->arguments[0]) : NULL;
+    options.level_folder = level_folder;
     room_contents contents = {0};
     host *daemon = host_create(&address, &error);
     bool served = daemon != NULL && fill_room(given, &folder, &contents, &error) &&
@@ -207,6 +210,7 @@ static int serve(const cli_call *given)
     room_contents_free(&contents);
     data_folder_close(&folder);
     host_destroy(daemon);
+    free(level_folder);
     return served ? CLI_SUCCESS : cli_report(&error);
 }
 

@@ -4,11 +4,14 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <world/level_file.h>
 #include <world/recording.h>
 
 #include "protocol/file.h"
+#include "protocol/folder.h"
 #include "protocol/hashes_file.h"
 #include "protocol/inputs_file.h"
+#include "protocol/levels/steps.h"
 #include "server/cli/simulation.h"
 #include "server/offline/outputs.h"
 
@@ -26,6 +29,9 @@ static const cli_option run_options[] = {
 typedef struct runner {
     const cli_call *call;
     world *world;
+    char *level_folder;
+    uint64_t loads_seen;
+    bool inputs_deliver; // they come from a recording, and so say when each file arrived
     uint64_t last_tick;
     inputs_file inputs;
     size_t next_input;
@@ -85,6 +91,14 @@ static bool read_inputs(runner *r, world_error *error)
            (expect == NULL || hashes_file_read(expect, &r->expected, error));
 }
 
+static void arrange_loads(runner *r)
+{
+    r->level_folder = folder_of(r->call->arguments[0] != NULL ? r->call->arguments[0] : "-");
+    ARRAY_EACH(&r->inputs.entries, input) {
+        r->inputs_deliver |= steps_is_delivery(input->request.method);
+    }
+}
+
 static bool begin_writing(runner *r, world_error *error)
 {
     catch_signals();
@@ -103,12 +117,16 @@ static const world_error *recording_failure(const runner *r)
 
 static void apply_inputs(runner *r, uint64_t tick)
 {
+    // Whatever was asked for in one tick arrives first thing in the next, however long the disk takes.
+    if (!r->inputs_deliver) {
+        world_deliver_loads(r->world, r->level_folder, &r->loads_seen);
+    }
     for (; r->next_input < r->inputs.entries.count; r->next_input++) {
         const inputs_file_entry *input = &r->inputs.entries.items[r->next_input];
         if (input->tick != tick || recording_failure(r) != NULL) {
             return;
         }
-        if (!world_call(r->world, &input->request, NULL) && recording_failure(r) == NULL) {
+        if (!world_call_with_files(r->world, r->level_folder, &input->request, NULL) && recording_failure(r) == NULL) {
             outputs_clear_progress(&r->out);
             cli_warn("%s: line %zu: %s failed at tick %" PRIu64 ": %s", file_name(cli_text(r->call, "inputs")),
                      input->line, input->request.method, tick, world_last_error(r->world)->message);
@@ -139,6 +157,7 @@ static bool is_as_expected(runner *r, world_error *error)
 
 static int make_ticks(runner *r, world_error *error)
 {
+    arrange_loads(r);
     for (bool writable = true; is_as_expected(r, error); writable = outputs_tick(&r->out, r->world)) {
         uint64_t tick = world_tick(r->world);
         if (tick == r->last_tick || stop_signal != 0 || !writable) {
@@ -200,6 +219,7 @@ static int run(const cli_call *call)
         status = cli_report(&error);
     }
     status = outputs_close(&r.out, r.world, status, files_is_standard(cli_text(call, "record")) ? stderr : stdout);
+    free(r.level_folder);
     inputs_file_free(&r.inputs);
     array_free(&r.expected);
     world_destroy(r.world);

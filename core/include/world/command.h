@@ -31,6 +31,18 @@ typedef struct world_invocation {
     world_role role; // the caller's
 } world_invocation;
 
+// What a prepare step is handed. It runs on any thread, and so has no world.
+typedef struct world_preparation {
+    world_value params;     // as they came: unchecked, and perhaps already prepared
+    const char *folder;     // for world_read_file
+    world_writer *prepared; // empty; gets the params that are recorded and run instead
+    world_buffer *warnings; // lines for the log
+    world_error *error;
+    void *context;
+} world_preparation;
+
+typedef bool world_prepare_function(const world_preparation *job);
+
 typedef struct world_command_def {
     const char *name;
     const char *description;
@@ -41,6 +53,10 @@ typedef struct world_command_def {
     // Fails with `return world_fail(w, …)`. What it changed until then stays, so check first.
     bool (*run)(world *w, const world_invocation *call);
     void *context;
+
+    // For a command that needs files. The host runs it first, off its loop, to make the params self-contained, so that
+    // a replay needs no file. If it fails, nothing is recorded. world_call does not run it.
+    world_prepare_function *prepare;
 } world_command_def;
 
 WORLD_API bool world_register_command(world *w, const world_command_def *def);

@@ -8,7 +8,12 @@
 #define WORLD_LEVEL_VERSION 1
 
 // Loads a native level, all or nothing, in place of the current one. Its rate, seed and rules count only before the
-// first step, and only where world_create was given none.
+// first step, and only where world_create was given none. It fails inside a tick, a command or a listener.
 WORLD_API bool world_load_level(world *w, world_value document);
+
+// For code inside a tick. Give a path under the host's level folder, or else a native level whose critical assets are
+// inline. The `levels` service loads it at its next turn, once the host has read the file, and level:loaded or
+// level:failed follows. A later request, or a level loaded meanwhile, takes its place.
+WORLD_API bool world_request_level(world *w, const char *path, world_value document);
 
 #endif

@@ -80,7 +80,7 @@ Test(loading, a_bad_level_names_its_fault_and_nothing_changes_or_is_heard)
     }
     cr_assert_eq(heard, 0);
     load("{'entities':[{}]}");
-    cr_assert_eq(heard, 3, "two deletions and a creation");
+    cr_assert_eq(heard, 5, "the level's two events, two deletions and a creation");
 }
 
 Test(loading, persistent_entities_stay_where_they_are_with_their_components)

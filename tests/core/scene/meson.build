@@ -1,6 +1,7 @@
 test_sources += files(
   'factory_test.c',
   'hierarchy_test.c',
+  'level_change_test.c',
   'level_test.c',
   'lifecycle_test.c',
   'matrices_test.c',

@@ -1,0 +1,28 @@
+// The commands and the service through which levels and assets reach a running world.
+
+#ifndef SCENE_LOADING_H
+#define SCENE_LOADING_H
+
+#include <world/command.h>
+
+// The parameters of deliverAsset and deliverLevel: the host's answer to a load.
+enum { DELIVERY_REQUEST, DELIVERY_DATA, DELIVERY_REASON, DELIVERY_MESSAGE };
+
+extern const world_fields delivery_fields;
+
+// The slot of the row that the answer is for. NO_SLOT, with an error, unless that row's field `waiting` is `choice`.
+size_t delivery_find(world *w, const world_schema *rows, const world_invocation *call, size_t waiting, uint32_t choice);
+
+// level_service.c
+
+enum { NEXT_LEVEL_STATUS, NEXT_LEVEL_PATH, NEXT_LEVEL_DOCUMENT };
+enum { NEXT_LEVEL_READING, NEXT_LEVEL_READY };
+
+void level_service_install(world *w);
+void level_service_forget_request(world *w);
+
+// asset_commands.c
+
+void asset_commands_install(world *w);
+
+#endif
