@@ -1,8 +1,11 @@
 test_sources += files(
+  'behaviour_test.c',
   'command_test.c',
   'determinism_test.c',
   'event_test.c',
   'log_test.c',
+  'membership_test.c',
+  'order_test.c',
   'plugin_test.c',
   'input_test.c',
   'query_test.c',
