@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <world/recording.h>
 
 #include "tests/end_to_end/client.h"
 
@@ -136,6 +137,27 @@ Test(level_files, resume_reads_what_was_still_loading_once_it_has_the_folder)
     client_call(peer, "shutdown", NULL);
     remove_game();
     assert_contains(succeed(WORLDD("replay", "a.replay")), hash);
+}
+
+Test(level_files, serve_reads_the_level_that_game_code_asked_for)
+{
+    write_game();
+    world_error error;
+    world *w = world_create(NULL, &error);
+    cr_assert(world_request_level(w, "rooms/cellar.json", (world_value){0}));
+    cr_assert(world_recorder_close(world_recorder_start(w, scratch_path("a.replay"), NULL, &error), &error));
+    world_destroy(w);
+
+    served daemon = SERVE("game/main.json", "--resume=a.replay");
+    client *peer = client_connect(&daemon);
+    while (integer_at(client_call(peer, "status", NULL), "entities") == 0) {
+        client_call(peer, "step", NULL);
+    }
+    client_call(peer, "get", "{'entity':'barrel'}");
+    cr_assert_str_eq(text_at(await_asset(peer, "story"), "data"), "Once\nupon");
+    client_call(peer, "shutdown", NULL);
+    remove_game();
+    assert_contains(succeed(WORLDD("replay", "a.replay")), "\"entities\":1}");
 }
 
 Test(level_files, every_one_of_many_background_assets_arrives)
