@@ -139,9 +139,9 @@ Test(snapshots, with_any_bit_flipped_give_a_valid_world_or_leave_it_as_it_was)
     size_t outcomes[2] = {0};
     for (size_t bit = 0; bit < bytes.size * 8; bit++) {
         world_error error;
-        bytes.bytes[bit / 8] ^= 1U << bit % 8;
+        bytes.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
         world_snapshot *damaged = world_snapshot_decode(bytes.bytes, bytes.size, &error);
-        bytes.bytes[bit / 8] ^= 1U << bit % 8;
+        bytes.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
         bool restored = damaged != NULL && world_restore(w, damaged);
         outcomes[restored]++;
         if (!world_validate(w) || (restored ? !world_step(w) || !world_restore(w, sound) : world_hash(w) != hash)) {
