@@ -17,14 +17,15 @@ fail() {
 # Asks for the thing itself, so that a copy from outside apt counts too.
 is_installed() {
     case $1 in
-    gcc) command -v "${CC:-cc}" ;;
-    libc6-dev) "${CC:-cc}" -E -x c - <<<'#include <stdio.h>' ;;
+    gcc) command -v "${compiler:-${CC:-cc}}" ;;
+    libc6-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <stdio.h>' ;;
     ninja-build) command -v ninja ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
+    locales) [[ -d /usr/share/i18n/locales ]] || ! command -v apt-get ;; # elsewhere, a test is skipped without it
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -67,7 +68,7 @@ require_peers() {
 
 # Sets up one variant of the build, unless that is done, and leaves its folder in $build.
 configure() {
-    local compiler=${CC:-cc} packages=(libcriterion-dev) options=(-Dwerror=true -Dtests=enabled) output
+    local compiler=${CC:-cc} packages=(libcriterion-dev locales) options=(-Dwerror=true -Dtests=enabled) output
     build=$root/build-$1
     case $1 in
     default)
