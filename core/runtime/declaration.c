@@ -167,6 +167,24 @@ static bool declare(world *w, const char *name, blob *declaration)
     return schema != NULL;
 }
 
+// `get` and state files list components in this order, so it must follow from the state and not from its history.
+static void order_by_row(world *w)
+{
+    store *self = &w->store;
+    size_t kept = 0;
+    ARRAY_EACH(&self->components, each) {
+        self->components.items[kept] = *each;
+        kept += (*each)->declaration == NULL || schema_is_retired(*each);
+    }
+    self->components.count = kept;
+    EACH_ROW(w->declarations, slot) {
+        const char *name = column_text(&w->declarations->columns[DECLARATION_NAME], slot);
+        if (index_next_text(&w->declarations->columns[DECLARATION_NAME], name, 0) == slot) {
+            array_push(&self->components, store_find_component(self, name));
+        }
+    }
+}
+
 bool declarations_reconcile(world *w)
 {
     column *names = &w->declarations->columns[DECLARATION_NAME];
@@ -191,6 +209,7 @@ bool declarations_reconcile(world *w)
             return world_error_within(&w->error, "%.100s", column_text(names, slot));
         }
     }
+    order_by_row(w);
     return true;
 }
 

@@ -197,3 +197,17 @@ Test(loading, a_later_built_in_gives_way_to_a_level_that_declares_its_name)
     world_snapshot_release(built_in);
     world_snapshot_release(declared);
 }
+
+Test(loading, a_restored_world_lists_components_in_the_same_order)
+{
+    load("{'schemas':{'a':{},'b':{}},'entities':[{'key':'it','persistent':true,'components':{'b':{}}}]}");
+    load("{}");
+    test_step(w, 1);
+    load("{'schemas':{'c':{}}}");
+    test_call(w, "set", "{'entity':'it','component':'c'}");
+    world *fresh = test_world(NULL);
+    test_copy_state(w, fresh);
+    cr_assert_str_eq(test_print(test_call(fresh, "get", "{'entity':'it'}")),
+                     test_print(test_call(w, "get", "{'entity':'it'}")));
+    test_finish(fresh);
+}
