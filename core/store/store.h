@@ -35,8 +35,8 @@ struct world_schema {
     bool yields;              // a built-in that is retired while a level declares its name
     bool pinned;              // a user has its address, so it outlives its level
     arena memory;
-    blob *declaration;    // how a level declared it; NULL if C did
-    void *declarer;           // for the runtime: the kind of behaviour whose table this is
+    blob *declaration; // how a level declared it; NULL if C did
+    void *declarer;    // for the runtime: the kind of behaviour whose table this is
 };
 
 // An id is (generation << ID_SLOT_BITS) + slot + 1. The lowest free slot is taken, so no free list has to be hashed.
