@@ -1,5 +1,7 @@
 // Changing the level of a running world, and the core's side of assets.
 
+#include <world/service.h>
+
 #include "tests/support.h"
 
 static world *w;
@@ -149,6 +151,20 @@ Test(level_change, code_inside_a_tick_gets_its_level_in_the_next_even_across_a_r
     cr_assert(world_lookup(w, "old") == 0 && world_lookup(w, "next") != 0);
     cr_assert_eq(world_hash(w), world_hash(fresh));
     test_finish(fresh);
+}
+
+static void count_entities(world *in, const world_self *self)
+{
+    world_buffer_print(&heard, "%zu", (size_t)world_entity_count(in));
+}
+
+Test(level_change, the_service_runs_after_input_and_before_the_games_own)
+{
+    world_once(w, "input:pressed", leave, NULL);
+    world_register_service(w, &(world_service_def){.name = "census", .fixed_update = count_entities});
+    test_call(w, "input", "{'actions':{'exit':true},'tick':2}");
+    test_step(w, 2);
+    assert_heard("01");
 }
 
 Test(level_change, a_requested_level_that_is_bad_fails_once_and_the_old_one_goes_on)
