@@ -153,15 +153,22 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
     return each_component(w, entity, wanted->components, component_apply) && runtime_check_alive(w, entity);
 }
 
-void creation_announce(world *w, world_entity entity, const char *kind)
+__attribute__((noinline)) static void emit_created(world *w, world_entity entity, const char *kind)
 {
-    bitset_remove(&w->unborn, id_slot(entity));
     world_writer data = {0};
-    if (events_begin(w, "entity:created", &data)) {
+    if (events_open(w, "entity:created", &data)) {
         describe_identity(w, entity, &data);
         world_write_text(&data, "kind", is_given(kind) ? kind : "empty");
         world_write_id(&data, "parent", world_get_parent(w, entity));
         events_finish(w, "entity:created", &data);
+    }
+}
+
+void creation_announce(world *w, world_entity entity, const char *kind)
+{
+    bitset_remove(&w->unborn, id_slot(entity));
+    if (events_have_hearers(w)) {
+        emit_created(w, entity, kind);
     }
     if (w->membership.watched.count > 0) {
         membership_report(w, id_slot(entity));
@@ -254,7 +261,7 @@ __attribute__((noinline)) static world_entity spawn_any(world *w, const world_en
     return entity;
 }
 
-world_entity world_spawn(world *w, const world_entity_def *def)
+__attribute__((flatten)) world_entity world_spawn(world *w, const world_entity_def *def)
 {
     static const world_entity_def empty = {0};
     def = def != NULL ? def : &empty;

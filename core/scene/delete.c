@@ -84,8 +84,8 @@ size_t delete_tree(world *w, world_entity entity)
     ARRAY_EACH(&doomed, word) {
         matrices_drop(&self->matrices, word->page, word->mask);
         *bitset_reach(&w->unborn, word->page) &= ~word->mask;
-        table_remove(w->store.entities, word->page, word->mask);
     }
+    table_remove(w->store.entities, doomed.items, doomed.count);
     matrices_forget(self, top);
     array_free(&doomed);
     return count;

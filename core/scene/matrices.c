@@ -121,11 +121,19 @@ static void prepare(scene *self)
     }
 }
 
-// Pushes the slot and its ancestors, up to the first that is in `done`.
+// Pushes the slot and its ancestors, up to the first that is in `done`, and asks for their transforms on the way.
 static void climb(scene *self, size_t slot, const bitset *done)
 {
-    for (; slot != NO_SLOT && !bitset_has(done, slot); slot = scene_parent_slot(self, slot)) {
+    const column *fields = self->transform->columns;
+    for (; slot != NO_SLOT && !bitset_has(done, slot); slot = links_parent(&self->links, slot)) {
+        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot));
+        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot));
+        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot));
+        __builtin_prefetch(&self->matrices.items.items[slot]);
         array_push(&self->walk, (uint32_t)slot);
+    }
+    if (slot != NO_SLOT) {
+        __builtin_prefetch(&self->matrices.items.items[slot]);
     }
 }
 
@@ -133,18 +141,21 @@ static inline world_matrix compute(const scene *self, size_t slot)
 {
     world_transform transform = scene_transform(self, slot);
     world_matrix local = matrix_from_transform(&transform);
-    size_t parent = scene_parent_slot(self, slot);
+    size_t parent = links_parent(&self->links, slot);
     return parent != NO_SLOT ? matrix_multiply(&self->matrices.items.items[parent], &local) : local;
+}
+
+static inline void remember(scene *self, size_t slot)
+{
+    self->matrices.items.items[slot] = compute(self, slot);
+    self->matrices.known.items[slot / PAGE_SLOTS] |= bit_of(slot);
 }
 
 static void fill(scene *self, size_t slot)
 {
-    matrices *cache = &self->matrices;
-    climb(self, slot, &cache->known);
+    climb(self, slot, &self->matrices.known);
     while (self->walk.count > 0) {
-        slot = array_pop(&self->walk);
-        cache->items.items[slot] = compute(self, slot);
-        cache->known.items[slot / PAGE_SLOTS] |= bit_of(slot);
+        remember(self, array_pop(&self->walk));
     }
 }
 
@@ -191,15 +202,18 @@ void world_update_matrices(world *w)
 const orientation *matrices_orientation(scene *self, size_t slot)
 {
     matrices *cache = &self->matrices;
-    matrices_get(self, slot);
+    prepare(self);
     array_reserve(&cache->orientations, self->links.count);
     climb(self, slot, &cache->oriented);
     while (self->walk.count > 0) {
         size_t each = array_pop(&self->walk);
-        size_t parent = scene_parent_slot(self, each);
+        size_t parent = links_parent(&self->links, each);
         world_transform local = scene_transform(self, each);
         cache->orientations.items[each] =
             pose_orient(parent != NO_SLOT ? &cache->orientations.items[parent] : NULL, &local);
+        if (!bitset_has(&cache->known, each)) {
+            remember(self, each);
+        }
         bitset_add(&cache->oriented, each);
     }
     return &cache->orientations.items[slot];
@@ -223,7 +237,7 @@ bool matrices_are_true(scene *self)
     for (size_t page = 0; page < self->matrices.known.count; page++) {
         EACH_BIT(self->matrices.known.items[page], i) {
             size_t slot = page * PAGE_SLOTS + i;
-            size_t parent = scene_parent_slot(self, slot);
+            size_t parent = links_parent(&self->links, slot);
             if (!schema_has(self->transform, slot) ||
                 (parent != NO_SLOT && !bitset_has(&self->matrices.known, parent))) {
                 return false;

@@ -156,12 +156,16 @@ void column_write_page(column *self, size_t page, const void *elements)
 
 static inline void clear_plain(uint8_t *elements, uint64_t slots, size_t size)
 {
-    if (slots == UINT64_MAX) {
-        memset(elements, 0, PAGE_SLOTS * size);
-        return;
-    }
-    EACH_BIT(slots, i) {
-        memset(elements + i * size, 0, size);
+    // Entities that go together were mostly made together, so their slots come in runs.
+    uint64_t lasts = slots & ~(slots >> 1);
+    EACH_BIT(slots & ~(slots << 1), first) {
+        size_t last = bit_lowest(lasts);
+        lasts &= lasts - 1;
+        if (first == last) {
+            memset(elements + first * size, 0, size);
+        } else {
+            memset(elements + first * size, 0, (last - first + 1) * size);
+        }
     }
 }
 

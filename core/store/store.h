@@ -172,12 +172,12 @@ static inline size_t schema_next(const world_schema *schema, size_t from)
 // Takes the lowest free slot and gives it the defaults. NO_SLOT if the table is full.
 size_t table_add(table *self, world_error *error);
 
-// Frees living slots of one page. An entity's components go with it.
-void table_remove(table *self, size_t page, uint64_t slots);
+// Frees living slots. An entity's components go with it.
+void table_remove(table *self, const page_bits *words, size_t count);
 
 static inline void table_remove_slot(table *self, size_t slot)
 {
-    table_remove(self, slot / PAGE_SLOTS, bit_of(slot));
+    table_remove(self, &(page_bits){slot / PAGE_SLOTS, bit_of(slot)}, 1);
 }
 
 // Gives a slot that lacks the schema its defaults.

@@ -59,18 +59,9 @@ size_t table_add(table *self, world_error *error)
     return slot;
 }
 
-void table_remove(table *self, size_t page, uint64_t slots)
+static void free_rows(table *self, size_t page, uint64_t slots)
 {
-    store *owner = self->rows->store;
-    if (self == owner->entities) {
-        ARRAY_EACH(&owner->components, component) {
-            if ((*component)->count > 0) {
-                schema_remove(*component, page, slots);
-            }
-        }
-    }
     schema_remove(self->rows, page, slots);
-
     uint32_t *generations = column_edit(&self->generations, page);
     EACH_BIT(slots, i) {
         generations[i]++;
@@ -80,4 +71,19 @@ void table_remove(table *self, size_t page, uint64_t slots)
         array_push(&self->waiting, (page_bits){.page = page});
     }
     *freed |= slots;
+}
+
+void table_remove(table *self, const page_bits *words, size_t count)
+{
+    store *owner = self->rows->store;
+    if (self == owner->entities) {
+        ARRAY_EACH(&owner->components, component) {
+            for (size_t i = 0; (*component)->count > 0 && i < count; i++) {
+                schema_remove(*component, words[i].page, words[i].mask);
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        free_rows(self, words[i].page, words[i].mask);
+    }
 }
