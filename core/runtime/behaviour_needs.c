@@ -12,7 +12,7 @@ static void look_up_names(world *w, behaviour_kind *kind)
         const world_need *need = &kind->def.needs[i];
         bool has_service = need->service != NULL && registry_find(&w->services, need->service) != NULL;
         kind->named[i] = (struct named_need){
-            need->component != NULL ? store_find_component(&w->store, need->component) : NULL,
+            need->component != NULL ? schema_pin(store_find_component(&w->store, need->component)) : NULL,
             need->behaviour != NULL ? registry_find(&w->behaviours.kinds, need->behaviour) : NULL,
             has_service ? world_find_service(w, need->service) : (world_instance){0},
         };
