@@ -92,18 +92,21 @@ static bool run_schemas(world *w, const world_invocation *call)
 {
     const scene *self = scene_of(w);
     world_write_array(call->result, "schemas");
-    ARRAY_EACH(&w->store.schemas.entries, entry) {
-        const world_schema *schema = entry->item;
-        if (schema_is_component(schema) && !schema->def.internal &&
-            registry_find(&self->component_factories, entry->name) == NULL) {
-            describe_definition(entry->name, schema->def.description, schema->free_form ? NULL : &schema->def.fields,
-                                call->result);
+    ARRAY_EACH(&w->store.components, each) {
+        const world_schema *schema = *each;
+        if (!schema_is_retired(schema) && !schema->def.internal &&
+            (schema->declaration != NULL || registry_find(&self->component_factories, schema->def.name) == NULL)) {
+            describe_definition(schema->def.name, schema->def.description,
+                                schema->free_form ? NULL : &schema->def.fields, call->result);
         }
     }
     ARRAY_EACH(&self->component_factories.entries, entry) {
         const world_component_factory_def *factory = entry->item;
-        describe_definition(entry->name, factory->description, factory->fields.count > 0 ? &factory->fields : NULL,
-                            call->result);
+        const world_schema *namesake = store_find_component(&w->store, entry->name);
+        if (namesake == NULL || namesake->declaration == NULL) {
+            describe_definition(entry->name, factory->description, factory->fields.count > 0 ? &factory->fields : NULL,
+                                call->result);
+        }
     }
     world_write_end(call->result);
 

@@ -209,5 +209,6 @@ Test(loading, a_restored_world_lists_components_in_the_same_order)
     test_copy_state(w, fresh);
     cr_assert_str_eq(test_print(test_call(fresh, "get", "{'entity':'it'}")),
                      test_print(test_call(w, "get", "{'entity':'it'}")));
+    cr_assert_str_eq(test_print(test_call(fresh, "schemas", "{}")), test_print(test_call(w, "schemas", "{}")));
     test_finish(fresh);
 }
