@@ -94,6 +94,24 @@ bool component_check(world *w, const char *name, world_entity entity, world_valu
     return find_kind(w, name, &kind) && check(w, kind, entity, value, data);
 }
 
+bool component_check_names(world *w, const char *name, world_value value)
+{
+    component_kind kind;
+    if (!find_kind(w, name, &kind)) {
+        return false;
+    }
+    world_fields fields = kind.factory != NULL ? kind.factory->fields : kind.schema->def.fields;
+    bool takes_any = kind.factory != NULL ? fields.count == 0 : kind.schema->free_form;
+    if (takes_any || value_is_nothing(value)) {
+        return true;
+    }
+    bool sound = value_expect(value, WORLD_OBJECT, &w->error);
+    WORLD_EACH_ITEM(value, item) {
+        sound = sound && fields_find(fields, item.key, &w->error) != NO_SLOT;
+    }
+    return sound;
+}
+
 void component_write_merged(column *values, size_t slot, world_value value)
 {
     if (value.bytes == NULL) {

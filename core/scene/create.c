@@ -2,6 +2,7 @@
 
 #include "base/value.h"
 #include "scene/delete.h"
+#include "scene/prefab.h"
 #include "store/field.h"
 
 static bool is_given(const char *text)
@@ -27,16 +28,52 @@ bool world_register_factory(world *w, const world_factory_def *def)
 
 static bool has_contents(const creation *wanted)
 {
-    return is_given(wanted->kind) || wanted->components.bytes != NULL || wanted->params.bytes != NULL;
+    return is_given(wanted->kind) || wanted->components.bytes != NULL || wanted->params.bytes != NULL ||
+           wanted->overrides.bytes != NULL;
+}
+
+static void fail_unknown_kind(world *w, const char *kind)
+{
+    const scene *self = scene_of(w);
+    text_guess guess = {.wanted = kind};
+    registry_offer(&self->factories, &guess);
+    EACH_ROW(self->prefabs, row) {
+        text_guess_offer(&guess, column_text(&self->prefabs->columns[PREFAB_NAME], row));
+    }
+    world_fail(w, WORLD_INVALID, "unknown kind \"%.100s\"", kind);
+    text_guess_suggest(&guess, &w->error);
+    world_error_within(&w->error, "kind");
+}
+
+const world_factory_def *creation_find_factory(world *w, const creation *wanted)
+{
+    const char *kind = is_given(wanted->kind) ? wanted->kind : "empty";
+    const world_factory_def *factory = registry_find(&scene_of(w)->factories, kind);
+    if (factory == NULL) {
+        fail_unknown_kind(w, kind);
+    } else if (world_value_first(wanted->overrides).value.bytes != NULL) {
+        world_fail(w, WORLD_INVALID, "only a prefab takes them, and \"%s\" is none", kind);
+        world_error_within(&w->error, "overrides");
+        factory = NULL;
+    }
+    return factory;
+}
+
+static bool read_params(world *w, const world_factory_def *factory, world_value given, world_datum *params)
+{
+    if (!fields_read(&w->store, factory->params, given, false, params, &w->error)) {
+        return false;
+    }
+    w->read_only++;
+    bool sound = factory->check == NULL || factory->check(w, params, factory->context);
+    w->read_only--;
+    return sound;
 }
 
 static const world_factory_def *find_factory(world *w, const creation *wanted, world_datum *params)
 {
-    const char *kind = is_given(wanted->kind) ? wanted->kind : "empty";
-    const world_factory_def *factory = registry_require(&scene_of(w)->factories, kind, "kind", &w->error);
-    if (factory == NULL) {
-        world_error_within(&w->error, "kind");
-    } else if (!fields_read(&w->store, factory->params, wanted->params, false, params, &w->error)) {
+    const world_factory_def *factory = creation_find_factory(w, wanted);
+    if (factory != NULL && !read_params(w, factory, wanted->params, params)) {
         world_error_within(&w->error, "params");
         factory = NULL;
     }
@@ -71,7 +108,7 @@ bool creation_check_contents(world *w, const creation *wanted)
     return sound;
 }
 
-static bool check_identity(world *w, const creation *wanted)
+bool creation_check_identity(world *w, const creation *wanted)
 {
     if (is_given(wanted->name) && !entity_check_name(wanted->name, &w->error)) {
         return world_error_within(&w->error, "name");
@@ -119,9 +156,9 @@ world_entity creation_begin(world *w, const creation *wanted)
 {
     scene *self = scene_of(w);
     world_writer tags = {0};
-    bool sound =
-        check_identity(w, wanted) && (wanted->tags.bytes == NULL || entity_write_tags(wanted->tags, &tags, &w->error) ||
-                                      world_error_within(&w->error, "tags"));
+    bool sound = creation_check_identity(w, wanted) &&
+                 (wanted->tags.bytes == NULL || entity_write_tags(wanted->tags, &tags, &w->error) ||
+                  world_error_within(&w->error, "tags"));
     size_t slot = sound ? take_slot(w, self, &wanted->transform) : NO_SLOT;
     if (slot != NO_SLOT) {
         write_identity(&w->store, slot, wanted, (world_value){tags.buffer.bytes});
@@ -197,22 +234,30 @@ static bool find_parent(world *w, const creation *wanted, world_entity *parent)
     return *parent == 0 || runtime_check_alive(w, *parent);
 }
 
+void creation_place(world *w, world_entity entity, const creation *wanted, world_entity parent)
+{
+    if (parent != 0) {
+        parent_write(scene_of(w), id_slot(entity), parent);
+    } else if (wanted->parent_key != NULL) {
+        parent_await(scene_of(w), id_slot(entity), wanted->parent_key);
+    }
+}
+
 world_entity creation_run(world *w, const creation *wanted)
 {
     world_entity parent = 0;
     if (!find_parent(w, wanted, &parent)) {
         return world_error_within(&w->error, "parent");
     }
+    if (prefab_find(scene_of(w), wanted->kind) != NO_SLOT) {
+        return prefab_run(w, wanted, parent);
+    }
     bool plain = !has_contents(wanted);
     world_entity entity = plain || creation_check_contents(w, wanted) ? creation_begin(w, wanted) : 0;
     if (entity == 0) {
         return 0;
     }
-    if (parent != 0) {
-        parent_write(scene_of(w), id_slot(entity), parent);
-    } else if (wanted->parent_key != NULL) {
-        parent_await(scene_of(w), id_slot(entity), wanted->parent_key);
-    }
+    creation_place(w, entity, wanted, parent);
     if (!plain && !creation_fit_out(w, entity, wanted)) {
         world_error error = w->error;
         delete_tree(w, entity);
@@ -227,7 +272,8 @@ world_entity creation_run(world *w, const creation *wanted)
 static bool is_bare(const world_entity_def *def)
 {
     return def->kind == NULL && def->key == NULL && def->name == NULL && def->tags == NULL && def->parent_key == NULL &&
-           !def->persistent && def->components.bytes == NULL && def->params.bytes == NULL;
+           !def->persistent && def->components.bytes == NULL && def->params.bytes == NULL &&
+           def->overrides.bytes == NULL;
 }
 
 // What creation_run does for such a definition, without the stages that it does not need.

@@ -8,10 +8,11 @@
 // What to create. The text and the values are canonical, and borrowed.
 typedef struct creation {
     const char *kind, *key, *name; // NULL or "" for none
-    world_value tags, components, params;
+    world_value tags, components, params, overrides;
     world_entity parent;
     const char *parent_key; // a key or a name, if the parent is not given by id
     bool persistent;
+    uint8_t placed; // a bit for each field of the transform that was given, and so wins over a prefab's
     world_transform transform;
 } creation;
 
@@ -26,7 +27,7 @@ void creation_write(const creation *wanted, world_writer *writer);
 
 // The values that a definition from C needs, to become a creation.
 typedef struct creation_scratch {
-    world_writer tags, components, params;
+    world_writer tags, components, params, overrides;
 } creation_scratch;
 
 // In a definition, a rotation or a scale of all zeroes stands for the default.
@@ -46,11 +47,20 @@ static inline world_transform creation_default_transform(world_transform given)
 bool creation_from_def(world *w, const world_entity_def *def, creation_scratch *scratch, creation *out);
 void creation_scratch_free(creation_scratch *scratch);
 
+// The factory of a kind that is no prefab.
+const world_factory_def *creation_find_factory(world *w, const creation *wanted);
+
+// Checks the name, and that the key is free.
+bool creation_check_identity(world *w, const creation *wanted);
+
 // Checks the kind, its params and the components.
 bool creation_check_contents(world *w, const creation *wanted);
 
 // Takes a slot, and gives it the key, name, tags and transform. Changes nothing if it fails.
 world_entity creation_begin(world *w, const creation *wanted);
+
+// Puts a new entity under `parent`; or, if that is 0, has it wait for the key that it names, if any.
+void creation_place(world *w, world_entity entity, const creation *wanted, world_entity parent);
 
 // Runs the factory and sets the components.
 bool creation_fit_out(world *w, world_entity entity, const creation *wanted);

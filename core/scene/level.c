@@ -8,6 +8,7 @@
 #include "scene/create.h"
 #include "scene/delete.h"
 #include "scene/loading.h"
+#include "scene/prefab.h"
 #include "store/field.h"
 #include "store/snapshot.h"
 
@@ -29,7 +30,8 @@ typedef struct entry {
     world_entity entity, parent;
     const char *kind, *parent_key;
     world_value components, params;
-    bool survived; // the entity is a persistent one from before, which stays as it is
+    prefab_instance *instance; // NULL unless the kind is a prefab
+    bool survived;             // the entity is a persistent one from before, which stays as it is
 } entry;
 
 void level_add_section(world *w, const level_section *section)
@@ -86,6 +88,16 @@ static world_entity find_survivor(world *w, const creation *wanted, const bitset
     return holder != 0 && is_persistent(w, id_slot(holder)) && !bitset_has(claimed, id_slot(holder)) ? holder : 0;
 }
 
+// Overrides are settled here, so the later stages need not keep them.
+static bool plan_entity(world *w, const creation *wanted, entry *out)
+{
+    if (prefab_find(scene_of(w), wanted->kind) == NO_SLOT) {
+        return wanted->overrides.bytes == NULL || creation_find_factory(w, wanted) != NULL;
+    }
+    out->instance = prefab_plan(w, wanted, false);
+    return out->instance != NULL;
+}
+
 static bool begin_entity(world *w, world_value params, bitset *claimed, entry *out)
 {
     creation wanted;
@@ -93,13 +105,19 @@ static bool begin_entity(world *w, world_value params, bitset *claimed, entry *o
         return false;
     }
     world_entity survivor = find_survivor(w, &wanted, claimed);
-    *out = (entry){.entity = survivor != 0 ? survivor : creation_begin(w, &wanted),
-                   .parent = wanted.parent,
+    *out = (entry){.parent = wanted.parent,
                    .kind = wanted.kind,
                    .parent_key = wanted.parent_key,
                    .components = wanted.components,
                    .params = wanted.params,
                    .survived = survivor != 0};
+    if (!plan_entity(w, &wanted, out)) {
+        return false;
+    }
+    out->entity = survivor;
+    if (survivor == 0) {
+        out->entity = out->instance != NULL ? prefab_begin(w, out->instance) : creation_begin(w, &wanted);
+    }
     if (out->entity != 0 && wanted.persistent) {
         bitset_add(claimed, id_slot(out->entity));
     }
@@ -118,6 +136,9 @@ static bool attach_entity(world *w, const entry *each)
 
 static bool fit_out_entity(world *w, const entry *each)
 {
+    if (each->instance != NULL) {
+        return each->survived || prefab_fit_out(w, each->instance);
+    }
     creation wanted = {.kind = each->kind, .components = each->components, .params = each->params};
     return each->survived ? creation_check_contents(w, &wanted) : creation_fit_out(w, each->entity, &wanted);
 }
@@ -144,21 +165,32 @@ static bool create_entities(world *w, world_value entities, entry *entries, size
     return true;
 }
 
+static void announce_entity(world *w, const entry *each)
+{
+    if (each->instance != NULL) {
+        prefab_announce(w, each->instance);
+    } else if (world_exists(w, each->entity)) {
+        creation_announce(w, each->entity, each->kind);
+    }
+}
+
 static bool populate(world *w, const world_datum *members)
 {
     size_t count = world_value_count(members[LEVEL_ENTITIES].value);
-    if (count > WORLD_MAX_ENTITIES) {
-        world_fail(w, WORLD_LIMIT, "lists %zu; a world holds %d at most", count, WORLD_MAX_ENTITIES);
+    size_t expanded = count + prefabs_count_descendants(scene_of(w), members[LEVEL_ENTITIES].value);
+    if (expanded > WORLD_MAX_ENTITIES) {
+        world_fail(w, WORLD_LIMIT, "come to %zu; a world holds %d at most", expanded, WORLD_MAX_ENTITIES);
         return world_error_within(&w->error, "entities");
     }
     entry *entries = memory_zeroed(count, sizeof *entries);
     bool whole = (create_entities(w, members[LEVEL_ENTITIES].value, entries, count) ||
                   world_error_within(&w->error, "entities")) &&
                  run_sections(w, members, HOOK_AFTER);
-    for (size_t i = 0; whole && i < count; i++) {
-        if (!entries[i].survived && world_exists(w, entries[i].entity)) {
-            creation_announce(w, entries[i].entity, entries[i].kind);
+    for (size_t i = 0; i < count; i++) {
+        if (whole && !entries[i].survived) {
+            announce_entity(w, &entries[i]);
         }
+        prefab_free(entries[i].instance);
     }
     free(entries);
     return whole;

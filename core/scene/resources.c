@@ -108,15 +108,17 @@ static bool combine(resource_pool *pool, world_entity entity, const world_datum 
     return defines;
 }
 
-static bool fail_unknown(world *w, resource_pool *pool, const char *name)
+bool resources_require(world *w, resource_pool *pool, const char *name)
 {
+    if (find(pool, name) != NO_SLOT) {
+        return true;
+    }
     text_guess guess = {.wanted = name};
     EACH_ROW(pool->rows, row) {
         text_guess_offer(&guess, column_text(&pool->rows->columns[NAME], row));
     }
     world_fail(w, WORLD_NOT_FOUND, "none of the %s is named \"%.100s\"", pool->kind->plural, name);
-    text_guess_suggest(&guess, &w->error);
-    return world_error_within(&w->error, "name");
+    return text_guess_suggest(&guess, &w->error);
 }
 
 static bool check(world *w, world_entity entity, world_value value, const world_datum *given, void *context)
@@ -130,7 +132,7 @@ static bool check(world *w, world_entity entity, world_value value, const world_
     if (combine(pool, entity, given, after)) {
         return pool->kind->check(w, after);
     }
-    return name[0] == 0 || find(pool, name) != NO_SLOT || fail_unknown(w, pool, name);
+    return name[0] == 0 || resources_require(w, pool, name) || world_error_within(&w->error, "name");
 }
 
 static size_t add_row(world *w, resource_pool *pool, const char *name, const world_datum *fields)

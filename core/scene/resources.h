@@ -24,6 +24,9 @@ extern const resource_kind resource_kinds[POOL_COUNT];
 
 void resources_install(world *w);
 
+// Whether there is one with this name. If not, the error suggests the nearest.
+bool resources_require(world *w, resource_pool *pool, const char *name);
+
 // Makes an entity a user of the resource with this name. False, with no error, if there is none.
 bool resources_share(resource_pool *pool, size_t slot, const char *name);
 

@@ -3,6 +3,7 @@
 #include "scene/assets.h"
 #include "scene/create.h"
 #include "scene/loading.h"
+#include "scene/prefab.h"
 #include "scene/wiring.h"
 
 static void install(world *w, void *state)
@@ -14,6 +15,7 @@ static void install(world *w, void *state)
     parents_install(w, self);
     creation_queue_install(w, self);
     assets_install(w);
+    prefabs_install(w);
 
     static void (*const features[])(world *) = {
         identity_install,         kinds_install,  velocity_install,      entity_commands_install,

@@ -29,6 +29,7 @@ typedef struct scene {
     world_schema *awaiting; // entities whose parent does not exist yet
     world_schema *queue;    // of creations
     world_schema *assets;
+    world_schema *prefabs;
     world_schema *next_level; // at most one row: the level that has been asked for
 
     world_schema *mesh, *camera, *audio, *listener, *visibility;
@@ -116,6 +117,10 @@ bool parents_check_state(world *w, scene *self);
 // components.c: each takes a canonical value
 
 bool component_check(world *w, const char *kind, world_entity entity, world_value value);
+
+// Checks only that the kind exists and has the fields that the value names.
+bool component_check_names(world *w, const char *kind, world_value value);
+
 bool component_apply(world *w, const char *kind, world_entity entity, world_value value);
 
 bool component_comes_last(const world *w, const char *kind);

@@ -57,6 +57,9 @@ static void grow_directory(column *self, size_t page)
     self->terms = lengthen(self->terms, old, count, sizeof *self->terms);
     self->groups = lengthen(self->groups, old / GROUP_PAGES, count / GROUP_PAGES, sizeof *self->groups);
     self->page_count = count;
+    if (old == 0 && self->came_into_use != NULL) {
+        *self->came_into_use = true;
+    }
 }
 
 __attribute__((noinline)) static void allocate_page(column *self, size_t page)

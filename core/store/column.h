@@ -38,6 +38,7 @@ typedef struct column {
     bool retired; // with its schema
     uint64_t stamp;
     uint64_t *clock;
+    bool *came_into_use; // unless NULL, set when it gets its first page
     uint64_t *stamps;
     column_group *groups;
     struct column_index *index; // built when first asked for

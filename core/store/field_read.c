@@ -122,6 +122,10 @@ static bool read_entity(store *self, const world_field *field, world_value value
                         world_error *error)
 {
     const char *text = world_value_text(value);
+    if (text != NULL && self != NULL && self->locals.find != NULL &&
+        self->locals.find(self->locals.context, text, entity)) {
+        return true;
+    }
     bool awaited = text != NULL && self != NULL && self->awaited_key != NULL && text_equal(self->awaited_key, text);
     if (awaited || (value_is_nothing(value) && !field->required)) {
         *entity = 0;

@@ -228,7 +228,8 @@ static void seal_column(const store *self, column *values, hash_nan_report *repo
 uint64_t hash_seal(store *self, hash_nan_report *report, void *context)
 {
     uint64_t sum = 0;
-    ARRAY_EACH(&self->columns, each) {
+    const column_list *used = store_columns_in_use(self);
+    ARRAY_EACH(used, each) {
         if ((*each)->unhashed) {
             seal_column(self, *each, report, context);
         }
@@ -240,7 +241,8 @@ uint64_t hash_seal(store *self, hash_nan_report *report, void *context)
 uint64_t hash_peek(store *self, bool settled)
 {
     uint64_t sum = 0;
-    ARRAY_EACH(&self->columns, each) {
+    const column_list *used = store_columns_in_use(self);
+    ARRAY_EACH(used, each) {
         column *values = *each;
         size_t first = values->unhashed ? next_unhashed(values, 0) : NO_SLOT;
         for (size_t page = first; page != NO_SLOT; page = next_unhashed(values, page + 1)) {

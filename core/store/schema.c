@@ -1,7 +1,5 @@
 // Registers components and tables.
 
-#include <stdio.h>
-
 #include "base/memory.h"
 #include "store/field.h"
 #include "store/store.h"
@@ -11,10 +9,14 @@
 static void add_column(world_schema *schema, column *fresh, char joint, const char *name, world_type type)
 {
     store *self = schema->store;
-    size_t size = strlen(schema->def.name) + strlen(name) + 2;
-    char *full = arena_allocate(&schema->memory, size);
-    snprintf(full, size, "%s%c%s", schema->def.name, joint, name);
+    size_t head = strlen(schema->def.name);
+    size_t tail = strlen(name) + 1;
+    char *full = arena_allocate(&schema->memory, head + 1 + tail);
+    memcpy(full, schema->def.name, head);
+    full[head] = joint;
+    memcpy(full + head + 1, name, tail);
     column_init(fresh, full, type, &self->clock);
+    fresh->came_into_use = &self->use_has_changed;
     array_push(&self->columns, fresh);
 }
 

@@ -29,7 +29,8 @@ world_snapshot *snapshot_take(store *self)
     snapshot->origin = self->identity;
     blob_retain(snapshot->origin);
     uint64_t seen = store_observe(self);
-    ARRAY_EACH(&self->columns, each) {
+    const column_list *used = store_columns_in_use(self);
+    ARRAY_EACH(used, each) {
         frozen_update(*each, seen);
         // A retired column may still hold what a batch left in absent slots, and no store has a place for it.
         if ((*each)->retired) {
@@ -74,12 +75,25 @@ static bool has_place(const world_snapshot *snapshot, const store *self, const f
     return false;
 }
 
-bool snapshot_fits(const world_snapshot *snapshot, const store *self, world_error *error)
+static size_t count_placed(const world_snapshot *snapshot, const column_list *columns)
 {
     size_t placed = 0;
-    ARRAY_EACH(&self->columns, each) {
+    ARRAY_EACH(columns, each) {
         placed += contents_for(snapshot, *each) != NULL;
     }
+    return placed;
+}
+
+// Those in use are enough, unless the snapshot has one that this store has never written.
+static const column_list *columns_to_restore(const world_snapshot *snapshot, store *self)
+{
+    const column_list *used = store_columns_in_use(self);
+    return count_placed(snapshot, used) == snapshot->columns.count ? used : &self->columns;
+}
+
+bool snapshot_fits(const world_snapshot *snapshot, store *self, world_error *error)
+{
+    size_t placed = count_placed(snapshot, columns_to_restore(snapshot, self));
     for (size_t i = 0; placed < snapshot->columns.count && error != NULL && i < snapshot->columns.count; i++) {
         const frozen_column *frozen = snapshot->columns.items[i];
         if (!has_place(snapshot, self, frozen)) {
@@ -126,6 +140,9 @@ void snapshot_restore_table(const world_snapshot *snapshot, table *rows)
 // A page's term depends on which of its slots are present, so it is out of date even if the restore keeps its bytes.
 static void stamp_pages_that_lose_slots(const world_snapshot *snapshot, world_schema *schema)
 {
+    if (schema->mask.page_count == 0) {
+        return;
+    }
     const frozen_column *target = contents_for(snapshot, &schema->mask);
     size_t end = matches(snapshot, &schema->mask) ? 0 : mask_page_limit(&schema->mask) * PAGE_SLOTS;
     for (size_t page = 0; page < end; page++) {
@@ -153,11 +170,12 @@ void snapshot_restore(const world_snapshot *snapshot, store *self)
     ARRAY_EACH(&self->schemas.entries, entry) {
         stamp_pages_that_lose_slots(snapshot, entry->item);
     }
-    ARRAY_EACH(&self->columns, each) {
+    const column_list *columns = columns_to_restore(snapshot, self);
+    ARRAY_EACH(columns, each) {
         restore_column(snapshot, self, *each);
     }
     store_recount(self, seen);
-    ARRAY_EACH(&self->columns, each) {
+    ARRAY_EACH(columns, each) {
         if (has_rows_and_default(*each) && contents_for(snapshot, *each) == NULL) {
             fill_with_default(*each);
         }

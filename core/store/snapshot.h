@@ -25,7 +25,7 @@ bool snapshot_add(world_snapshot *snapshot, frozen_column *frozen);
 frozen_column *snapshot_find(const world_snapshot *snapshot, uint64_t key);
 
 // Whether the store has a column, of the right type, for each of the snapshot's.
-bool snapshot_fits(const world_snapshot *snapshot, const store *self, world_error *error);
+bool snapshot_fits(const world_snapshot *snapshot, store *self, world_error *error);
 
 // Whether a table holds just what it does in the snapshot. May say no when unsure.
 bool snapshot_matches_table(const world_snapshot *snapshot, const table *rows);

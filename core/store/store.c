@@ -35,6 +35,8 @@ void store_free(store *self)
     array_free(&self->dormant);
     array_free(&self->tables);
     array_free(&self->columns);
+    array_free(&self->columns_in_use);
+    array_free(&self->components_in_use);
     registry_free(&self->schemas);
     blob_release(self->identity);
 }
@@ -45,6 +47,7 @@ static void empty_column(column *values)
     column old = *values;
     column_init(values, old.name, old.type, NULL);
     values->schema = old.schema;
+    values->came_into_use = old.came_into_use;
     values->retired = true;
     free_column(&old);
 }
@@ -60,6 +63,7 @@ void store_sweep(store *self)
         return;
     }
     self->needs_sweep = false;
+    self->use_has_changed = true;
     ARRAY_EACH(&self->components, each) {
         if (is_spent(*each)) {
             (*each)->count = 0;
@@ -130,6 +134,22 @@ uint64_t store_observe(store *self)
         query_stamp_open_pages(self);
     }
     return seen;
+}
+
+void store_list_what_is_in_use(store *self)
+{
+    self->use_has_changed = false;
+    self->columns_in_use.count = self->components_in_use.count = 0;
+    ARRAY_EACH(&self->columns, each) {
+        if ((*each)->page_count > 0 || ((*each)->schema != NULL && (*each)->schema->mask.page_count > 0)) {
+            array_push(&self->columns_in_use, *each);
+        }
+    }
+    ARRAY_EACH(&self->components, each) {
+        if ((*each)->mask.page_count > 0) {
+            array_push(&self->components_in_use, *each);
+        }
+    }
 }
 
 void store_release_slots(store *self)

@@ -52,6 +52,14 @@ struct table {
 
 enum { ENTITY_KEY, ENTITY_NAME, ENTITY_TAGS, ENTITY_PARENT, ENTITY_PERSISTENT };
 
+typedef ARRAY(column *) column_list;
+
+// Names that mean something only for now, and that fields of type entity try before keys.
+typedef struct local_names {
+    bool (*find)(const void *context, const char *text, world_entity *entity);
+    const void *context;
+} local_names;
+
 struct store {
     uint64_t clock; // not state: it never goes back
     blob *identity; // its snapshots share this, so the address names no other store while one of them lives
@@ -62,11 +70,18 @@ struct store {
     ARRAY(world_schema *) dormant;    // swept, but pinned: a definition without pages
     bool needs_sweep;
     ARRAY(table *) tables;
-    ARRAY(column *) columns;
+    column_list columns;
+
+    // Caches, so that a component that is registered and never used costs no time. See store_columns_in_use.
+    column_list columns_in_use;
+    ARRAY(world_schema *) components_in_use;
+    bool use_has_changed;
+
     uint64_t schema_epoch;    // rises when a name's meaning changes
     uint64_t structure_epoch; // rises when any mask changes
     struct query_loop *loops; // running now, innermost first
     const char *awaited_key;  // of an entity that is being checked before it is made, and may refer to itself
+    local_names locals;
 };
 
 void store_init(store *self, const kernels *loops);
@@ -84,6 +99,18 @@ static inline void store_note_structure(store *self)
     if (self->loops != NULL) {
         query_narrow_batches(self);
     }
+}
+
+void store_list_what_is_in_use(store *self);
+
+// The columns that have had a page, or whose schema has had a row, in order of registration. The others are all zero.
+// Also brings `components_in_use` up to date.
+static inline const column_list *store_columns_in_use(store *self)
+{
+    if (self->use_has_changed) {
+        store_list_what_is_in_use(self);
+    }
+    return &self->columns_in_use;
 }
 
 // Lets the slots freed in this tick be taken again.

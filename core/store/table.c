@@ -77,7 +77,8 @@ void table_remove(table *self, const page_bits *words, size_t count)
 {
     store *owner = self->rows->store;
     if (self == owner->entities) {
-        ARRAY_EACH(&owner->components, component) {
+        store_columns_in_use(owner);
+        ARRAY_EACH(&owner->components_in_use, component) {
             for (size_t i = 0; (*component)->count > 0 && i < count; i++) {
                 schema_remove(*component, words[i].page, words[i].mask);
             }

@@ -5,6 +5,11 @@
 
 #include <world/schema.h>
 
+#define WORLD_MAX_PREFAB_ENTITIES 10000   // in one copy
+#define WORLD_MAX_PREFAB_DEPTH 64         // children and prefabs inside one another
+#define WORLD_MAX_PREFAB_NODES 500000     // nodes and overrides read to make one copy of each of a level's prefabs
+#define WORLD_MAX_PREFAB_BYTES (64 << 20) // of the components, params and tags of one copy
+
 // Creating
 
 typedef struct world_entity_def {
@@ -18,6 +23,7 @@ typedef struct world_entity_def {
     world_transform transform; // relative to the parent; a rotation or scale of all zeroes is the default
     world_value components;    // an object: for each component, its fields
     world_value params;        // for the factory
+    world_value overrides;     // for a prefab: an object with what differs in each of its parts
 } world_entity_def;
 
 // Creates an entity at once. NULL makes an empty one.
@@ -37,6 +43,9 @@ typedef struct world_factory_def {
     // If it fails, the entity is deleted.
     bool (*create)(world *w, world_entity entity, const world_datum *params, void *context);
     void *context;
+
+    // Optional. Refuses params that the fields alone cannot, before anything changes. The world is read-only.
+    bool (*check)(world *w, const world_datum *params, void *context);
 } world_factory_def;
 
 WORLD_API bool world_register_factory(world *w, const world_factory_def *def);

@@ -8,7 +8,7 @@ enum { COLOR, MATERIAL, DIMENSIONS };
 
 // clang-format off
 #define LOOK_PARAMS \
-    {"color", WORLD_COLOR, "Gives it a material of this colour.", WHITE}, \
+    {"color", WORLD_COLOR, "Gives it a material of this colour.", WHITE, RANGE_UNIT}, \
     {"material", WORLD_STRING, "The name of a shared material."}
 #define RADIUS_PARAM {"radius", WORLD_F32, "In metres.", {0.5}, RANGE_POSITIVE}
 // clang-format on
@@ -85,11 +85,18 @@ static bool create_shape(world *w, world_entity entity, const world_datum *param
            world_add(w, entity, scene_of(w)->mesh);
 }
 
+static bool check_shape(world *w, const world_datum *params, void *context)
+{
+    return params[MATERIAL].text[0] == 0 ||
+           resources_require(w, &scene_of(w)->pools[POOL_MATERIALS], params[MATERIAL].text) ||
+           world_error_within(&w->error, "material");
+}
+
 void factories_install(world *w)
 {
     world_register_factory(w, &(world_factory_def){.name = "empty", .description = "A transform and nothing else."});
     for (const shape *each = shapes; each < shapes + WORLD_COUNT(shapes); each++) {
-        world_register_factory(
-            w, &(world_factory_def){each->kind, each->description, each->params, create_shape, (void *)each});
+        world_register_factory(w, &(world_factory_def){each->kind, each->description, each->params, create_shape,
+                                                       (void *)each, check_shape});
     }
 }

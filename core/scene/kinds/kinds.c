@@ -61,8 +61,12 @@ static bool apply(world *w, world_entity entity, world_value value, const world_
 
 static bool create(world *w, world_entity entity, const world_datum *params, void *context)
 {
-    return (check(w, entity, (world_value){0}, params, context) || world_error_within(&w->error, "params")) &&
-           apply(w, entity, (world_value){0}, params, context);
+    return apply(w, entity, (world_value){0}, params, context);
+}
+
+static bool check_params(world *w, const world_datum *params, void *context)
+{
+    return check(w, 0, (world_value){0}, params, context);
 }
 
 world_schema *kinds_add(world *w, const data_kind *kind)
@@ -75,7 +79,8 @@ world_schema *kinds_add(world *w, const data_kind *kind)
             w, &(world_component_factory_def){def->name, def->description, def->fields, check, apply, .context = self});
     }
     if (kind->is_factory) {
-        world_register_factory(w, &(world_factory_def){def->name, def->description, def->fields, create, self});
+        world_register_factory(
+            w, &(world_factory_def){def->name, def->description, def->fields, create, self, check_params});
     }
     return self->schema;
 }
