@@ -1,4 +1,5 @@
 #include "tests/support.h"
+#include "base/map.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -161,4 +162,31 @@ bool test_same_turn(world_quat a, world_quat b)
 {
     float sign = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -1.0F : 1.0F;
     return near(a.x, sign * b.x) && near(a.y, sign * b.y) && near(a.z, sign * b.z) && near(a.w, sign * b.w);
+}
+
+static void digest_event(world *w, const world_event *event, void *context)
+{
+    uint64_t *digest = context;
+    *digest = (*digest * 31 + map_digest_text(event->name)) * 31 +
+              map_digest(event->data.bytes, world_value_size(event->data));
+}
+
+void test_restores(world *w, world *(*make)(void), void (*feed)(world *w), int ticks)
+{
+    for (int i = 0; i < ticks; i++) {
+        world *pair[2] = {w, make()};
+        uint64_t events[2] = {0};
+        test_copy_state(w, pair[1]);
+        for (size_t side = 0; side < 2; side++) {
+            world_listener_id observer = world_observe(pair[side], "*", digest_event, &events[side]);
+            if (feed != NULL) {
+                feed(pair[side]);
+            }
+            assert_ok(pair[side], world_step(pair[side]));
+            world_off(pair[side], observer);
+        }
+        cr_assert_eq(world_hash(pair[1]), world_hash(w), "the restored world differs at tick %d", (int)world_tick(w));
+        cr_assert_eq(events[1], events[0], "the restored world's events differ at tick %d", (int)world_tick(w));
+        test_finish(pair[1]);
+    }
 }

@@ -21,6 +21,10 @@ void test_step(world *w, int ticks);
 // Restores a snapshot of one world into another by way of its bytes, as a second process would.
 void test_copy_state(world *from, world *to);
 
+// Makes ticks. Each is also made by a fresh world from `make`, restored from the last, and must give the same hash and
+// events there. `feed`, unless NULL, gives a world its inputs before each step.
+void test_restores(world *w, world *(*make)(void), void (*feed)(world *w), int ticks);
+
 world_value test_json(const char *format, ...) WORLD_PRINTF(1);
 
 // Compact JSON, with ' for ".

@@ -3,3 +3,5 @@ subdir('math')
 subdir('runtime')
 subdir('scene')
 subdir('store')
+
+test_sources += files('everything_test.c')
