@@ -17,13 +17,13 @@ bool world_register_component_factory(world *w, const world_component_factory_de
     if (def->apply == NULL) {
         return world_fail(w, WORLD_INVALID, "component factory \"%s\" has no apply function", def->name);
     }
-    if (!fields_check(def->fields, &w->error)) {
+    if (!fields_admit(&w->store, def->fields, &w->error)) {
         return world_error_at(&w->error, "component factory \"%s\"", def->name);
     }
     world_component_factory_def *kept = arena_copy(&w->code, def, sizeof *def);
     kept->name = arena_copy_text(&w->code, def->name);
     kept->description = arena_copy_text(&w->code, text_or_empty(def->description));
-    kept->fields = fields_copy(def->fields, &w->code);
+    kept->fields = fields_keep(&w->store, def->fields, &w->code);
     return registry_add(&scene_of(w)->component_factories, kept->name, kept) ||
            world_fail(w, WORLD_EXISTS, "there is already a component factory named \"%s\"", def->name);
 }

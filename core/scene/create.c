@@ -15,13 +15,13 @@ bool world_register_factory(world *w, const world_factory_def *def)
     if (!runtime_may_register(w, "factory", def->name)) {
         return false;
     }
-    if (!fields_check(def->params, &w->error)) {
+    if (!fields_admit(&w->store, def->params, &w->error)) {
         return world_error_at(&w->error, "factory \"%s\"", def->name);
     }
     world_factory_def *kept = arena_copy(&w->code, def, sizeof *def);
     kept->name = arena_copy_text(&w->code, def->name);
     kept->description = arena_copy_text(&w->code, text_or_empty(def->description));
-    kept->params = fields_copy(def->params, &w->code);
+    kept->params = fields_keep(&w->store, def->params, &w->code);
     return registry_add(&scene_of(w)->factories, kept->name, kept) ||
            world_fail(w, WORLD_EXISTS, "there is already a factory named \"%s\"", def->name);
 }

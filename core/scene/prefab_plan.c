@@ -228,8 +228,8 @@ static bool apply_override(planner *self, size_t top, const char *path, world_va
         world_fail(self->w, WORLD_NOT_FOUND, "the prefab has no part with this key");
         return text_guess_suggest(&guess, &self->w->error);
     }
-    creation over;
-    world_value children;
+    creation over = {0};
+    world_value children = {0};
     return read_node(self->w, value, true, &over, &children) && lay_over(self, part, &over);
 }
 
@@ -305,8 +305,8 @@ static bool unfold_kind(planner *self, size_t part, const creation *node)
 static bool unfold_node(planner *self, size_t part, size_t scope, world_value value)
 {
     world *w = self->w;
-    creation node;
-    world_value children;
+    creation node = {.key = ""};
+    world_value children = {0};
     if (self->depth == WORLD_MAX_PREFAB_DEPTH) {
         return world_fail(w, WORLD_LIMIT, "children and prefabs may nest %d deep at most", WORLD_MAX_PREFAB_DEPTH);
     }

@@ -10,6 +10,17 @@
 bool fields_check(world_fields fields, world_error *error);
 world_fields fields_copy(world_fields fields, arena *memory);
 
+// The same two, for a definition that is being registered: they do nothing while the store trusts it.
+static inline bool fields_admit(const store *self, world_fields fields, world_error *error)
+{
+    return self->trusts_definitions || fields_check(fields, error);
+}
+
+static inline world_fields fields_keep(const store *self, world_fields fields, arena *memory)
+{
+    return self->trusts_definitions ? fields : fields_copy(fields, memory);
+}
+
 // NO_SLOT, with an error that suggests the nearest name, if there is none.
 size_t fields_find(world_fields fields, const char *name, world_error *error);
 

@@ -35,7 +35,7 @@ static bool check_definition(const store *self, const world_schema_def *def, wor
         return world_error_set(error, WORLD_LIMIT, "a world may have %d components and tables at most",
                                WORLD_MAX_SCHEMAS);
     }
-    return fields_check(def->fields, error);
+    return fields_admit(self, def->fields, error);
 }
 
 static world_schema *add_schema(store *self, const world_schema_def *def, world_error *error)
@@ -48,7 +48,7 @@ static world_schema *add_schema(store *self, const world_schema_def *def, world_
     schema->def = *def;
     schema->def.name = arena_copy_text(&schema->memory, def->name);
     schema->def.description = arena_copy_text(&schema->memory, def->description);
-    schema->def.fields = fields_copy(def->fields, &schema->memory);
+    schema->def.fields = fields_keep(self, def->fields, &schema->memory);
     schema->columns = arena_allocate(&schema->memory, def->fields.count * sizeof *schema->columns);
     schema->initial = arena_allocate(&schema->memory, def->fields.count * sizeof *schema->initial);
 

@@ -82,6 +82,7 @@ struct store {
     struct query_loop *loops; // running now, innermost first
     const char *awaited_key;  // of an entity that is being checked before it is made, and may refer to itself
     local_names locals;
+    bool trusts_definitions; // those registered now are the engine's own constants, so are neither checked nor copied
 };
 
 void store_init(store *self, const kernels *loops);

@@ -13,9 +13,11 @@ void kinds_install(world *w)
         factories_install, visibility_install, resources_install, drawing_install, lighting_install,  media_install,
         audio_install,     model_install,      physics_install,   script_install,  animation_install,
     };
+    w->store.trusts_definitions = true;
     for (size_t i = 0; i < WORLD_COUNT(files); i++) {
         files[i](w);
     }
+    w->store.trusts_definitions = false;
 }
 
 typedef struct installed_kind {

@@ -80,6 +80,22 @@ Test(kinds, each_refuses_a_bad_value_and_an_unknown_field_by_name)
     test_finish(w);
 }
 
+// world_create saves the time of checking them.
+Test(kinds, have_definitions_that_a_user_could_register)
+{
+    world *w = test_world(NULL);
+    WORLD_EACH_ITEM(world_value_get(test_call(w, "schemas", "{}"), "schemas"), item) {
+        const world_schema *schema = world_find_component(w, world_value_text(world_value_get(item.value, "name")));
+        if (schema != NULL) {
+            world_schema_def def = *world_schema_definition(schema);
+            def.name = world_value_text(test_json("'copy of %s'", def.name));
+            assert_ok(w, world_register_component(w, &def));
+        }
+    }
+    cr_assert_not_null(world_find_component(w, "copy of light"));
+    test_finish(w);
+}
+
 Test(kinds, name_parent_and_transform_are_the_entitys_own)
 {
     world *w = furnished_world();
