@@ -76,6 +76,7 @@ __attribute__((noinline)) static void allocate_page(column *self, size_t page)
     }
     uint8_t *slab = self->slabs.items[self->slabs.count - 1];
     self->pages[page] = memset(slab + self->slab_used++ * page_bytes, 0, page_bytes);
+    self->page_limit = page < self->page_limit ? self->page_limit : page + 1;
 }
 
 void column_stamp(column *self, size_t page)
@@ -200,7 +201,7 @@ size_t column_next_changed(const column *self, uint64_t seen, size_t from)
 
 size_t mask_page_limit(const column *mask)
 {
-    size_t limit = mask->page_count;
+    size_t limit = mask->page_limit;
     while (limit > 0 && column_page_is_unused(mask, limit - 1)) {
         limit--;
     }
@@ -210,7 +211,7 @@ size_t mask_page_limit(const column *mask)
 size_t mask_next(const column *mask, size_t from)
 {
     uint64_t wanted = ~(bit_of(from) - 1);
-    for (size_t page = from / PAGE_SLOTS; page / PAGE_SLOTS < mask->page_count; page++, wanted = UINT64_MAX) {
+    for (size_t page = from / PAGE_SLOTS; page / PAGE_SLOTS < mask->page_limit; page++, wanted = UINT64_MAX) {
         uint64_t word = mask_word(mask, page) & wanted;
         if (word != 0) {
             return page * PAGE_SLOTS + bit_lowest(word);

@@ -32,6 +32,7 @@ typedef struct column_group {
 typedef struct column {
     uint8_t **pages;
     size_t page_count; // a multiple of GROUP_PAGES
+    size_t page_limit; // no page from here on has been allocated
     size_t element_bytes;
     world_type type;
     bool unhashed;

@@ -154,6 +154,10 @@ void store_list_what_is_in_use(store *self)
 
 void store_release_slots(store *self)
 {
+    if (!self->any_waiting) {
+        return;
+    }
+    self->any_waiting = false;
     ARRAY_EACH(&self->tables, each) {
         table *rows = *each;
         ARRAY_EACH(&rows->waiting, word) {
@@ -187,6 +191,7 @@ void store_recount(store *self, uint64_t seen)
         for (size_t page = 0, end = mask_page_limit(&rows->freed) * PAGE_SLOTS; page < end; page++) {
             if (mask_word(&rows->freed, page) != 0) {
                 array_push(&rows->waiting, (page_bits){.page = page});
+                self->any_waiting = true;
             }
         }
     }

@@ -70,6 +70,7 @@ struct store {
     ARRAY(world_schema *) dormant;    // swept, but pinned: a definition without pages
     bool needs_sweep;
     ARRAY(table *) tables;
+    bool any_waiting; // false only if no table has slots waiting
     column_list columns;
 
     // Caches, so that a component that is registered and never used costs no time. See store_columns_in_use.

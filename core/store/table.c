@@ -69,6 +69,7 @@ static void free_rows(table *self, size_t page, uint64_t slots)
     uint64_t *freed = &COLUMN_EDIT(&self->freed, uint64_t, page);
     if (*freed == 0) {
         array_push(&self->waiting, (page_bits){.page = page});
+        self->rows->store->any_waiting = true;
     }
     *freed |= slots;
 }
