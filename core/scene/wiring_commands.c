@@ -5,12 +5,12 @@
 #include "scene/wiring.h"
 
 // `detach` takes the first three, and `attach` all but the first.
-enum { ID, ENTITY, BEHAVIOUR, PARAMS, STATE, ENABLED, FIELD_COUNT };
+enum { ID, ENTITY, NAME, PARAMS, STATE, ENABLED, FIELD_COUNT };
 
 static const world_field fields[FIELD_COUNT] = {
     [ID] = {.name = "id", .type = WORLD_U64, .description = "Which one, of several of that kind; else the first."},
     [ENTITY] = {.name = "entity", .type = WORLD_ENTITY, .description = "Its entity; leave it out for the world."},
-    [BEHAVIOUR] = {.name = "behaviour", .type = WORLD_STRING, .required = true, .description = "The kind's name."},
+    [NAME] = {.name = "name", .type = WORLD_STRING, .required = true, .description = "The kind's name."},
     [PARAMS] = {.name = "params", .type = WORLD_VALUE, .shape = WORLD_OBJECT, .description = "The params to set."},
     [STATE] = {.name = "state", .type = WORLD_VALUE, .shape = WORLD_OBJECT, .description = "The state to set."},
     [ENABLED] = {.name = "enabled", .type = WORLD_BOOL, .initial = {1}, .description = "Whether its hooks run."},
@@ -20,7 +20,7 @@ static bool run_attach(world *w, const world_invocation *call)
 {
     const world_datum *given = call->params;
     world_entity entity = given[ENTITY - 1].entity;
-    wire wanted = {behaviour_require_kind(w, given[BEHAVIOUR - 1].text), .params = given[PARAMS - 1].value,
+    wire wanted = {behaviour_require_kind(w, given[NAME - 1].text), .params = given[PARAMS - 1].value,
                    .state = given[STATE - 1].value, .enabled = given[ENABLED - 1].given};
     if (wanted.kind == NULL || (entity != 0 && !runtime_check_alive(w, entity)) ||
         !wire_check(w, &wanted, entity, &(world_value){0}) || !wire_write(w, &wanted, entity)) {
@@ -33,13 +33,13 @@ static bool run_attach(world *w, const world_invocation *call)
 
 static world_instance find_instance(world *w, const world_datum *given)
 {
-    world_instance found = world_require_behaviour(w, given[ENTITY].entity, given[BEHAVIOUR].text);
+    world_instance found = world_require_behaviour(w, given[ENTITY].entity, given[NAME].text);
     if (found.id == 0 || given[ID].given.bytes == NULL) {
         return found;
     }
     found.id = (world_id)given[ID].number;
     if (!schema_has_id(found.schema, found.id) || behaviour_entity(found) != given[ENTITY].entity) {
-        world_fail(w, WORLD_NOT_FOUND, "no \"%s\" there has the id %" PRIu64, given[BEHAVIOUR].text, found.id);
+        world_fail(w, WORLD_NOT_FOUND, "no \"%s\" there has the id %" PRIu64, given[NAME].text, found.id);
         return (world_instance){0};
     }
     return found;

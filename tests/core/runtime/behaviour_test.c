@@ -80,11 +80,11 @@ Test(behaviours, commands_attach_change_find_list_and_detach_them)
     world *w = with_behaviours();
     world_entity a = test_create(w, "{'key':'a'}");
     test_create(w, "{'key':'b'}");
-    test_call(w, "attach", "{'entity':'a','behaviour':'counter','enabled':false}");
-    world_value result = test_call(w, "attach", "{'entity':'a','behaviour':'counter','params':{'by':2}}");
+    test_call(w, "attach", "{'entity':'a','name':'counter','enabled':false}");
+    world_value result = test_call(w, "attach", "{'entity':'a','name':'counter','params':{'by':2}}");
     cr_assert_str_eq(test_print(result), "{'tick':1,'id':2}");
     test_step(w, 1);
-    test_call(w, "setBehaviour", "{'entity':'a','behaviour':'counter','id':2,'params':{'by':50}}");
+    test_call(w, "setBehaviour", "{'entity':'a','name':'counter','id':2,'params':{'by':50}}");
     test_call(w, "set", "{'entity':'a','component':'behaviours','value':[{'name':'counter','enabled':true}]}");
     test_step(w, 1);
     world_instance first = world_get_behaviour(w, a, "counter");
@@ -93,9 +93,9 @@ Test(behaviours, commands_attach_change_find_list_and_detach_them)
     cr_assert_str_eq(test_print(test_call(w, "find", "{'behaviour':'counter'}")), "{'entities':[1]}");
     cr_assert(strstr(test_print(test_call(w, "behaviours", "{}")), "{'name':'counter','description':'Counts.'"));
 
-    cr_assert_eq(test_refusal(w, "detach", "{'entity':'b','behaviour':'counter'}")->reason, WORLD_NOT_FOUND);
-    cr_assert_eq(test_refusal(w, "detach", "{'entity':'a','behaviour':'counter','id':9}")->reason, WORLD_NOT_FOUND);
-    test_call(w, "detach", "{'entity':'a','behaviour':'counter'}");
+    cr_assert_eq(test_refusal(w, "detach", "{'entity':'b','name':'counter'}")->reason, WORLD_NOT_FOUND);
+    cr_assert_eq(test_refusal(w, "detach", "{'entity':'a','name':'counter','id':9}")->reason, WORLD_NOT_FOUND);
+    test_call(w, "detach", "{'entity':'a','name':'counter'}");
     cr_assert_eq(world_get_behaviour(w, a, "counter").id, 2);
     test_call(w, "remove", "{'entity':'a','component':'behaviours'}");
     assert_fails(w, world_require_behaviour(w, a, "counter").id, WORLD_NOT_FOUND);
@@ -230,7 +230,7 @@ Test(behaviours, needs_are_handed_to_every_hook_and_losing_one_disables_it)
     test_call(w, "remove", "{'entity':'a','component':'velocity'}");
     test_step(w, 2);
     assert_trail("behaviour \"needy\" on entity 1 (\"a\"): needs the component \"velocity\" beside it");
-    test_call(w, "detach", "{'entity':'a','behaviour':'needy'}");
+    test_call(w, "detach", "{'entity':'a','name':'needy'}");
     assert_trail("-,3,S,goal,0");
     test_finish(w);
 }
@@ -245,7 +245,7 @@ Test(behaviours, a_missing_need_refuses_the_attachment_and_leaves_no_entity)
         "%s", world_last_error(w)->message);
     cr_assert_eq(world_entity_count(w), 0);
     test_create(w, "{'key':'goal','components':{'velocity':{}}}");
-    cr_assert(strstr(test_refusal(w, "attach", "{'entity':'goal','behaviour':'needy'}")->message,
+    cr_assert(strstr(test_refusal(w, "attach", "{'entity':'goal','name':'needy'}")->message,
                      "needs the behaviour \"counter\" beside it"));
     assert_trail("");
     test_finish(w);
