@@ -181,17 +181,25 @@ bool world_detach(world *w, world_instance instance)
     return true;
 }
 
+// They are listed first: a hook that attaches its own successor would otherwise be chased until the table is full.
 void behaviours_detach_all(world *w, world_entity entity)
 {
+    instance_list going = {0};
     ARRAY_EACH(&w->behaviours.kinds.entries, entry) {
-        behaviour_kind *kind = entry->item;
+        const behaviour_kind *kind = entry->item;
         for (world_instance each = behaviour_find(kind, entity, 0); each.id != 0;
              each = behaviour_find(kind, entity, id_slot(each.id) + 1)) {
             if (entity != 0 || COLUMN_GET(&each.schema->columns[BEHAVIOUR_FROM_LEVEL], uint8_t, id_slot(each.id))) {
-                detach(w, kind, each);
+                array_push(&going, each);
             }
         }
     }
+    ARRAY_EACH(&going, each) {
+        if (schema_has_id(each->schema, each->id)) {
+            detach(w, behaviour_kind_of(w, *each), *each);
+        }
+    }
+    array_free(&going);
 }
 
 world_instance world_get_behaviour(world *w, world_entity entity, const char *behaviour)

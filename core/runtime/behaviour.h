@@ -35,6 +35,8 @@ typedef struct behaviour_kind {
     } named[WORLD_MAX_NEEDS];
 } behaviour_kind;
 
+typedef ARRAY(world_instance) instance_list;
+
 typedef struct behaviour_set {
     registry kinds;
     uint64_t statuses_seen; // no page with this stamp or less holds one that is ready to start

@@ -110,8 +110,6 @@ void behaviours_present(world *w, float dt)
     run_kinds(w, offsetof(world_behaviour_def, frame), hook_call_in_frame(w, dt, NULL));
 }
 
-typedef ARRAY(world_instance) instance_list;
-
 static void collect_new(world_schema *rows, uint64_t seen, instance_list *found)
 {
     const column *statuses = &rows->columns[BEHAVIOUR_STATUS];

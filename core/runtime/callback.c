@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/owner.h"
+#include "runtime/service.h"
 #include "store/index.h"
 
 static const char *table_name(world_instance owner)
@@ -87,7 +88,7 @@ static bool find_owner(world *w, const world_schema *rows, size_t slot, world_in
         return owner->id == 0 || entity_exists(&w->store, owner->id);
     }
     owner->schema = registry_find(&w->store.schemas, name);
-    return owner->schema != NULL && schema_has_id(owner->schema, owner->id);
+    return owner->schema != NULL && (schema_has_id(owner->schema, owner->id) || service_exists(w, *owner));
 }
 
 void callback_run(world *w, world_schema *rows, size_t slot, world_event event, bool last)

@@ -98,6 +98,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     if (!fields_read(&w->store, command->params, params, false, data, &w->error) || !runtime_enter(w)) {
         return false;
     }
+    w->direct &= w->depth > 1;
     world_write_object(result, NULL);
     if (command->writes) {
         world_write_number(result, "tick", (double)runtime_current_tick(w));

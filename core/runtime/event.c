@@ -166,6 +166,16 @@ static world_event event_of(const world *w, const char *name, world_value data)
     return (world_event){name, runtime_current_tick(w), data, is_id ? (world_entity)world_value_number(entity) : 0};
 }
 
+// The error may be on its way into a result or an event's data, so an observer's own failures must not replace it.
+__attribute__((noinline)) static void let_observe(world *w, const listener *observer, const world_event *event)
+{
+    world_error before = w->error;
+    w->read_only++;
+    observer->function(w, event, observer->context);
+    w->read_only--;
+    w->error = before;
+}
+
 // Tells the observers among the first `count` listeners, or else the others.
 static void tell(world *w, const void *topic, const world_event *event, size_t count, bool observers)
 {
@@ -178,10 +188,11 @@ static void tell(world *w, const void *topic, const world_event *event, size_t c
         if (each->once) {
             switch_off(w, each);
         }
-        bool observes = each->kind != LISTENER_CODE;
-        w->read_only += observes;
-        each->function(w, event, each->context);
-        w->read_only -= observes;
+        if (each->kind == LISTENER_CODE) {
+            each->function(w, event, each->context);
+        } else {
+            let_observe(w, each, event);
+        }
     }
     w->events.emitting--;
 }

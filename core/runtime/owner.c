@@ -1,4 +1,5 @@
 #include "runtime/runtime.h"
+#include "runtime/service.h"
 
 void runtime_on_owner_gone(world *w, const world_schema *rows, owner_gone_function *function)
 {
@@ -7,7 +8,10 @@ void runtime_on_owner_gone(world *w, const world_schema *rows, owner_gone_functi
 
 bool owner_check(world *w, world_instance owner)
 {
-    return owner.schema != NULL ? behaviour_check_attached(w, owner) : runtime_check_alive(w, owner.id);
+    if (owner.schema == NULL) {
+        return runtime_check_alive(w, owner.id);
+    }
+    return service_exists(w, owner) || behaviour_check_attached(w, owner);
 }
 
 bool owners_are_watched(const world *w)

@@ -21,7 +21,7 @@ typedef ARRAY(owner_watcher) owner_watchers;
 // so that a feature which is not in use costs a deletion nothing.
 void runtime_on_owner_gone(world *w, const world_schema *rows, owner_gone_function *function);
 
-// Whether an entity or an attached behaviour exists and is not on its way out, and so can be given something to own.
+// Whether an entity, a behaviour or a service exists and is not on its way out, and so can be given something to own.
 bool owner_check(world *w, world_instance owner);
 
 bool owners_are_watched(const world *w);

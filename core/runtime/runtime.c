@@ -159,7 +159,7 @@ void runtime_release_entity(world *w, world_entity entity)
 
 bool runtime_has_room_to_enter(world *w)
 {
-    return w->depth <= WORLD_MAX_EMIT_DEPTH ||
+    return w->depth + w->direct <= WORLD_MAX_EMIT_DEPTH ||
            world_fail(w, WORLD_LIMIT, "listeners, hooks and factories may run %d deep inside one another at most",
                       WORLD_MAX_EMIT_DEPTH);
 }
@@ -167,6 +167,7 @@ bool runtime_has_room_to_enter(world *w)
 bool runtime_enter(world *w)
 {
     bool has_room = runtime_has_room_to_enter(w);
+    w->direct |= w->depth == 0;
     w->depth += has_room;
     return has_room;
 }

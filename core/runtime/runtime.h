@@ -41,6 +41,7 @@ struct world {
 
     uint32_t depth;     // how many ticks, commands and callbacks are running inside one another
     uint32_t read_only; // how many of them may only observe
+    bool direct;        // the outermost of them is a callback, with no tick or command around it
     bool started;       // set-up is over: the world has been stepped, restored or recorded
     bool stepping;      // a tick is being made, and its inputs are over
     bool recorded;      // it has a journal
@@ -137,6 +138,7 @@ bool runtime_enter(world *w);
 static inline void runtime_leave(world *w)
 {
     w->depth--;
+    w->direct &= w->depth > 0;
 }
 
 // Checks a value from users' C code and, if it is not canonical, points it at a canonical copy in `scratch`.

@@ -64,15 +64,26 @@ world_instance world_find_service(world *w, const char *name)
     return found != NULL ? (world_instance){found->rows, ONLY_ROW} : (world_instance){0};
 }
 
-void *world_service_context(world *w, world_instance instance)
+static const service *service_of(const world *w, world_instance instance)
 {
     ARRAY_EACH(&w->services.entries, entry) {
         const service *each = entry->item;
         if (each->rows == instance.schema) {
-            return each->def.context;
+            return each;
         }
     }
     return NULL;
+}
+
+bool service_exists(const world *w, world_instance instance)
+{
+    return instance.id == ONLY_ROW && service_of(w, instance) != NULL;
+}
+
+void *world_service_context(world *w, world_instance instance)
+{
+    const service *found = service_of(w, instance);
+    return found != NULL ? found->def.context : NULL;
 }
 
 void services_update(world *w)

@@ -5,6 +5,9 @@
 
 #include <world/service.h>
 
+// True also of a service without state, which has no row.
+bool service_exists(const world *w, world_instance instance);
+
 void services_update(world *w);
 void services_present(world *w, float dt);
 

@@ -155,6 +155,9 @@ static inline size_t take_slot(world *w, scene *self, const world_transform *tra
 world_entity creation_begin(world *w, const creation *wanted)
 {
     scene *self = scene_of(w);
+    if (self->clearing && !wanted->persistent) {
+        return world_fail(w, WORLD_UNAVAILABLE, "the level is being unloaded, so only a persistent entity can be made");
+    }
     world_writer tags = {0};
     bool sound = creation_check_identity(w, wanted) &&
                  (wanted->tags.bytes == NULL || entity_write_tags(wanted->tags, &tags, &w->error) ||
@@ -315,6 +318,6 @@ __attribute__((flatten)) world_entity world_spawn(world *w, const world_entity_d
         return 0;
     }
     scene *self = scene_of(w);
-    bool simple = is_bare(def) && (def->parent == 0 || runtime_is_alive(w, def->parent));
+    bool simple = is_bare(def) && !self->clearing && (def->parent == 0 || runtime_is_alive(w, def->parent));
     return simple ? spawn_bare(w, self, def) : spawn_any(w, def);
 }

@@ -60,7 +60,8 @@ static bool is_persistent(const world *w, size_t slot)
 
 static void clear_level(world *w)
 {
-    const scene *self = scene_of(w);
+    scene *self = scene_of(w);
+    self->clearing = true;
     ARRAY(world_entity) old = {0};
     EACH_ROW(w->store.entities->rows, slot) {
         array_push(&old, table_id(w->store.entities, slot));
@@ -77,6 +78,7 @@ static void clear_level(world *w)
         }
     }
     array_free(&old);
+    self->clearing = false;
 }
 
 // The entity that a persistent entry made in an earlier level. A second entry with the same key finds it claimed, and

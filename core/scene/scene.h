@@ -39,6 +39,7 @@ typedef struct scene {
     registry factories;
     registry component_factories;
     ARRAY(const struct level_section *) sections;
+    bool clearing; // the last level's entities are being deleted
 
     links links;
     matrices matrices;

@@ -33,7 +33,8 @@ bool wire_check(world *w, const wire *wanted, world_entity entity, const world_v
         !read_part(w, def->state, wanted->state, true, data, "state")) {
         return false;
     }
-    return exists || coming == NULL || behaviour_check_needs(w, wanted->kind, entity, *coming) ||
+    return exists || coming == NULL ||
+           (behaviour_check_needs(w, wanted->kind, entity, *coming) && runtime_has_room_to_enter(w)) ||
            behaviour_fail_at(w, wanted->kind, entity);
 }
 

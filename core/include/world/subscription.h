@@ -17,7 +17,7 @@ typedef struct world_subscription_def {
     world_value argument;
     bool once; // it ends just before its handler runs
 
-    // The subscription ends when its owner goes: a behaviour's instance, or {.id = entity}. Zeroes are no owner.
+    // The subscription ends when its owner goes: a hook's `instance`, or {.id = entity}. Zeroes are no owner.
     world_instance owner;
 } world_subscription_def;
 

@@ -27,7 +27,7 @@ typedef struct world_timer_def {
     const char *event;
     world_value argument;
 
-    // The timer is cancelled when its owner goes: a behaviour's instance, or {.id = entity}. Zeroes are no owner.
+    // The timer is cancelled when its owner goes: a hook's `instance`, or {.id = entity}. Zeroes are no owner.
     world_instance owner;
 } world_timer_def;
 

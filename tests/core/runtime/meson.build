@@ -10,6 +10,7 @@ test_sources += files(
   'input_test.c',
   'query_test.c',
   'random_test.c',
+  'reentry_test.c',
   'subscription_test.c',
   'time_test.c',
   'timer_test.c',
