@@ -4,4 +4,4 @@ subdir('runtime')
 subdir('scene')
 subdir('store')
 
-test_sources += files('everything_test.c')
+test_sources += files('everything_test.c', 'mayhem_test.c')
