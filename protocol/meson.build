@@ -5,3 +5,4 @@ library_sources += files('hashes_file.c', 'inputs_file.c', 'line_file.c', 'resul
 library_sources += files('log_file.c', 'plugin_file.c')
 library_sources += files('assets/asset_file.c', 'assets/json.c', 'assets/text.c')
 library_sources += files('folder.c', 'levels/steps.c', 'prepare.c')
+library_sources += files('json/indent.c', 'levels/export.c')

@@ -4,6 +4,7 @@
 #include "scene/assets.h"
 
 #include "base/value.h"
+#include "scene/export.h"
 #include "scene/level.h"
 #include "scene/loading.h"
 #include "scene/scene.h"
@@ -192,10 +193,27 @@ static bool replace(world *w, world_value listed)
     return true;
 }
 
+static void write_section(world *w, level_export *export, world_writer *member)
+{
+    static const world_fields before_data = {&asset_fields[ASSET_TYPE], ASSET_DATA - ASSET_TYPE};
+    const world_schema *assets = scene_of(w)->assets;
+    world_write_object(member, NULL);
+    EACH_ROW(assets, slot) {
+        world_asset asset = assets_at(w, slot);
+        world_write_object(member, asset.name);
+        export_row(export, before_data, assets, slot, member);
+        if (asset.status == WORLD_ASSET_LOADED) {
+            field_write(&asset_fields[ASSET_DATA], &(world_datum){.value = asset.data}, member, "data");
+        }
+        world_write_end(member);
+    }
+    world_write_end_sorted(member);
+}
+
 void assets_install(world *w)
 {
     static const world_schema_def def = {.name = "world:assets", .fields = WORLD_FIELDS(asset_fields)};
-    static const level_section section = {"assets", WORLD_OBJECT, .before = replace};
+    static const level_section section = {"assets", WORLD_OBJECT, .before = replace, .write = write_section};
     scene_of(w)->assets = store_add_table(&w->store, &def, NULL);
     level_add_section(w, &section);
     asset_commands_install(w);

@@ -30,10 +30,10 @@ void describe_definition(const char *name, const char *description, const world_
     world_write_end(writer);
 }
 
-static void write_components(world *w, world_entity entity, world_writer *writer)
+void describe_components(world *w, world_entity entity, world_writer *writer, const char *key)
 {
     const registry *factories = &scene_of(w)->component_factories;
-    world_write_object(writer, "components");
+    world_write_object(writer, key);
     ARRAY_EACH(&w->store.components, each) {
         const world_schema *schema = *each;
         if (schema->count == 0 || schema->def.internal || !schema_has(schema, id_slot(entity))) {
@@ -74,7 +74,7 @@ void describe_entity_members(world *w, world_entity entity, world_writer *writer
     }
     world_transform pose = world_get_pose(w, entity);
     transform_describe(&pose, writer, "world");
-    write_components(w, entity, writer);
+    describe_components(w, entity, writer, "components");
 }
 
 bool world_describe_entity(world *w, world_entity entity, world_writer *writer, const char *key)

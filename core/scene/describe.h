@@ -8,6 +8,9 @@
 // Writes the members of an existing entity into the open object.
 void describe_entity_members(world *w, world_entity entity, world_writer *writer);
 
+// Writes an object with each of its components.
+void describe_components(world *w, world_entity entity, world_writer *writer, const char *key);
+
 // Writes {name, description, params} into the open array. Without fields, any value is allowed.
 void describe_definition(const char *name, const char *description, const world_fields *fields, world_writer *writer);
 

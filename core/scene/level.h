@@ -5,6 +5,8 @@
 
 #include <world/schema.h>
 
+struct level_export;
+
 // Each hook is optional, and gets the member's value: absent if the level leaves it out. If one fails, the level is
 // refused and the state rolled back.
 typedef struct level_section {
@@ -13,6 +15,9 @@ typedef struct level_section {
     bool (*clear)(world *w, world_value member);  // the last level's entities are about to go
     bool (*before)(world *w, world_value member); // they are gone, and the new ones do not exist yet
     bool (*after)(world *w, world_value member);  // the new ones are whole, but not yet announced
+
+    // Writes the member as the world has it now. One that is empty, or not written, is left out. See export.h.
+    void (*write)(world *w, struct level_export *export, world_writer *member);
 } level_section;
 
 // Sections run in the order added. `section` must outlive the world.

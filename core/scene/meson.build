@@ -8,6 +8,7 @@ library_sources += files(
   'delete.c',
   'describe.c',
   'entity_commands.c',
+  'export.c',
   'find.c',
   'identity.c',
   'kinds/animation.c',

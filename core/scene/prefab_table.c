@@ -1,5 +1,6 @@
 // A level's `prefabs`.
 
+#include "scene/export.h"
 #include "scene/level.h"
 #include "scene/prefab.h"
 #include "store/index.h"
@@ -84,10 +85,15 @@ static bool replace(world *w, world_value listed)
     return try_each(w, listed);
 }
 
+static void write_section(world *w, level_export *export, world_writer *member)
+{
+    export_definitions(scene_of(w)->prefabs, member);
+}
+
 void prefabs_install(world *w)
 {
     static const world_schema_def def = {.name = "world:prefabs", .fields = WORLD_FIELDS(prefab_fields)};
-    static const level_section section = {"prefabs", WORLD_OBJECT, .before = replace};
+    static const level_section section = {"prefabs", WORLD_OBJECT, .before = replace, .write = write_section};
     scene_of(w)->prefabs = store_add_table(&w->store, &def, NULL);
     level_add_section(w, &section);
 }

@@ -1,6 +1,7 @@
 // Declaring shared resources in a level, listing them, and freeing them.
 
 #include "scene/delete.h"
+#include "scene/export.h"
 #include "scene/level.h"
 #include "scene/resources.h"
 #include "store/field.h"
@@ -68,6 +69,32 @@ static bool replace(world *w, world_value listed)
     return true;
 }
 
+static void write_section(world *w, level_export *export, world_writer *member)
+{
+    world_write_object(member, NULL);
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        resource_pool *pool = &scene_of(w)->pools[i];
+        bool opened = false;
+        EACH_ROW(pool->rows, row) {
+            const char *name = column_text(&pool->rows->columns[0], row);
+            if (!resources_is_authored(name)) {
+                continue;
+            }
+            if (!opened) {
+                world_write_object(member, pool->kind->plural);
+                opened = true;
+            }
+            world_write_object(member, name);
+            export_row(export, resources_content_fields(pool), pool->rows, row, member);
+            world_write_end(member);
+        }
+        if (opened) {
+            world_write_end_sorted(member);
+        }
+    }
+    world_write_end(member);
+}
+
 static void write_resource(resource_pool *pool, size_t row, world_writer *writer)
 {
     column *names = &pool->users->columns[0];
@@ -104,7 +131,7 @@ static bool run_dispose(world *w, const world_invocation *call)
 
 void resource_upkeep_install(world *w)
 {
-    static const level_section section = {"resources", WORLD_OBJECT, .before = replace};
+    static const level_section section = {"resources", WORLD_OBJECT, .before = replace, .write = write_section};
     static const world_command_def commands[] = {
         {"resources", "Lists the geometries and materials, with the entities that use each.", .role = WORLD_SPECTATOR,
          .run = run_resources},

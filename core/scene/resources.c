@@ -8,7 +8,7 @@
 
 enum { NAME, VARIETY, DERIVED_NAME_BYTES = 32 };
 
-static bool is_authored(const char *name)
+bool resources_is_authored(const char *name)
 {
     return name[0] != 0 && name[0] != '#';
 }
@@ -21,6 +21,24 @@ static size_t find(resource_pool *pool, const char *name)
 size_t resources_row_of(resource_pool *pool, size_t slot)
 {
     return schema_has(pool->users, slot) ? find(pool, column_text(&pool->users->columns[NAME], slot)) : NO_SLOT;
+}
+
+world_fields resources_content_fields(const resource_pool *pool)
+{
+    return (world_fields){pool->rows->def.fields.items + VARIETY, pool->rows->def.fields.count - VARIETY};
+}
+
+const char *resources_declared_name(resource_pool *pool, size_t slot)
+{
+    const char *name = column_text(&pool->users->columns[NAME], slot);
+    size_t row = resources_is_authored(name) ? find(pool, name) : NO_SLOT;
+    for (size_t i = VARIETY; row != NO_SLOT && i < pool->users->def.fields.count; i++) {
+        const column *own = &pool->users->columns[i];
+        if (memcmp(column_at(own, slot), column_at(&pool->rows->columns[i], row), type_infos[own->type].size_bytes) != 0) {
+            return NULL;
+        }
+    }
+    return row != NO_SLOT ? name : NULL;
 }
 
 static size_t next_user(resource_pool *pool, size_t row, size_t from)
@@ -40,7 +58,7 @@ bool resources_release(resource_pool *pool, size_t row)
 // Otherwise a colour that is set in every tick would leave a material behind each time.
 static void release_if_unnamed(resource_pool *pool, size_t row)
 {
-    if (row != NO_SLOT && !is_authored(column_text(&pool->rows->columns[NAME], row))) {
+    if (row != NO_SLOT && !resources_is_authored(column_text(&pool->rows->columns[NAME], row))) {
         resources_release(pool, row);
     }
 }
@@ -168,7 +186,7 @@ static size_t obtain(world *w, resource_pool *pool, world_entity entity, const w
     combine(pool, entity, given, after);
     char derived[DERIVED_NAME_BYTES];
     const char *name = given[NAME].text;
-    if (!is_authored(name)) {
+    if (!resources_is_authored(name)) {
         derive_name(pool->rows, after, derived);
         name = derived;
     }
@@ -176,7 +194,7 @@ static size_t obtain(world *w, resource_pool *pool, world_entity entity, const w
     if (row == NO_SLOT) {
         return add_row(w, pool, name, after);
     }
-    for (size_t i = VARIETY; is_authored(name) && i < pool->rows->def.fields.count; i++) {
+    for (size_t i = VARIETY; resources_is_authored(name) && i < pool->rows->def.fields.count; i++) {
         if (given[i].given.bytes != NULL) {
             change(pool, row, i, &given[i]);
         }
@@ -227,9 +245,8 @@ bool resources_declare(world *w, resource_pool *pool, const char *name, world_va
     world_fields fields = pool->rows->def.fields;
     world_datum data[WORLD_MAX_FIELDS];
     if (!entity_check_name(name, &w->error) ||
-        !(is_authored(name) || world_fail(w, WORLD_INVALID, "names that begin with '#' are reserved")) ||
-        !fields_read(NULL, (world_fields){fields.items + VARIETY, fields.count - VARIETY}, value, false, &data[VARIETY],
-                     &w->error) ||
+        !(resources_is_authored(name) || world_fail(w, WORLD_INVALID, "names that begin with '#' are reserved")) ||
+        !fields_read(NULL, resources_content_fields(pool), value, false, &data[VARIETY], &w->error) ||
         !pool->kind->check(w, data)) {
         return false;
     }

@@ -36,6 +36,15 @@ bool resources_declare(world *w, resource_pool *pool, const char *name, world_va
 // NO_SLOT if the entity uses none.
 size_t resources_row_of(resource_pool *pool, size_t slot);
 
+// Whether a name was given, and not derived from the contents.
+bool resources_is_authored(const char *name);
+
+// All but the name.
+world_fields resources_content_fields(const resource_pool *pool);
+
+// The given name of the resource that an entity uses. NULL if it has none, or if the entity's copy differs from it.
+const char *resources_declared_name(resource_pool *pool, size_t slot);
+
 // Frees a resource if it exists and has no user, and tells whether it did.
 bool resources_release(resource_pool *pool, size_t row);
 

@@ -1,6 +1,7 @@
 #include "scene/wiring.h"
 
 #include "base/value.h"
+#include "scene/export.h"
 #include "scene/level.h"
 #include "store/field.h"
 
@@ -195,6 +196,14 @@ static bool attach_to_world(world *w, world_value member)
     return wire_up(w, 0, member);
 }
 
+static void write_section(world *w, level_export *export, world_writer *member)
+{
+    world_writer list = {0};
+    wiring_describe(w, 0, &list, NULL, NULL);
+    export_behaviours(export, world_writer_value(&list), member, NULL);
+    world_writer_free(&list);
+}
+
 void wiring_install(world *w)
 {
     static const world_component_factory_def component = {
@@ -208,7 +217,7 @@ void wiring_install(world *w)
         .last = true,
     };
     static const level_section section = {"behaviours", WORLD_ARRAY, .clear = detach_last_levels,
-                                          .after = attach_to_world};
+                                          .after = attach_to_world, .write = write_section};
     world_register_component_factory(w, &component);
     level_add_section(w, &section);
     wiring_commands_install(w);

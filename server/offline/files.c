@@ -1,9 +1,13 @@
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for realpath
+
 #include "server/offline/files.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "replays/format.h"
 
@@ -41,7 +45,7 @@ static bool check_pair(const files_entry *a, const files_entry *b, world_error *
                                     a->label, b->label);
 }
 
-static bool is_recording(const files_entry *entry)
+bool files_is_recording(const files_entry *entry)
 {
     struct stat status;
     FILE *file = !files_is_standard(entry->path) && find_regular_file(entry, &status) ? fopen(entry->path, "rb") : NULL;
@@ -78,7 +82,7 @@ bool files_check(const cli_call *call, const files_entry *entries, size_t count,
         }
     }
     for (size_t i = 0; i < count && !cli_given(call, "force"); i++) {
-        if (entries[i].written && is_recording(&entries[i])) {
+        if (entries[i].written && files_is_recording(&entries[i])) {
             return world_error_set(error, WORLD_EXISTS,
                                    "%s: is a recording, which %s would overwrite; name another file, or add --force",
                                    entries[i].path, entries[i].label);
@@ -117,4 +121,52 @@ bool files_close(const char *path, FILE *file, world_error *error)
     bool failed = ferror(file) != 0;
     failed = (file == stdout ? fflush(file) : fclose(file)) != 0 || failed;
     return !failed || cannot_write(path, error);
+}
+
+static bool write_and_close(const char *path, FILE *file, const world_buffer *bytes, bool sync, world_error *error)
+{
+    bool written = (fwrite(bytes->bytes, 1, bytes->size, file) == bytes->size && fflush(file) == 0 &&
+                    (!sync || fsync(fileno(file)) == 0)) ||
+                   cannot_write(path, error);
+    return files_close(path, file, error) && written;
+}
+
+static mode_t usual_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+bool files_replace(const char *path, const world_buffer *bytes, world_error *error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    FILE *file = NULL;
+    if (files_is_standard(path) || (exists && !S_ISREG(status.st_mode))) {
+        return files_open(path, &file, error) && write_and_close(path, file, bytes, false, error);
+    }
+    if (exists && access(path, W_OK) != 0) {
+        return cannot_write(path, error);
+    }
+    char *resolved = realpath(path, NULL); // so that a link stays one
+    const char *target = resolved != NULL ? resolved : path;
+    world_buffer name = {0};
+    world_buffer_print(&name, "%s.XXXXXX", target);
+    world_buffer_append(&name, "", 1);
+    char *temporary = (char *)name.bytes;
+    int descriptor = mkstemp(temporary);
+    if (descriptor >= 0) {
+        fchmod(descriptor, exists ? status.st_mode & 0777 : usual_mode()); // not every file system has modes
+        file = fdopen(descriptor, "w");
+        INVARIANT(file != NULL); // only memory can have run out
+    }
+    bool done = file != NULL ? write_and_close(path, file, bytes, true, error) : cannot_write(path, error);
+    done = done && (rename(temporary, target) == 0 || cannot_write(path, error));
+    if (!done && descriptor >= 0) {
+        unlink(temporary);
+    }
+    world_buffer_free(&name);
+    free(resolved);
+    return done;
 }

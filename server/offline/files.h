@@ -25,6 +25,13 @@ bool files_open(const char *path, FILE **file, world_error *error);
 bool files_empty(const char *path, FILE *file, world_error *error);
 bool files_close(const char *path, FILE *file, world_error *error);
 
+// Writes a whole output. A file is written beside its place and then renamed, so a failure leaves the old one as it
+// was.
+bool files_replace(const char *path, const world_buffer *bytes, world_error *error);
+
 bool files_is_standard(const char *path);
+
+// False for anything but a regular file with a name, since looking would consume a stream.
+bool files_is_recording(const files_entry *entry);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "server/commands.h"
 
-#include <inttypes.h>
 #include <world/recording.h>
 
 #include "protocol/file.h"
@@ -35,13 +34,8 @@ static bool prepare(replayer *r, const cli_call *call, world_error *error)
     const world_replay_info *info = world_replay_describe(r->replay);
     ending_warn(recording.path, info);
     r->to_the_end = !cli_given(call, "to");
-    r->last_tick = info->last_tick;
-    if (!cli_integer(call, "to", 0, WORLD_MAX_INTEGER, &r->last_tick, error)) {
+    if (!ending_read_tick(call, info, &r->last_tick, error)) {
         return false;
-    }
-    if (r->last_tick < info->first_tick || r->last_tick > info->last_tick) {
-        return world_error_set(error, WORLD_INVALID, "--to: %s holds ticks %" PRIu64 " to %" PRIu64 ", not %" PRIu64,
-                               file_name(recording.path), info->first_tick, info->last_tick, r->last_tick);
     }
     r->world = simulation_create(call, &info->settings, error);
     return r->world != NULL && outputs_open(&r->out, call, &recording, 1, error);

@@ -16,4 +16,8 @@ WORLD_API bool world_load_level(world *w, world_value document);
 // level:failed follows. A later request, or a level loaded meanwhile, takes its place.
 WORLD_API bool world_request_level(world *w, const char *path, world_value document);
 
+// Replaces what `writer` holds with a native level that makes the world's entities as they are now. What a level cannot
+// hold, such as timers, is named in the log. An asset that has not been read stays a path; see world_export_level.
+WORLD_API void world_describe_level(world *w, world_writer *writer);
+
 #endif

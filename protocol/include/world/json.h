@@ -12,4 +12,7 @@ WORLD_API world_value world_json_parse(const char *text, size_t size, world_writ
 // Appends compact JSON, with each number in the fewest digits that read back exactly. An absent value is null.
 WORLD_API void world_json_print(world_value value, world_buffer *out);
 
+// The same, laid out on indented lines for people to read.
+WORLD_API void world_json_print_indented(world_value value, world_buffer *out);
+
 #endif

@@ -14,6 +14,10 @@ WORLD_API bool world_load_level_file(world *w, const char *path);
 // The same from memory. `name` stands for the file in messages, and assets are under the working folder.
 WORLD_API bool world_load_level_text(world *w, const char *text, size_t size, const char *name);
 
+// As world_describe_level, and reads into the level those assets that the world has not, so that it loads wherever it
+// is put. `folder` is that of the world's level, or NULL. The result is in `level`, and absent if it passes a limit.
+WORLD_API world_value world_export_level(world *w, const char *folder, world_writer *level);
+
 // The rest is what a host does about files. No path can leave `folder`, by "..", by being absolute or through a link.
 
 // As world_call, after running the command's prepare step if it has one: `loadLevel` with a `path` needs this.
