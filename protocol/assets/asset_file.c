@@ -11,7 +11,7 @@
 static const asset_type *const types[] = {
     &json_asset,
     &text_asset,
-    &(const asset_type){"model", (const char *const[]){"gltf", "glb", NULL}},
+    &model_asset,
     &(const asset_type){"image", (const char *const[]){"png", "jpg", "jpeg", "webp", "ktx2", "hdr", "exr", NULL}},
     &(const asset_type){"audio", (const char *const[]){"wav", "mp3", "ogg", "opus", "flac", "m4a", NULL}},
     &(const asset_type){"file", (const char *const[]){NULL}},

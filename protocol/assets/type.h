@@ -14,6 +14,6 @@ typedef struct asset_type {
     bool (*read)(const level_source *source, world_buffer *bytes, world_writer *data, world_error *error);
 } asset_type;
 
-extern const asset_type json_asset, text_asset;
+extern const asset_type json_asset, model_asset, text_asset;
 
 #endif

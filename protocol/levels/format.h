@@ -11,6 +11,7 @@ typedef struct level_source {
     const char *folder;     // which no path may leave; NULL if there is none
     const char *path;       // its own in that folder, for folder_resolve; "" will do at the top
     world_value document;   // a level's JSON
+    world_buffer binary;    // the buffer that a GLB packs beside its JSON
     world_buffer *warnings; // a line each
 } level_source;
 
@@ -21,7 +22,7 @@ typedef struct level_format {
     bool (*import)(const level_source *source, world_writer *level, world_error *error);
 } level_format;
 
-extern const level_format rig_format;
+extern const level_format gltf_format, rig_format;
 
 void level_warn(const level_source *source, const char *format, ...) WORLD_PRINTF(2);
 

@@ -15,11 +15,12 @@
 #include "protocol/decode.h"
 #include "protocol/file.h"
 #include "protocol/folder.h"
+#include "protocol/gltf/container.h"
 
 enum { LONGEST_WARNING_BYTES = 1024 };
 
 // A document that none of them recognises is a native level.
-static const level_format *const formats[] = {&rig_format};
+static const level_format *const formats[] = {&gltf_format, &rig_format};
 
 void level_warn(const level_source *source, const char *format, ...)
 {
@@ -70,13 +71,14 @@ world_value level_make_native(const level_source *source, world_writer *scratch,
 // Each form is freed as soon as the next exists, since a large level needs the room.
 bool level_read(level_source source, world_buffer *bytes, world_writer *level, world_error *error)
 {
-    if (decode_text(bytes, error)) {
+    if (gltf_unpack(bytes, &source.binary, error) && decode_text(bytes, error)) {
         source.document = world_json_parse((const char *)bytes->bytes, bytes->size, level, error);
     }
     world_buffer_free(bytes);
     world_writer converted = {0};
     bool is_object = source.document.bytes != NULL && value_expect(source.document, WORLD_OBJECT, error);
     world_value native = is_object ? level_make_native(&source, &converted, error) : (world_value){0};
+    world_buffer_free(&source.binary);
     if (native.bytes != source.document.bytes) {
         replace(level, &converted);
     }

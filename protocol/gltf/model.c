@@ -1,0 +1,90 @@
+// The `model` asset: a glTF or GLB file as plain data.
+
+#include <world/json.h>
+
+#include "base/text.h"
+#include "protocol/assets/type.h"
+#include "protocol/decode.h"
+#include "protocol/gltf/container.h"
+#include "protocol/gltf/gltf.h"
+
+static bool check_version(gltf_reader *reader)
+{
+    const char *version =
+        world_value_text(world_value_get(world_value_get(reader->source->document, "asset"), "version"));
+    if (version == NULL) {
+        return gltf_fail(reader, "asset.version", "expected \"2.0\", which every glTF 2.0 file has");
+    }
+    if (version[0] != '2' || (version[1] != '.' && version[1] != 0)) {
+        world_error_set(reader->error, WORLD_UNSUPPORTED, "is \"%.40s\"; export the file as glTF 2.0", version);
+        return world_error_within(reader->error, "asset.version");
+    }
+    return true;
+}
+
+// Those that are read, that have a warning of their own, or that only change how things look.
+static bool is_harmless(const char *extension)
+{
+    static const char *const parts[] = {"_mesh_quantization", "_compression", "_texture", "_materials", "_lights"};
+    for (size_t i = 0; i < WORLD_COUNT(parts); i++) {
+        if (strstr(extension, parts[i]) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of_losses(const gltf_reader *reader)
+{
+    if (reader->has_compression) {
+        level_warn(reader->source, "triangles and keyframes that are compressed with Draco or meshopt are left out; "
+                                   "export the file without compression to use them");
+    }
+    WORLD_EACH_ITEM(world_value_get(reader->source->document, "extensionsRequired"), extension) {
+        const char *name = text_or_empty(world_value_text(extension.value));
+        if (!is_harmless(name)) {
+            level_warn(reader->source, "the required extension %.100s is passed over", name);
+        }
+    }
+}
+
+bool gltf_write_model(const level_source *source, world_writer *data, world_error *error)
+{
+    if (world_value_count(world_value_get(source->document, "nodes")) > GLTF_MAX_NODES) {
+        world_error_set(error, WORLD_LIMIT, "a model has %d nodes at most", GLTF_MAX_NODES);
+        return world_error_within(error, "nodes");
+    }
+    gltf_reader reader = {.source = source, .error = error};
+    world_write_object(data, NULL);
+    bool done = check_version(&reader) && gltf_list_buffers(&reader) && gltf_list_accessors(&reader) &&
+                gltf_write_meshes(&reader, data) && gltf_write_nodes(&reader, data) &&
+                gltf_write_animations(&reader, data);
+    world_write_end(data);
+    if (done) {
+        warn_of_losses(&reader);
+    }
+    ARRAY_EACH(&reader.buffers, buffer) {
+        world_buffer_free(&buffer->owned);
+    }
+    array_free(&reader.buffers);
+    array_free(&reader.views);
+    array_free(&reader.accessors);
+    array_free(&reader.nodes);
+    return done;
+}
+
+static bool read_model(const level_source *source, world_buffer *bytes, world_writer *data, world_error *error)
+{
+    level_source model = *source;
+    world_writer parsed = {0};
+    model.binary = (world_buffer){0};
+    model.document = gltf_unpack(bytes, &model.binary, error) && decode_text(bytes, error)
+                         ? world_json_parse((const char *)bytes->bytes, bytes->size, &parsed, error)
+                         : (world_value){0};
+    bool done = model.document.bytes != NULL && gltf_write_model(&model, data, error);
+    world_buffer_free(&model.binary);
+    world_writer_free(&parsed);
+    return done;
+}
+
+const asset_type model_asset = {"model", (const char *const[]){"gltf", "glb", NULL}, read_model};
