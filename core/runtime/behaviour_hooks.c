@@ -25,6 +25,7 @@ void behaviour_run_hook(world *w, behaviour_kind *kind, world_instance instance,
     call.self.instance = instance;
     call.self.entity = entity;
     hook(w, &call.self);
+    hook_call_repair(&call);
     runtime_leave(w);
 }
 

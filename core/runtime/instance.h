@@ -26,4 +26,8 @@ hook_call hook_call_in_frame(world *w, float dt, void *context);
 // After the last hook of a call that was read-only: reports any writes that it dropped.
 void hook_call_finish(hook_call *call);
 
+// After a hook that can run between ticks. A snapshot may be taken before the next tick's repair, and could not be read
+// back with a stray choice in it, or with state written after its behaviour had gone.
+void hook_call_repair(const hook_call *call);
+
 #endif

@@ -15,6 +15,9 @@ static void run(const service *each, world_hook *hook, hook_call call)
     call.self.instance = (world_instance){each->rows, ONLY_ROW};
     hook(call.w, &call.self);
     hook_call_finish(&call);
+    if (runtime_is_setting_up(call.w)) {
+        hook_call_repair(&call);
+    }
 }
 
 // A service without state has no row, and so adds nothing to the hash. One that a restored snapshot lacked starts

@@ -166,6 +166,8 @@ Test(mayhem, a_world_goes_on_the_same_when_restored_and_when_unobserved)
         assert_ok(observed, world_load_level(observed, test_json("{" LEVEL "'entities':[]}")));
         assert_ok(alone, world_load_level(alone, test_json("{" LEVEL "'entities':[]}")));
         for (int tick = 0; tick < TICKS; tick++) {
+            do_a_deed(observed);
+            do_a_deed(alone);
             test_restores(observed, make, feed, 1);
             feed(alone);
             assert_ok(alone, world_step(alone));

@@ -150,3 +150,34 @@ Test(reentry, a_service_with_or_without_state_owns_timers_and_subscriptions)
     cr_assert(rings[0] == 4 && rings[1] == 4, "%d and %d", rings[0], rings[1]);
     test_finish(w);
 }
+
+static void choose_badly(world *w, const world_self *self)
+{
+    *(uint32_t *)world_state(self, 0) = 9;
+}
+
+static void write_when_gone(world *w, const world_self *self)
+{
+    uint32_t *mood = world_state(self, 0);
+    world_detach(w, self->instance);
+    *mood = 1;
+}
+
+static world *with_careless_hooks(void)
+{
+    static const char *const moods[] = {"calm", "cross", NULL};
+    static const world_field state[] = {{.name = "mood", .type = WORLD_ENUM, .choices = moods}};
+    world *w = test_world(NULL);
+    world_register_service(w, &(world_service_def){"moody", WORLD_FIELDS(state), .init = choose_badly});
+    world_register_behaviour(w, &(world_behaviour_def){"moody", .state = WORLD_FIELDS(state), .attach = choose_badly});
+    world_register_behaviour(w, &(world_behaviour_def){"shy", .state = WORLD_FIELDS(state), .attach = write_when_gone});
+    return w;
+}
+
+Test(reentry, a_snapshot_taken_between_a_careless_hook_and_the_next_tick_can_be_restored)
+{
+    world *w = with_careless_hooks();
+    test_create(w, "{'components':{'behaviours':[{'name':'moody'},{'name':'shy'}]}}");
+    test_restores(w, with_careless_hooks, NULL, 1);
+    test_finish(w);
+}
