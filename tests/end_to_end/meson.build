@@ -4,3 +4,4 @@ test_sources += files('client.c', 'serve_network_test.c', 'serve_recording_test.
 test_sources += files('log_test.c', 'plugin_test.c')
 test_sources += files('convert_test.c')
 test_sources += files('gltf_test.c')
+test_sources += files('variants_test.c')
