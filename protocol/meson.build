@@ -2,6 +2,7 @@ library_sources += files('decode.c', 'file.c', 'json/check.c', 'json/digits.c', 
 library_sources += files('lines.c', 'rpc.c')
 library_sources += files('levels/level_file.c', 'levels/rig.c', 'levels/rig_schemas.c')
 library_sources += files('hashes_file.c', 'inputs_file.c', 'line_file.c', 'results.c')
+subdir('levels/iwsdk')
 library_sources += files('log_file.c', 'plugin_file.c')
 library_sources += files('assets/asset_file.c', 'assets/json.c', 'assets/text.c')
 library_sources += files('folder.c', 'levels/steps.c', 'prepare.c')

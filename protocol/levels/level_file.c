@@ -20,7 +20,7 @@
 enum { LONGEST_WARNING_BYTES = 1024 };
 
 // A document that none of them recognises is a native level.
-static const level_format *const formats[] = {&gltf_format, &rig_format};
+static const level_format *const formats[] = {&gltf_format, &rig_format, &iwsdk_format};
 
 void level_warn(const level_source *source, const char *format, ...)
 {

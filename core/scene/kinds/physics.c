@@ -12,22 +12,26 @@ static const world_field rigidbody_fields[] = {
     {"angularVelocity", WORLD_VEC3},
     {"linearDamping", WORLD_F32, RANGE_NOT_NEGATIVE},
     {"angularDamping", WORLD_F32, RANGE_NOT_NEGATIVE},
+    {"centerOfMass", WORLD_VEC3},
+    {"force", WORLD_VEC3},
 };
 
 static const world_field collider_fields[] = {
-    {"shape", WORLD_ENUM, CHOICES("box", "sphere", "capsule", "cylinder", "plane")},
+    {"shape", WORLD_ENUM, CHOICES("box", "sphere", "capsule", "cylinder", "plane", "hull", "mesh")},
     {"size", WORLD_VEC3, .initial = {1, 1, 1}, RANGE_POSITIVE},
     {"radius", WORLD_F32, .initial = {0.5}, RANGE_POSITIVE},
     {"height", WORLD_F32, .initial = {1}, RANGE_POSITIVE},
+    {"density", WORLD_F32, .initial = {1}, RANGE_POSITIVE},
     {"friction", WORLD_F32, .initial = {0.5}, RANGE_NOT_NEGATIVE},
     {"restitution", WORLD_F32, RANGE_UNIT},
 };
 
 static const world_field parts[] = {
     {"rigidbody", WORLD_VALUE,
-     "type, mass, gravityScale, linearVelocity, angularVelocity, linearDamping and angularDamping.",
+     "type, mass, gravityScale, linearVelocity, angularVelocity, linearDamping, angularDamping, centerOfMass and "
+     "force.",
      .shape = WORLD_OBJECT},
-    {"collider", WORLD_VALUE, "shape, size, radius, height, friction and restitution.", .shape = WORLD_OBJECT},
+    {"collider", WORLD_VALUE, "shape, size, radius, height, density, friction and restitution.", .shape = WORLD_OBJECT},
 };
 
 static bool check(world *w, world_entity entity, world_value value, const world_datum *given, void *context)
