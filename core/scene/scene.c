@@ -18,7 +18,7 @@ static void install(world *w, void *state)
     prefabs_install(w);
 
     static void (*const features[])(world *) = {
-        identity_install,         kinds_install,  velocity_install,      entity_commands_install,
+        identity_install,         kinds_install,  velocity_install,      drivers_install, entity_commands_install,
         reading_commands_install, wiring_install, level_service_install,
     };
     for (size_t i = 0; i < WORLD_COUNT(features); i++) {

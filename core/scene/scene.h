@@ -141,6 +141,7 @@ void describe_identity(const world *w, world_entity entity, world_writer *writer
 void identity_install(world *w);
 void kinds_install(world *w);
 void velocity_install(world *w);
+void drivers_install(world *w);
 void entity_commands_install(world *w);
 void reading_commands_install(world *w);
 

@@ -1,4 +1,5 @@
 test_sources += files(
+  'drivers_test.c',
   'factory_test.c',
   'hierarchy_test.c',
   'kinds_test.c',
