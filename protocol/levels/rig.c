@@ -1,9 +1,7 @@
 // Imports Rig documents: first every id, so that references may point forwards, then the components, then the
-// hierarchy as a whole. Entities keep their order, and each id becomes a key.
+// hierarchy as a whole. Each id becomes a key.
 
 #include "protocol/levels/rig.h"
-
-#include <world/level.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -12,12 +10,12 @@
 
 enum { KNOWN_MAJOR = 0, KNOWN_MINOR = 26, MOST_NAMED = 12 };
 
-// The kinds of component that no schema reads.
-typedef struct passed_over {
+// The kinds of `rig.` component that no schema reads.
+typedef struct unknown_kinds {
     const char *names[MOST_NAMED];
     size_t count;
     bool has_more;
-} passed_over;
+} unknown_kinds;
 
 // Ids
 
@@ -88,7 +86,7 @@ static bool add_entity(rig_scene *scene, world_value entry, world_error *error)
 
 // Components
 
-static bool is_component_key(const char *key)
+bool rig_is_component_key(const char *key)
 {
     static const char word[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
     if (strncmp(key, "rig.", strlen("rig.")) != 0 && strncmp(key, "x.", strlen("x.")) != 0) {
@@ -99,37 +97,55 @@ static bool is_component_key(const char *key)
     return dot > group && dot[0] == '.' && dot[1] != 0 && dot[1 + strspn(dot + 1, word)] == 0;
 }
 
-static void pass_over(passed_over *passed, const char *name)
+static void note_unknown(unknown_kinds *unknown, const char *name)
 {
-    for (size_t i = 0; i < passed->count; i++) {
-        if (text_equal(passed->names[i], name)) {
+    for (size_t i = 0; i < unknown->count; i++) {
+        if (text_equal(unknown->names[i], name)) {
             return;
         }
     }
-    if (passed->count < MOST_NAMED) {
-        passed->names[passed->count++] = name;
+    if (unknown->count < MOST_NAMED) {
+        unknown->names[unknown->count++] = name;
     } else {
-        passed->has_more = true;
+        unknown->has_more = true;
     }
 }
 
-static bool read_component(const rig_scene *scene, rig_entity *entity, const world_item *component, passed_over *passed,
-                           world_error *error)
+// Rig has no {"x":…} form of a vector.
+static bool expect_arrays(world_fields fields, const world_datum *data, world_error *error)
+{
+    for (size_t i = 0; i < fields.count; i++) {
+        bool is_vector = fields.items[i].type >= WORLD_VEC2 && fields.items[i].type <= WORLD_COLOR;
+        if (is_vector && data[i].given.bytes != NULL && !value_expect(data[i].given, WORLD_ARRAY, error)) {
+            return world_error_within(error, "%s", fields.items[i].name);
+        }
+    }
+    return true;
+}
+
+static bool read_component(const rig_scene *scene, rig_entity *entity, const world_item *component,
+                           unknown_kinds *unknown, world_error *error)
 {
     const rig_schema *schema = rig_find_schema(component->key);
     if (schema == NULL) {
-        pass_over(passed, component->key);
-        return is_component_key(component->key) ||
+        if (text_equal(component->key, RIG_NATIVE)) {
+            return value_expect(component->value, WORLD_OBJECT, error);
+        }
+        if (component->key[0] != 'x') {
+            note_unknown(unknown, component->key);
+        }
+        return rig_is_component_key(component->key) ||
                world_error_set(error, WORLD_INVALID,
                                "a component is named rig.GROUP.NAME or x.VENDOR.NAME, in lower case");
     }
     world_datum data[WORLD_MAX_FIELDS];
     return value_expect(component->value, WORLD_OBJECT, error) &&
            world_read_fields(NULL, schema->fields, component->value, data, error) &&
-           schema->read(scene, entity, component->value, data, error);
+           expect_arrays(schema->fields, data, error) &&
+           (schema->read == NULL || schema->read(scene, entity, component->value, data, error));
 }
 
-static bool read_entities(rig_scene *scene, world_value entries, passed_over *passed, world_error *error)
+static bool read_entities(rig_scene *scene, world_value entries, unknown_kinds *unknown, world_error *error)
 {
     WORLD_EACH_ITEM(entries, entry) {
         if (!add_entity(scene, entry.value, error)) {
@@ -138,7 +154,7 @@ static bool read_entities(rig_scene *scene, world_value entries, passed_over *pa
     }
     for (size_t i = 0; i < scene->entities.count; i++) {
         WORLD_EACH_ITEM(scene->entities.items[i].components, component) {
-            if (!read_component(scene, &scene->entities.items[i], &component, passed, error)) {
+            if (!read_component(scene, &scene->entities.items[i], &component, unknown, error)) {
                 return world_error_within(error, "entities[%zu].components[\"%.100s\"]", i, component.key);
             }
         }
@@ -146,15 +162,15 @@ static bool read_entities(rig_scene *scene, world_value entries, passed_over *pa
     return true;
 }
 
-static void warn_of(const passed_over *passed, const level_source *source)
+static void warn_of(const unknown_kinds *unknown, const level_source *source)
 {
     world_buffer list = {0};
-    for (size_t i = 0; i < passed->count; i++) {
-        world_buffer_print(&list, "%s%.60s", i > 0 ? ", " : "", passed->names[i]);
+    for (size_t i = 0; i < unknown->count; i++) {
+        world_buffer_print(&list, "%s%.60s", i > 0 ? ", " : "", unknown->names[i]);
     }
-    if (passed->count > 0) {
-        level_warn(source, "these components are passed over: %s%s", world_buffer_text(&list),
-                   passed->has_more ? " and others" : "");
+    if (unknown->count > 0) {
+        level_warn(source, "these components are kept as unchecked data: %s%s", world_buffer_text(&list),
+                   unknown->has_more ? " and others" : "");
     }
     world_buffer_free(&list);
 }
@@ -188,7 +204,7 @@ static void cut_chains(rig_scene *scene, const level_source *source)
     ARRAY_EACH(&scene->entities, entity) {
         bool inherits = entity->parent != NULL && entity->parent->transform.bytes != NULL;
         if (inherits && entity->has_children && entity->transform.bytes == NULL) {
-            entity->parent = NULL;
+            entity->is_cut = true;
             first = count++ == 0 ? entity->id : first;
         }
     }
@@ -199,27 +215,6 @@ static void cut_chains(rig_scene *scene, const level_source *source)
 }
 
 // The document
-
-static void write_level(const rig_scene *scene, world_writer *level)
-{
-    world_write_object(level, NULL);
-    world_write_array(level, "entities");
-    for (size_t i = 0; i < scene->entities.count; i++) {
-        const rig_entity *entity = &scene->entities.items[i];
-        world_write_object(level, NULL);
-        world_write_text(level, "key", entity->id);
-        world_write_value(level, "name", entity->name);
-        if (entity->parent != NULL) {
-            world_write_text(level, "parent", entity->parent->id);
-        }
-        world_write_value(level, "tags", entity->tags);
-        world_write_value(level, "transform", entity->transform);
-        world_write_end(level);
-    }
-    world_write_end(level);
-    world_write_number(level, "version", WORLD_LEVEL_VERSION);
-    world_write_end(level);
-}
 
 static bool check_version(const level_source *source, world_error *error)
 {
@@ -250,14 +245,14 @@ static bool import(const level_source *source, world_writer *level, world_error 
     };
     world_datum data[WORLD_COUNT(envelope)];
     rig_scene scene = {0};
-    passed_over passed = {0};
+    unknown_kinds unknown = {0};
     bool ok = world_read_fields(NULL, (world_fields)WORLD_FIELDS(envelope), source->document, data, error) &&
               check_version(source, error) && expect_member(source->document, "entities", WORLD_ARRAY, error) &&
-              read_entities(&scene, data[1].given, &passed, error) && refuse_cycles(&scene, error);
+              read_entities(&scene, data[1].given, &unknown, error) && refuse_cycles(&scene, error);
     if (ok) {
-        warn_of(&passed, source);
+        warn_of(&unknown, source);
         cut_chains(&scene, source);
-        write_level(&scene, level);
+        rig_write_level(&scene, source, level);
     }
     array_free(&scene.entities);
     map_free(&scene.number_of_id);

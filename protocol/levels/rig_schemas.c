@@ -1,4 +1,4 @@
-// The Rig schemas that we act on. Each is a closed object, described by fields and read by one function.
+// The Rig schemas that we know. Each is a closed object, described by fields; a function reads what they cannot state.
 
 #include "protocol/levels/rig.h"
 
@@ -79,21 +79,101 @@ static bool read_transform(const rig_scene *scene, rig_entity *entity, world_val
 {
     (void)scene;
     (void)data;
+    (void)error;
     entity->transform = component;
-    WORLD_EACH_ITEM(component, vector) {
-        // Rig has no {"x":…} form.
-        if (!value_expect(vector.value, WORLD_ARRAY, error)) {
-            return world_error_within(error, "%s", vector.key);
+    return true;
+}
+
+// For a tween or a binding.
+static bool read_driver(const rig_scene *scene, rig_entity *entity, world_value component, const world_datum *data,
+                        world_error *error)
+{
+    (void)entity;
+    (void)data;
+    WORLD_EACH_ITEM(component, member) {
+        rig_entity *found;
+        bool refers = text_equal(member.key, "target") || text_equal(member.key, "source");
+        if (refers && !rig_resolve(scene, member.value, &found, error)) {
+            return world_error_within(error, "%s", member.key);
         }
     }
     return true;
 }
 
+#define ONE_OF(...)                                                                                                    \
+    .choices = (const char *const[])                                                                                   \
+    {                                                                                                                  \
+        __VA_ARGS__, NULL                                                                                              \
+    }
+
+static const world_field tween_fields[] = {
+    {"target", WORLD_VALUE, .required = true},
+    {"propertyKey", WORLD_STRING, .required = true},
+    {"from", WORLD_F32, .required = true},
+    {"to", WORLD_F32, .required = true},
+    {"duration", WORLD_F32, .required = true},
+    {"elapsed", WORLD_F32},
+    {"easing", WORLD_ENUM, ONE_OF("linear", "ease-in", "ease-out", "ease-in-out")},
+    {"loop", WORLD_BOOL},
+    {"playing", WORLD_BOOL},
+};
+
+static const world_field lfo_fields[] = {
+    {"waveform", WORLD_ENUM, ONE_OF("sine", "tri", "saw", "square"), .required = true},
+    {"frequency", WORLD_F32, .required = true},
+    {"amplitude", WORLD_F32},
+    {"offset", WORLD_F32},
+    {"phase", WORLD_F32},
+};
+
+static const world_field binding_fields[] = {
+    {"source", WORLD_VALUE, .required = true},
+    {"target", WORLD_VALUE, .required = true},
+    {"propertyKey", WORLD_STRING, .required = true},
+    {"depth", WORLD_F32},
+    {"min", WORLD_F32},
+    {"max", WORLD_F32},
+    {"additive", WORLD_BOOL},
+};
+
+static const world_field body_fields[] = {
+    {"velocity", WORLD_VEC3},
+    {"mass", WORLD_F32},
+    {"drag", WORLD_F32, .max = 1},
+    {"gravity", WORLD_VEC3},
+};
+
+static const world_field visibility_fields[] = {{"visible", WORLD_BOOL, .required = true}};
+
+static const world_field anchor_fields[] = {
+    {"point", WORLD_ENUM,
+     ONE_OF("top-left", "top-center", "top-right", "middle-left", "center", "middle-right", "bottom-left",
+            "bottom-center", "bottom-right"),
+     .required = true},
+    {"height", WORLD_ENUM, ONE_OF("min", "center", "max")},
+    {"offset", WORLD_VEC2},
+};
+
+static const world_field asset_fields[] = {
+    {"kind", WORLD_ENUM, ONE_OF("image", "audio", "video", "model", "font", "document", "other"), .required = true},
+    {"path", WORLD_STRING, .required = true},
+    {"loop", WORLD_BOOL},
+};
+
 static const rig_schema schemas[] = {
-    {"rig.meta.named", WORLD_FIELDS(named_fields), read_named},
-    {"rig.meta.tags", WORLD_FIELDS(tags_fields), read_tags},
-    {"rig.spatial.relationship", WORLD_FIELDS(relationship_fields), read_relationship},
-    {"rig.spatial.transform", WORLD_FIELDS(transform_fields), read_transform},
+    {"rig.meta.named", WORLD_FIELDS(named_fields), read_named, ""},
+    {"rig.meta.tags", WORLD_FIELDS(tags_fields), read_tags, ""},
+    {"rig.spatial.relationship", WORLD_FIELDS(relationship_fields), read_relationship, ""},
+    {"rig.spatial.transform", WORLD_FIELDS(transform_fields), read_transform, ""},
+    {"rig.mod.lfo", WORLD_FIELDS(lfo_fields), NULL, "lfo"},
+    {"rig.mod.binding", WORLD_FIELDS(binding_fields), read_driver, "binding"},
+    {"rig.anim.tween", WORLD_FIELDS(tween_fields), read_driver, "tween"},
+    {"rig.sim.rigidbody", WORLD_FIELDS(body_fields), NULL, "pointMass"},
+    {"rig.render.visibility", WORLD_FIELDS(visibility_fields), NULL, "visibility"},
+    {"rig.media.asset_ref", WORLD_FIELDS(asset_fields)},
+    {"rig.spatial.anchor", WORLD_FIELDS(anchor_fields)},
+    {"rig.spatial.group"},
+    {"rig.spatial.vertex"},
 };
 
 const rig_schema *rig_find_schema(const char *name)
@@ -104,4 +184,20 @@ const rig_schema *rig_find_schema(const char *name)
         }
     }
     return NULL;
+}
+
+const rig_schema *rig_find_native(const char *native)
+{
+    for (size_t i = 0; i < WORLD_COUNT(schemas); i++) {
+        if (schemas[i].native != NULL && text_equal(schemas[i].native, native)) {
+            return &schemas[i];
+        }
+    }
+    return NULL;
+}
+
+bool rig_is_data(const char *key)
+{
+    const rig_schema *schema = rig_find_schema(key);
+    return schema != NULL ? schema->native == NULL : !text_equal(key, RIG_NATIVE) && !text_equal(key, RIG_PERSISTENT);
 }

@@ -80,7 +80,7 @@ Test(level_file, rig_gives_keys_names_tags_and_poses_and_one_warning)
     cr_assert_str_eq(test_print(world_get_tags(w, cup)), "['a','z']");
     assert_near(test_position(w, cup), 11, 0, 0);
     cr_assert_str_eq(world_buffer_text(&warnings),
-                     "a.rig: these components are passed over: x.a.b, rig.render.light\n");
+                     "a.rig: these components are kept as unchecked data: rig.render.light\n");
     test_finish(w);
 }
 
@@ -106,6 +106,9 @@ Test(level_file, a_rig_error_gives_the_path_in_the_rig_document)
         {ENTITY("a", PARENT("3")), "parent: expected an entity's id or null"},
         {ENTITY("a", PARENT("'a'")), "\"a\" would be its own ancestor"},
         {ENTITY("a", PARENT("'b'")) "," ENTITY("b", PARENT("'a'")), "its own ancestor, through \"b\""},
+        {ENTITY("a", "'rig.mod.binding':{'source':'b','target':null,'propertyKey':'x'}"), "source: no entity"},
+        {ENTITY("a", "'rig.mod.lfo':{'waveform':'sin','frequency':1}"), "lfo\"].waveform: expected one of"},
+        {ENTITY("a", "'rig.spatial.vertex':{'x':1}"), "vertex\"].x: unknown field"},
         {ENTITY("a", "'Transform':{}"), "components[\"Transform\"]: a component is named"},
         {ENTITY("a", "'rig.spatial.transform':{'rotation':[0,0,0,0]}"), "transform\"].rotation: all zeroes"},
         {ENTITY("a", "'rig.spatial.transform':{'scale':{'x':1,'y':1,'z':1}}"), "scale: expected an array"},
