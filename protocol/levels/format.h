@@ -22,8 +22,7 @@ typedef struct level_format {
     bool (*import)(const level_source *source, world_writer *level, world_error *error);
 } level_format;
 
-extern const level_format iwsdk_format;
-extern const level_format gltf_format, rig_format;
+extern const level_format gltf_format, iwsdk_format, rig_format;
 
 void level_warn(const level_source *source, const char *format, ...) WORLD_PRINTF(2);
 

@@ -2,6 +2,8 @@
 
 #include <world/level_file.h>
 
+#include "protocol/file.h"
+#include "protocol/levels/format.h"
 #include "tests/end_to_end/process.h"
 #include "tests/support.h"
 
@@ -104,6 +106,24 @@ Test(iwsdk, physics_becomes_ours_and_a_missing_mesh_gets_a_stand_in)
     assert_contains(component(w, "b", "physics"), "'shape':'box','size':[0.2,0.2,0.2]");
     assert_contains(component(w, "c", "physics"), "'shape':'plane'");
     test_finish(w);
+}
+
+Test(iwsdk, one_warning_lists_the_kept_components_and_another_names_each_stand_in)
+{
+    const char *path = scratch_write("a.json", "{\"version\":\"iwsdk.scene.v1\",\"units\":\"meters\",\"nodes\":["
+                                               "{\"id\":\"a\",\"components\":{\"Robot\":{},\"PhysicsShape\":{}}},"
+                                               "{\"id\":\"b\",\"components\":{\"Robot\":{},\"light\":{}}}]}");
+    world_buffer bytes = {0};
+    world_buffer warnings = {0};
+    world_writer level = {0};
+    world_error error;
+    cr_assert(file_read(path, FILE_MAX_BYTES, &bytes, &error));
+    cr_assert(level_read((level_source){.name = "a", .path = "", .warnings = &warnings}, &bytes, &level, &error));
+    cr_assert_str_eq(world_buffer_text(&warnings),
+                     "a: node \"a\": the shape Auto needs a mesh that the file does not have; a box stands in\n"
+                     "a: these components are kept as data, and nothing acts on them: Robot, app/light\n");
+    world_buffer_free(&warnings);
+    world_writer_free(&level);
 }
 
 Test(iwsdk, a_bad_scene_is_refused_with_its_place_and_the_old_level_stays)
