@@ -9,7 +9,7 @@
 namespace
 {
 
-// Every format gets the same scene: roots with four children, each entity with a key and a position.
+// Each entity has a key and a position. Except in IWSDK, which gets a flat list, they are roots with four children.
 constexpr size_t family = 5;
 
 std::string key_of(size_t i)
@@ -34,6 +34,21 @@ std::string rig_entity(size_t i)
         i % family != 0 ? R"(,"rig.spatial.relationship":{"parent":)" + key_of(i - i % family) + "}" : "";
     return R"({"id":)" + key_of(i) + R"(,"components":{"rig.spatial.transform":{"position":)" + position_of(i) + "}" +
            parent + "}}";
+}
+
+std::string iwsdk_entity(size_t i)
+{
+    return R"({"id":)" + key_of(i) + R"(,"transform":{"position":)" + position_of(i) + "}}";
+}
+
+std::string gltf_entity(size_t i)
+{
+    std::string children;
+    for (size_t child = 1; child < family && i % family == 0; child++) {
+        children +=
+            (child == 1 ? R"(,"children":[)" : ",") + std::to_string(i + child) + (child + 1 == family ? "]" : "");
+    }
+    return R"({"name":)" + key_of(i) + R"(,"translation":)" + position_of(i) + children + "}";
 }
 
 struct format {
@@ -83,6 +98,9 @@ void run()
 {
     measure({"native", R"({"entities":[)", native_entity, 3});
     measure({"Rig", R"({"rig":"0.26.0","entities":[)", rig_entity, 3});
+    measure({"glTF", R"({"asset":{"version":"2.0"},"nodes":[)", gltf_entity, bench::no_target});
+    measure({"IWSDK", R"({"version":"iwsdk.scene.v1","units":"meters","resources":{},"nodes":[)", iwsdk_entity,
+             bench::no_target});
 }
 
 const bench::suite registered("loading", run);
