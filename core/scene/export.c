@@ -22,21 +22,28 @@ struct level_export {
 // Keys
 
 // A made-up key has the entity's slot in it, so two of them cannot be equal.
-static void write_key(level_export *self, world_entity entity, world_writer *writer, const char *member)
+void export_key(world *w, world_entity entity, world_writer *writer, const char *member)
 {
-    const char *key = world_get_key(self->world, entity);
+    const char *key = world_get_key(w, entity);
     char invented[64];
     if (key[0] == 0) {
-        size_t slot = id_slot(entity);
-        self->found_more |= !bitset_has(&self->needs_key, slot);
-        bitset_add(&self->needs_key, slot);
-        snprintf(invented, sizeof invented, "entity-%zu", slot + 1);
-        for (size_t attempt = 2; entity_with_key(&self->world->store, invented) != 0; attempt++) {
-            snprintf(invented, sizeof invented, "entity-%zu-%zu", slot + 1, attempt);
+        size_t number = id_slot(entity) + 1;
+        snprintf(invented, sizeof invented, "entity-%zu", number);
+        for (size_t attempt = 2; entity_with_key(&w->store, invented) != 0; attempt++) {
+            snprintf(invented, sizeof invented, "entity-%zu-%zu", number, attempt);
         }
         key = invented;
     }
     world_write_text(writer, member, key);
+}
+
+static void write_key(level_export *self, world_entity entity, world_writer *writer, const char *member)
+{
+    if (world_get_key(self->world, entity)[0] == 0 && !bitset_has(&self->needs_key, id_slot(entity))) {
+        bitset_add(&self->needs_key, id_slot(entity));
+        self->found_more = true;
+    }
+    export_key(self->world, entity, writer, member);
 }
 
 // Fields

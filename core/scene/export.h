@@ -7,6 +7,9 @@
 
 typedef struct level_export level_export;
 
+// Writes an entity's key, or else one that is made up for it and is no other's.
+void export_key(world *w, world_entity entity, world_writer *writer, const char *member);
+
 // Writes into the open object those of these fields of a row that differ from their defaults. An entity becomes its
 // key.
 void export_row(level_export *self, world_fields fields, const world_schema *rows, size_t row, world_writer *writer);

@@ -17,7 +17,8 @@
 #define RIG_PERSISTENT "x.worldd.persistent"
 
 // Writes a world as a Rig document, and a line in `warnings` for what it cannot hold. Changes no state.
-bool rig_export(world *w, world_writer *document, world_buffer *warnings);
+// `native` is the same world from world_export_level, which supplies whatever Rig has no schema for.
+bool rig_export(world *w, world_value native, world_writer *document, world_buffer *warnings);
 
 // Its text and values point into the document.
 typedef struct rig_entity {

@@ -1,12 +1,11 @@
 // Writes a world as a Rig document. What Rig has no schema for goes under `x.worldd`, which the importer reads back.
 
-#include <inttypes.h>
 #include <math.h>
 #include <world/world.h>
 
 #include "base/text.h"
 #include "protocol/levels/rig.h"
-#include "scene/assets.h"
+#include "scene/export.h"
 #include "scene/scene.h"
 #include "store/field.h"
 
@@ -15,23 +14,18 @@ typedef struct subject {
     world *w;
     world_entity entity;
     world_value origin;
+    world_value native; // its components, as a native level has them
     world_writer *out;
 } subject;
 
 // An entity with no key gets an id that is no other's key.
 static void write_id(world *w, world_entity entity, world_writer *out, const char *key)
 {
-    if (!world_exists(w, entity) || world_get_key(w, entity)[0] != 0) {
-        world_write_text(out, key, world_exists(w, entity) ? world_get_key(w, entity) : NULL);
-        return;
+    if (world_exists(w, entity)) {
+        export_key(w, entity, out, key);
+    } else {
+        world_write_null(out, key);
     }
-    world_buffer id = {0};
-    world_buffer_print(&id, "entity-%" PRIu64, entity);
-    while (entity_with_key(&w->store, world_buffer_text(&id)) != 0) {
-        world_buffer_print(&id, "_");
-    }
-    world_write_text(out, key, world_buffer_text(&id));
-    world_buffer_free(&id);
 }
 
 static world_entity entity_in(world_value value)
@@ -132,29 +126,6 @@ static bool is_implied_euler(const subject *self, const world_item *component)
     return implied.x == held.x && implied.y == held.y && implied.z == held.z;
 }
 
-static void write_as_native(world *w, const world_item *component, world_writer *out)
-{
-    const world_schema *schema = store_find_component(&w->store, component->key);
-    if (schema == NULL || schema->free_form || world_value_shape(component->value) != WORLD_OBJECT) {
-        world_write_value(out, component->key, component->value);
-        return;
-    }
-    world_write_object(out, component->key);
-    WORLD_EACH_ITEM(component->value, member) {
-        size_t index = fields_find(schema->def.fields, member.key, NULL);
-        const world_field *field = index != NO_SLOT ? &schema->def.fields.items[index] : NULL;
-        if (field != NULL && field->read_only) {
-            continue;
-        }
-        if (field != NULL && field->type == WORLD_ENTITY) {
-            write_id(w, entity_in(member.value), out, member.key);
-        } else {
-            world_write_value(out, member.key, member.value);
-        }
-    }
-    world_write_end(out);
-}
-
 // Closes the object in `scratch`, and copies it unless it is empty.
 static void write_unless_empty(world_writer *out, const char *key, world_writer *scratch)
 {
@@ -179,7 +150,7 @@ static void write_components(const subject *self, world_value components)
         } else if (is_rig_data(self->w, component.key)) {
             world_write_value(self->out, component.key, component.value);
         } else if (!text_equal(component.key, RIG_ORIGIN) && !is_implied_euler(self, &component)) {
-            write_as_native(self->w, &component, &native);
+            world_write_value(&native, component.key, world_value_get(self->native, component.key));
         }
     }
     write_unless_empty(self->out, RIG_NATIVE, &native);
@@ -216,10 +187,10 @@ static void write_identity(const subject *self)
     }
 }
 
-static void write_entity(world *w, world_entity entity, world_value described, world_writer *out)
+static void write_entity(world *w, world_entity entity, world_value described, world_value entry, world_writer *out)
 {
     world_value components = world_value_get(described, "components");
-    subject self = {w, entity, world_value_get(components, RIG_ORIGIN), out};
+    subject self = {w, entity, world_value_get(components, RIG_ORIGIN), world_value_get(entry, "components"), out};
     world_write_object(out, NULL);
     write_id(w, entity, out, "id");
     world_write_object(out, "components");
@@ -261,31 +232,21 @@ static void write_definitions(world *w, const world_schema *rows, world_writer *
     write_unless_empty(out, key, &listed);
 }
 
-static void write_assets(world *w, world_writer *out)
+// Less those that the importer makes again from the document.
+static void write_assets(world *w, world_value assets, world_writer *out)
 {
-    static const char *const priorities[] = {"critical", "background", "lazy"};
     const world_schema *references = store_find_component(&w->store, "rig.media.asset_ref");
     world_writer listed = {0};
     world_write_object(&listed, NULL);
-    EACH_ROW(scene_of(w)->assets, slot) {
-        world_asset asset = assets_at(w, slot);
-        if (text_equal(asset.name, RIG_HEADER) || world_has(w, entity_with_key(&w->store, asset.name), references)) {
-            continue;
+    WORLD_EACH_ITEM(assets, asset) {
+        if (!text_equal(asset.key, RIG_HEADER) && !world_has(w, entity_with_key(&w->store, asset.key), references)) {
+            world_write_value(&listed, asset.key, asset.value);
         }
-        world_write_object(&listed, asset.name);
-        world_write_text(&listed, "type", asset.type);
-        if (asset.path[0] == 0) {
-            world_write_value(&listed, "data", asset.data);
-        } else {
-            world_write_text(&listed, "path", asset.path);
-            world_write_text(&listed, "priority", priorities[asset.priority]);
-        }
-        world_write_end(&listed);
     }
     write_unless_empty(out, "assets", &listed);
 }
 
-static void write_header(world *w, world_writer *out)
+static void write_header(world *w, world_value native, world_writer *out)
 {
     world_writer header = {0};
     world_write_object(&header, NULL);
@@ -296,27 +257,31 @@ static void write_header(world *w, world_writer *out)
     }
     world_writer level = {0};
     world_write_object(&level, NULL);
-    write_assets(w, &level);
+    write_assets(w, world_value_get(native, "assets"), &level);
+    world_write_value(&level, "behaviours", world_value_get(native, "behaviours"));
     write_definitions(w, scene_of(w)->prefabs, &level, "prefabs");
+    world_write_value(&level, "resources", world_value_get(native, "resources"));
     write_definitions(w, w->declarations, &level, "schemas");
     write_settings(w, &level);
     write_unless_empty(&header, RIG_LEVEL, &level);
     write_unless_empty(out, "document", &header);
 }
 
-bool rig_export(world *w, world_writer *document, world_buffer *warnings)
+bool rig_export(world *w, world_value native, world_writer *document, world_buffer *warnings)
 {
     world_writer described = {0};
     bool whole = true;
     size_t unkeyed = 0;
+    world_item entry = world_value_first(world_value_get(native, "entities"));
     world_write_object(document, NULL);
     world_write_text(document, "rig", "0.26.0");
-    write_header(w, document);
+    write_header(w, native, document);
     world_write_array(document, "entities");
     for (world_entity entity = world_next_entity(w, 0); entity != 0 && whole; entity = world_next_entity(w, entity)) {
         world_writer_clear(&described);
         whole = world_describe_entity(w, entity, &described, NULL);
-        write_entity(w, entity, world_writer_value(&described), document);
+        write_entity(w, entity, world_writer_value(&described), entry.value, document);
+        world_value_next(&entry);
         unkeyed += world_get_key(w, entity)[0] == 0;
     }
     world_write_end(document);

@@ -297,8 +297,10 @@ void rig_write_level(rig_scene *scene, const level_source *source, world_writer 
     survey_drivers(scene, source);
     world_write_object(level, NULL);
     write_assets(scene, header, world_value_get(native, "assets"), level);
+    world_write_value(level, "behaviours", world_value_get(native, "behaviours"));
     write_entities(scene, level);
     world_write_value(level, "prefabs", world_value_get(native, "prefabs"));
+    world_write_value(level, "resources", world_value_get(native, "resources"));
     write_schemas(scene, world_value_get(native, "schemas"), level);
     world_write_value(level, "settings", world_value_get(native, "settings"));
     world_write_number(level, "version", WORLD_LEVEL_VERSION);

@@ -10,6 +10,7 @@
 #include "protocol/file.h"
 #include "protocol/folder.h"
 #include "protocol/levels/format.h"
+#include "protocol/levels/rig.h"
 #include "server/cli/simulation.h"
 #include "server/offline/ending.h"
 #include "server/offline/files.h"
@@ -74,16 +75,26 @@ static int open_level(const cli_call *call, world **w, world_error *error)
     return *w != NULL ? CLI_SUCCESS : CLI_FAILURE;
 }
 
+static world_value as_rig(world *w, world_value native, world_writer *document)
+{
+    world_buffer warnings = {0};
+    bool whole = rig_export(w, native, document, &warnings);
+    level_log_warnings(w, &warnings);
+    world_buffer_free(&warnings);
+    return whole ? world_writer_value(document) : (world_value){0};
+}
+
 static bool write_world(world *w, const char *folder, size_t format, const char *path, world_error *error)
 {
     world_writer native = {0};
+    world_writer rig = {0};
     world_buffer text = {0};
     world_value level = world_export_level(w, folder, &native);
+    if (level.bytes != NULL && format == FORMAT_RIG) {
+        level = as_rig(w, level, &rig);
+    }
     if (level.bytes == NULL) {
         *error = *world_last_error(w);
-    } else if (format == FORMAT_RIG) {
-        level = (world_value){0};
-        world_error_set(error, WORLD_UNSUPPORTED, "Rig documents cannot be written yet");
     }
     world_json_print_indented(level, &text);
     world_buffer_append(&text, "\n", 1);
@@ -94,6 +105,7 @@ static bool write_world(world *w, const char *folder, size_t format, const char 
                    files_replace(path, &text, error);
     world_buffer_free(&text);
     world_writer_free(&native);
+    world_writer_free(&rig);
     return written;
 }
 

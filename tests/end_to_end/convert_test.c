@@ -74,3 +74,22 @@ Test(convert, a_refusal_leaves_every_file_as_it_was)
     cr_assert_str_eq(scratch_read("level.json", NULL), level);
     expect(0, WORLDD("replay", "run.replay"));
 }
+
+Test(convert, rig_keeps_unknown_components_and_what_only_a_native_level_has)
+{
+    scratch_write("in.rig",
+                  "{\"rig\":\"0.26.0\",\"entities\":[{\"id\":\"a\",\"components\":{\"x.my.data\":{\"n\":7}}}]}");
+    assert_contains(expect(0, WORLDD("convert", "in.rig", "-", "--format", "rig")).out, "\"x.my.data\": {\"n\": 7}");
+
+    scratch_folder("source");
+    scratch_write("source/a.txt", "words");
+    scratch_write("source/level.json",
+                  "{\"assets\":{\"a\":\"a.txt\"},\"resources\":{\"materials\":{\"spare\":{\"opacity\":0.5}}},"
+                  "\"entities\":[{\"key\":\"box\",\"kind\":\"cube\",\"params\":{\"material\":\"spare\"}}]}");
+    expect(0, WORLDD("convert", "source/level.json", "out.rig"));
+    assert_contains(scratch_read("out.rig", NULL), "\"rig\": \"0.26.0\"");
+    const char *back = expect(0, WORLDD("convert", "out.rig", "-")).out;
+    assert_contains(back, "\"data\": \"words\"");
+    assert_contains(back, "\"spare\": {\"opacity\": 0.5}");
+    assert_contains(back, "\"material\": {\"name\": \"spare\"}");
+}

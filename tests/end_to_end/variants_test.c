@@ -16,6 +16,9 @@ static const struct {
      "'x.my.data':{'a':1,'b':2}}}]}\n",
      "{'entities':[{'components':{'x.my.data':{'b':2,'a':1},'rig.spatial.transform':{'position':[1,2,3]}},"
      "'id':'caf\\u00e9'}],'rig':'0.26.0'}"},
+    {"a.iwsdk.scene.json",
+     "{'version':'iwsdk.scene.v1',\n'units':'meters','resources':{},\n'nodes':[{'id':'a','name':'caf~'}]}\n",
+     "{'nodes':[{'name':'caf\\u00e9','id':'a'}],'resources':{},'units':'meters','version':'iwsdk.scene.v1'}"},
     {"a.gltf",
      "{'asset':{'version':'2.0'},\n'scenes':[{'nodes':[0]}],\n'nodes':[{'name':'caf~','translation':[1,2,3]}]}\n",
      "{'nodes':[{'translation':[1,2,3],'name':'caf\\u00e9'}],'scenes':[{'nodes':[0]}],'asset':{'version':'2.0'}}"},

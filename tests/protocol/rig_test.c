@@ -43,7 +43,9 @@ static world *load(const char *json)
 static const char *round_trip(world *w)
 {
     world_writer document = {0};
-    assert_ok(w, rig_export(w, &document, NULL));
+    world_writer native = {0};
+    assert_ok(w, rig_export(w, world_export_level(w, NULL, &native), &document, NULL));
+    world_writer_free(&native);
     const char *json = test_print(world_writer_value(&document));
     world_writer_free(&document);
     world *again = load(json);
