@@ -213,7 +213,11 @@ void creation_announce(world *w, world_entity entity, const char *kind)
     if (w->membership.watched.count > 0) {
         membership_report(w, id_slot(entity));
     }
-    scene_provide_listener(w, scene_of(w));
+    scene *self = scene_of(w);
+    if (self->models.model->count > 0 && schema_has_id(self->models.model, entity)) {
+        model_refresh(w, entity);
+    }
+    scene_provide_listener(w, self);
 }
 
 // Leaves `parent` 0 if it is to be waited for.
@@ -239,7 +243,9 @@ static bool find_parent(world *w, const creation *wanted, world_entity *parent)
 
 void creation_place(world *w, world_entity entity, const creation *wanted, world_entity parent)
 {
-    if (parent != 0) {
+    if (parent != 0 && model_is_loading(w, parent)) {
+        parent_await_model(scene_of(w), id_slot(entity), parent);
+    } else if (parent != 0) {
         parent_write(scene_of(w), id_slot(entity), parent);
     } else if (wanted->parent_key != NULL) {
         parent_await(scene_of(w), id_slot(entity), wanted->parent_key);
@@ -318,6 +324,8 @@ __attribute__((flatten)) world_entity world_spawn(world *w, const world_entity_d
         return 0;
     }
     scene *self = scene_of(w);
-    bool simple = is_bare(def) && !self->clearing && (def->parent == 0 || runtime_is_alive(w, def->parent));
+    bool simple = is_bare(def) && !self->clearing &&
+                  (def->parent == 0 || (runtime_is_alive(w, def->parent) &&
+                                        (self->models.model->count == 0 || !model_is_loading(w, def->parent))));
     return simple ? spawn_bare(w, self, def) : spawn_any(w, def);
 }

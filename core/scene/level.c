@@ -132,6 +132,12 @@ static bool attach_entity(world *w, const entry *each)
         return true;
     }
     world_entity parent = each->parent != 0 ? each->parent : entity_lookup(&w->store, each->parent_key, &w->error);
+    if (parent == 0 && model_named_by(w, each->parent_key) != 0) {
+        if (!each->survived) {
+            parent_await(scene_of(w), id_slot(each->entity), each->parent_key);
+        }
+        return true;
+    }
     return (parent != 0 && (each->survived || parent_set(w, each->entity, parent, PARENT_KEEP_LOCAL))) ||
            world_error_within(&w->error, "parent");
 }
@@ -145,10 +151,28 @@ static bool fit_out_entity(world *w, const entry *each)
     return each->survived ? creation_check_contents(w, &wanted) : creation_fit_out(w, each->entity, &wanted);
 }
 
+// Only now is it known which entities are models.
+static bool wait_for_model(world *w, const entry *each)
+{
+    scene *self = scene_of(w);
+    if (each->survived || (self->awaiting->count == 0 && self->models.model->count == 0)) {
+        return true;
+    }
+    if (each->parent_key != NULL && schema_has_id(self->awaiting, each->entity)) {
+        return model_check_node_key(w, each->parent_key) || world_error_within(&w->error, "parent");
+    }
+    world_entity parent = world_get_parent(w, each->entity);
+    if (parent != 0 && model_is_loading(w, parent)) {
+        parent_write(self, id_slot(each->entity), 0);
+        parent_await_model(self, id_slot(each->entity), parent);
+    }
+    return true;
+}
+
 // Every entity exists before any refers to another, so they may come in any order.
 static bool create_entities(world *w, world_value entities, entry *entries, size_t count)
 {
-    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity};
+    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, wait_for_model};
     bitset claimed = {0};
     WORLD_EACH_ITEM(entities, item) {
         if (!begin_entity(w, item.value, &claimed, &entries[item.index])) {
@@ -195,6 +219,9 @@ static bool populate(world *w, const world_datum *members)
         prefab_free(entries[i].instance);
     }
     free(entries);
+    if (whole && scene_of(w)->models.model->count > 0) {
+        parents_attach_awaited(w, scene_of(w));
+    }
     return whole;
 }
 

@@ -1,8 +1,12 @@
 // Changing an entity's parent, now or when the parent comes to exist.
 
+#include "scene/delete.h"
 #include "scene/scene.h"
 
-static const world_field awaiting_fields[] = {{.name = "key", .type = WORLD_STRING, .read_only = true}};
+static const world_field awaiting_fields[] = {
+    {.name = "key", .type = WORLD_STRING, .read_only = true},
+    {.name = "model", .type = WORLD_ENTITY, .read_only = true, .added_later = true},
+};
 
 void parents_install(world *w, scene *self)
 {
@@ -129,6 +133,28 @@ void parent_await(scene *self, size_t slot, const char *key)
     column_write_text(&self->awaiting->columns[0], slot, key);
 }
 
+void parent_await_model(scene *self, size_t slot, world_entity model)
+{
+    schema_add(self->awaiting, slot);
+    column_write(&self->awaiting->columns[1], slot, &model);
+}
+
+// 0 while the wait goes on. What waits for a model goes with it, as a child would.
+static world_entity find_awaited(world *w, const scene *self, world_entity entity)
+{
+    world_entity model = COLUMN_GET(&self->awaiting->columns[1], world_entity, id_slot(entity));
+    if (model == 0) {
+        return entity_lookup(&w->store, column_text(&self->awaiting->columns[0], id_slot(entity)), NULL);
+    }
+    if (!world_exists(w, model)) {
+        if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) == 0) {
+            delete_tree(w, entity);
+        }
+        return 0;
+    }
+    return model_is_loading(w, model) ? 0 : model;
+}
+
 void parents_attach_awaited(world *w, scene *self)
 {
     if (self->awaiting->count == 0) {
@@ -141,9 +167,8 @@ void parents_attach_awaited(world *w, scene *self)
     }
     ARRAY_EACH(&waiting, entity) {
         size_t slot = id_slot(*entity);
-        world_entity parent = entity_lookup(&w->store, column_text(&self->awaiting->columns[0], slot), NULL);
-        if (parent != 0 && schema_has_id(self->awaiting, *entity) &&
-            !parent_set(w, *entity, parent, PARENT_KEEP_LOCAL)) {
+        world_entity parent = schema_has_id(self->awaiting, *entity) ? find_awaited(w, self, *entity) : 0;
+        if (parent != 0 && !parent_set(w, *entity, parent, PARENT_KEEP_LOCAL)) {
             schema_remove(self->awaiting, slot / PAGE_SLOTS, bit_of(slot));
             world_log(w, WORLD_WARNING, "scene", "%s, so it stays at the scene root", w->error.message);
         }

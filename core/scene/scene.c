@@ -34,6 +34,7 @@ static void destroy(void *state)
     array_free(&self->sections);
     array_free(&self->links);
     matrices_free(&self->matrices);
+    models_free(&self->models);
     array_free(&self->marks);
     array_free(&self->walk);
     array_free(&self->sight.shown);
@@ -43,6 +44,7 @@ static void destroy(void *state)
 static void begin_tick(world *w, void *state)
 {
     creation_queue_flush(w, state);
+    models_refresh(w);
     parents_attach_awaited(w, state);
     scene_provide_listener(w, state);
 }

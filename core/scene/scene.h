@@ -6,6 +6,7 @@
 #include "runtime/runtime.h"
 #include "scene/links.h"
 #include "scene/matrices.h"
+#include "scene/model/model.h"
 
 enum { TRANSFORM_POSITION, TRANSFORM_ROTATION, TRANSFORM_SCALE };
 
@@ -35,6 +36,7 @@ typedef struct scene {
     world_schema *mesh, *camera, *audio, *listener, *visibility;
     resource_pool pools[POOL_COUNT];
     sight sight;
+    models models;
 
     registry factories;
     registry component_factories;
@@ -112,6 +114,10 @@ bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode 
 void parent_write(scene *self, size_t slot, world_entity parent);
 
 void parent_await(scene *self, size_t slot, const char *key);
+
+// Keeps the entity at the scene root until that model has loaded.
+void parent_await_model(scene *self, size_t slot, world_entity model);
+
 void parents_attach_awaited(world *w, scene *self);
 bool parents_check_state(world *w, scene *self);
 

@@ -61,6 +61,12 @@ static bool apply(world *w, world_entity entity, world_value value, const world_
     return self->kind->applied == NULL || self->kind->applied(w, entity);
 }
 
+static bool take(world *w, world_entity entity, void *context)
+{
+    const installed_kind *self = context;
+    return world_remove(w, entity, self->schema) && (self->kind->removed == NULL || self->kind->removed(w, entity));
+}
+
 static bool create(world *w, world_entity entity, const world_datum *params, void *context)
 {
     return apply(w, entity, (world_value){0}, params, context);
@@ -77,8 +83,8 @@ world_schema *kinds_add(world *w, const data_kind *kind)
     installed_kind *self = arena_allocate(&w->code, sizeof *self);
     *self = (installed_kind){kind, world_register_component(w, def)};
     if (kind->has_source || kind->check != NULL || kind->applied != NULL) {
-        world_register_component_factory(
-            w, &(world_component_factory_def){def->name, def->description, def->fields, check, apply, .context = self});
+        world_register_component_factory(w, &(world_component_factory_def){def->name, def->description, def->fields,
+                                                                           check, apply, take, .context = self});
     }
     if (kind->is_factory) {
         world_register_factory(

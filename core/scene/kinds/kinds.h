@@ -23,7 +23,7 @@
 // A component, with the rules that its schema cannot state. It must outlive the world.
 typedef struct data_kind {
     world_schema_def def;
-    bool has_source; // it begins with SOURCE_FIELDS
+    bool has_source; // its first field names an asset, as in SOURCE_FIELDS
     bool is_factory; // it is also a kind of entity, whose params are its fields
 
     // Optional. Gets every field as it would be after the change.
@@ -31,6 +31,9 @@ typedef struct data_kind {
 
     // Optional. The fields have been written.
     bool (*applied)(world *w, world_entity entity);
+
+    // Optional, with `applied`. The `remove` command has taken the component.
+    bool (*removed)(world *w, world_entity entity);
 } data_kind;
 
 world_schema *kinds_add(world *w, const data_kind *kind);

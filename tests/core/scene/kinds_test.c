@@ -5,7 +5,7 @@
 static world *furnished_world(void)
 {
     world *w = test_world(NULL);
-    assert_ok(w, world_load_level(w, test_json("{'assets':{'art':{'data':1}},'entities':[{'key':'a'},{'key':'b'}]}")));
+    assert_ok(w, world_load_level(w, test_json("{'assets':{'art':{'data':{}}},'entities':[{'key':'a'},{'key':'b'}]}")));
     return w;
 }
 

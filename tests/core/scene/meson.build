@@ -7,6 +7,7 @@ test_sources += files(
   'level_test.c',
   'lifecycle_test.c',
   'matrices_test.c',
+  'model_nodes_test.c',
   'model_test.c',
   'prefab_test.c',
   'resource_test.c',
