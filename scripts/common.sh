@@ -20,6 +20,7 @@ is_installed() {
     gcc) command -v "${compiler:-${CC:-cc}}" ;;
     libc6-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <stdio.h>' ;;
     ninja-build) command -v ninja ;;
+    nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libuv1-dev) pkg-config --exists libuv ;;
@@ -51,6 +52,13 @@ require() {
 # What a build needs, and any further packages.
 require_build_packages() {
     require gcc libc6-dev meson ninja-build pkg-config libcjson-dev libuv1-dev libxxhash-dev libzstd-dev "$@"
+}
+
+# What the JavaScript in checks/ imports, at the versions in its lock file.
+require_node_packages() {
+    require nodejs npm
+    [[ $root/checks/node_modules/.package-lock.json -nt $root/checks/package-lock.json ]] ||
+        npm ci --prefix "$root/checks" --no-audit --no-fund >&2
 }
 
 # The benchmarks' peers, from conda-forge. PEERS may name a prefix that has them already.
