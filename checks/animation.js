@@ -121,6 +121,9 @@ async function compare(file, clip, play, asModel) {
     }
     action.play();
     mixer.update(play.ticks / RATE);
+
+    // Files round their quaternions. three.js lets that scale the node, and for worldd only the direction counts.
+    gltf.scene.traverse((node) => node.quaternion.normalize());
     gltf.scene.updateMatrixWorld(true);
 
     const entityOf = simulate(file, asModel, clip, play);

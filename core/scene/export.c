@@ -177,6 +177,30 @@ static void write_component(level_export *self, size_t slot, world_item componen
     }
 }
 
+// Whether the entity's parent is a model that is loading, or one of its nodes. A level can say both.
+static bool waits_for_model(world *w, size_t slot)
+{
+    const column *awaited = scene_of(w)->awaiting->columns;
+    return world_exists(w, COLUMN_GET(&awaited[AWAITED_MODEL], world_entity, slot)) ||
+           model_is_loading(w, model_named_by(w, column_text(&awaited[AWAITED_KEY], slot)));
+}
+
+static void write_parent(level_export *self, world_entity entity, world_writer *writer)
+{
+    const column *awaited = scene_of(self->world)->awaiting->columns;
+    size_t slot = id_slot(entity);
+    world_entity parent = world_get_parent(self->world, entity);
+    if (waits_for_model(self->world, slot)) {
+        parent = COLUMN_GET(&awaited[AWAITED_MODEL], world_entity, slot);
+        if (parent == 0) {
+            world_write_text(writer, "parent", column_text(&awaited[AWAITED_KEY], slot));
+        }
+    }
+    if (parent != 0) {
+        write_key(self, parent, writer, "parent");
+    }
+}
+
 static void write_identity(level_export *self, world_entity entity, world_writer *writer)
 {
     const world *w = self->world;
@@ -186,9 +210,7 @@ static void write_identity(level_export *self, world_entity entity, world_writer
     if (world_get_name(w, entity)[0] != 0) {
         world_write_text(writer, "name", world_get_name(w, entity));
     }
-    if (world_get_parent(w, entity) != 0) {
-        write_key(self, world_get_parent(w, entity), writer, "parent");
-    }
+    write_parent(self, entity, writer);
     if (world_value_count(world_get_tags(w, entity)) > 0) {
         world_write_value(writer, "tags", world_get_tags(w, entity));
     }
@@ -256,6 +278,17 @@ static void write_level(level_export *self, world_writer *writer)
     world_writer_free(&part);
 }
 
+static size_t count_lost(world *w, const world_schema *schema)
+{
+    size_t count = schema->count;
+    if (schema == scene_of(w)->awaiting) {
+        EACH_ROW(schema, slot) {
+            count -= waits_for_model(w, slot);
+        }
+    }
+    return count;
+}
+
 static void warn_of_losses(world *w)
 {
     static const struct {
@@ -275,9 +308,9 @@ static void warn_of_losses(world *w)
         for (size_t i = 0; i < WORLD_COUNT(losses); i++) {
             what = text_equal(entry->name, losses[i].schema) ? losses[i].what : what;
         }
-        if (what != NULL && schema->count > 0) {
+        if (what != NULL && count_lost(w, schema) > 0) {
             world_log(w, WORLD_WARNING, "level", "a level cannot hold %s%s: %zu left out",
-                      is_from_code ? "rows of " : "", what, schema->count);
+                      is_from_code ? "rows of " : "", what, count_lost(w, schema));
         }
     }
 }

@@ -130,21 +130,21 @@ __attribute__((flatten)) bool world_set_parent(world *w, world_entity entity, wo
 void parent_await(scene *self, size_t slot, const char *key)
 {
     schema_add(self->awaiting, slot);
-    column_write_text(&self->awaiting->columns[0], slot, key);
+    column_write_text(&self->awaiting->columns[AWAITED_KEY], slot, key);
 }
 
 void parent_await_model(scene *self, size_t slot, world_entity model)
 {
     schema_add(self->awaiting, slot);
-    column_write(&self->awaiting->columns[1], slot, &model);
+    column_write(&self->awaiting->columns[AWAITED_MODEL], slot, &model);
 }
 
 // 0 while the wait goes on. What waits for a model goes with it, as a child would.
 static world_entity find_awaited(world *w, const scene *self, world_entity entity)
 {
-    world_entity model = COLUMN_GET(&self->awaiting->columns[1], world_entity, id_slot(entity));
+    world_entity model = COLUMN_GET(&self->awaiting->columns[AWAITED_MODEL], world_entity, id_slot(entity));
     if (model == 0) {
-        return entity_lookup(&w->store, column_text(&self->awaiting->columns[0], id_slot(entity)), NULL);
+        return entity_lookup(&w->store, column_text(&self->awaiting->columns[AWAITED_KEY], id_slot(entity)), NULL);
     }
     if (!world_exists(w, model)) {
         if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) == 0) {

@@ -105,6 +105,8 @@ static inline void transform_store(scene *self, size_t slot, world_vec3 position
 
 // parent.c
 
+enum { AWAITED_KEY, AWAITED_MODEL };
+
 typedef enum parent_mode { PARENT_KEEP_LOCAL, PARENT_KEEP_WORLD, PARENT_RESET } parent_mode;
 
 void parents_install(world *w, scene *self);

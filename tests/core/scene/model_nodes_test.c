@@ -1,5 +1,6 @@
 // Models, their nodes, and the playing of their clips.
 
+#include "scene/export.h"
 #include "scene/model/data.h"
 #include "tests/support.h"
 
@@ -82,6 +83,24 @@ Test(model_nodes, come_after_a_failure_and_a_retry_and_children_wait_for_them)
     test_restores(w, empty_world, NULL, 2);
     cr_assert(failed == 1 && loaded == 1);
     assert_near(test_position(w, world_lookup(w, "c")), 0, 1, 0);
+    test_finish(w);
+}
+
+Test(model_nodes, and_the_children_that_wait_for_them_survive_an_export)
+{
+    world *w = world_with("{'key':'a','kind':'model','params':{'asset':'far'}},{'key':'b','parent':'a'},"
+                          "{'key':'c','parent':'a/node2'},{'kind':'model','params':{'asset':'ship'}}");
+    world_writer level = {0};
+    world_describe_level(w, &level);
+    world *copy = empty_world();
+    assert_ok(copy, world_load_level(copy, world_writer_value(&level)));
+    test_call(copy, "deliverAsset", "{'request':2,'data':" SHIP "}");
+    test_step(copy, 1);
+    cr_assert_eq(world_entity_count(copy), 8);
+    cr_assert_eq(world_get_parent(copy, world_lookup(copy, "b")), world_lookup(copy, "a"));
+    assert_near(test_position(copy, world_lookup(copy, "c")), 0, 1, 0);
+    world_writer_free(&level);
+    test_finish(copy);
     test_finish(w);
 }
 
