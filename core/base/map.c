@@ -9,6 +9,8 @@
 
 #include "base/memory.h"
 
+enum { FIRST_CAPACITY = 16 };
+
 static size_t home_of(const map *table, uint64_t key)
 {
     return (size_t)((key * 0x9e3779b97f4a7c15) >> (64 - __builtin_ctzll(table->capacity)));
@@ -28,10 +30,10 @@ uint64_t map_get(const map *table, uint64_t key)
     return table->count > 0 ? table->entries[place_of(table, key)].value : 0;
 }
 
-static void grow(map *table)
+static void grow(map *table, size_t capacity)
 {
     map old = *table;
-    table->capacity = old.capacity > 0 ? old.capacity * 2 : 16;
+    table->capacity = capacity;
     table->entries = memory_zeroed(table->capacity, sizeof *table->entries);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].value != 0) {
@@ -39,6 +41,24 @@ static void grow(map *table)
         }
     }
     free(old.entries);
+}
+
+void map_reserve(map *table, size_t count)
+{
+    size_t capacity = FIRST_CAPACITY;
+    while (capacity / 2 <= count) {
+        capacity *= 2;
+    }
+    if (capacity > table->capacity) {
+        grow(table, capacity);
+    }
+}
+
+void map_prefetch(const map *table, uint64_t key)
+{
+    if (table->capacity > 0) {
+        __builtin_prefetch(&table->entries[home_of(table, key)]);
+    }
 }
 
 static void remove_at(map *table, size_t hole)
@@ -58,7 +78,7 @@ static void remove_at(map *table, size_t hole)
 void map_set(map *table, uint64_t key, uint64_t value)
 {
     if (table->count >= table->capacity / 2) {
-        grow(table);
+        grow(table, table->capacity > 0 ? table->capacity * 2 : FIRST_CAPACITY);
     }
     size_t place = place_of(table, key);
     bool present = table->entries[place].value != 0;

@@ -25,6 +25,12 @@ uint64_t map_get(const map *table, uint64_t key);
 // A value of 0 removes the key.
 void map_set(map *table, uint64_t key, uint64_t value);
 
+// Makes room for this many keys in all.
+void map_reserve(map *table, size_t count);
+
+// Starts to fetch a key's place from memory, for a call that follows soon.
+void map_prefetch(const map *table, uint64_t key);
+
 void map_free(map *table);
 
 // XXH3, 64 bits, no seed.

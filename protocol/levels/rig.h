@@ -24,6 +24,7 @@ bool rig_export(world *w, world_value native, world_writer *document, world_buff
 typedef struct rig_entity {
     const char *id;
     world_value components;
+    world_value surveyed; // the same, or absent if they only name and place it, which spares most entities every walk
     world_value name, tags, transform;
     struct rig_entity *parent;
     bool has_children;

@@ -102,11 +102,11 @@ static void write_euler(const rig_entity *entity, world_writer *level)
 static void write_components(const rig_scene *scene, const rig_entity *entity, world_writer *level,
                              world_writer *origin)
 {
-    world_value native = world_value_get(entity->components, RIG_NATIVE);
+    world_value native = world_value_get(entity->surveyed, RIG_NATIVE);
     world_writer_clear(origin);
     world_write_object(origin, NULL);
     world_write_object(level, "components");
-    WORLD_EACH_ITEM(entity->components, component) {
+    WORLD_EACH_ITEM(entity->surveyed, component) {
         const rig_schema *schema = rig_find_schema(component.key);
         if (rig_is_data(component.key)) {
             world_write_value(level, component.key, component.value);
@@ -203,7 +203,7 @@ static void write_entities(const rig_scene *scene, world_writer *level)
         if (entity->parent != NULL && !entity->is_cut) {
             world_write_text(level, "parent", entity->parent->id);
         }
-        if (world_value_get(entity->components, RIG_PERSISTENT).bytes != NULL) {
+        if (world_value_get(entity->surveyed, RIG_PERSISTENT).bytes != NULL) {
             world_write_boolean(level, "persistent", true);
         }
         world_write_value(level, "tags", entity->tags);
@@ -223,7 +223,7 @@ static void write_schemas(const rig_scene *scene, world_value native, world_writ
     world_write_object(level, "schemas");
     world_write_text(level, RIG_ORIGIN, "value");
     ARRAY_EACH(&scene->entities, entity) {
-        WORLD_EACH_ITEM(entity->components, component) {
+        WORLD_EACH_ITEM(entity->surveyed, component) {
             if (rig_is_data(component.key) && map_get(&seen, map_digest_text(component.key)) == 0) {
                 map_set(&seen, map_digest_text(component.key), 1);
                 world_write_text(level, component.key, "value");
