@@ -112,7 +112,8 @@ static bool wire_up(world *w, world_entity entity, world_value list)
     wire_list wires = {0};
     wire_list fresh = {0};
     bool done = read_list(w, entity, true, list, &wires);
-    for (wire *each = wires.items; done && each < wires.items + wires.count; each++) {
+    for (size_t i = 0; done && i < wires.count; i++) {
+        wire *each = &wires.items[i];
         bool is_new = each->instance.id == 0;
         done = wire_write(w, each, entity);
         if (done && is_new) {
