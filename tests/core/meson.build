@@ -1,5 +1,6 @@
 subdir('base')
 subdir('math')
+subdir('physics')
 subdir('runtime')
 subdir('scene')
 subdir('store')
