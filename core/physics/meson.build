@@ -1,1 +1,4 @@
 subdir('geometry')
+library_sources += files(
+  'shapes.c',
+)

@@ -1,2 +1,4 @@
 library_sources += files(
+  'distance.c',
+  'shape.c',
 )

@@ -68,6 +68,11 @@ static inline bool shape_is_convex(const shape *self)
 shape shape_sphere(float radius);
 shape shape_capsule(float radius, float height); // the total height, along y
 shape shape_box(vec3 size);
+shape shape_plane(void);
+
+// The nearest scale at which a box is at least SHAPE_SMALLEST across, where it has any extent, and stays within
+// SHAPE_LARGEST of the origin.
+vec3 shape_fit_scale(const bounds *box, vec3 scale);
 
 // A plane's reach to ±SHAPE_FARTHEST.
 bounds shape_bounds(const shape *self, const placement *place);
