@@ -42,17 +42,22 @@ typedef struct shape_cache {
 
 // Each of these takes the FORM_FIELDS, and the entity whose model is the default source, or 0.
 
-// Refuses a degenerate hull, and a source that does not exist.
+// Refuses a degenerate hull or mesh, and a named source that does not exist. A model that is yet to come passes.
 bool shapes_check(world *w, const world_datum *form, world_entity entity);
 
+// Asks the host for a lazy asset that the fields name. That changes state, so it is for components and not queries.
+void shapes_ask(world *w, const world_datum *form);
+
 // The `center` is the caller's to apply. Changes no state. The result is SHAPE_NONE while its source is missing.
+// A sphere takes the largest of the scale's sizes, and a capsule's radius the larger of x and z.
 // With `convex`, a mesh gives its hull, and a plane nothing.
 shape shapes_make(world *w, shape_cache *cache, const world_datum *form, world_entity entity, vec3 scale, bool convex);
 
 // Accepts any shape, a zeroed one too.
 void shapes_release(shape_cache *cache, shape *made);
 
-// The latest stamp of all the state outside the fields that a hull or a mesh can come from.
+// The latest stamp of all the state outside the fields that a hull or a mesh can come from. Compare it with
+// what store_observe returned when the shapes were made.
 uint64_t shapes_source_stamp(world *w);
 
 void shapes_free(shape_cache *cache);

@@ -11,6 +11,11 @@
 // that stand out farthest are kept. NULL if the points enclose no volume, which does not depend on the scale.
 hull *hull_build(const vec3 *points, size_t count, vec3 scale, world_error *error);
 
+enum { HULL_CYLINDER_SIDES = 16 };
+
+// A prism along y with the volume of the cylinder that fills a box of this size. A side faces each way along x and z.
+hull *hull_build_cylinder(vec3 size);
+
 // Accepts NULL.
 void hull_free(hull *self);
 

@@ -2,6 +2,8 @@
 
 #include "physics/geometry/shape.h"
 
+#include <float.h>
+
 #include "base/map.h"
 #include "physics/geometry/hull.h"
 #include "physics/geometry/mesh.h"
@@ -47,9 +49,7 @@ shape shape_plane(void)
 static float fit_factor(float low, float high, float factor)
 {
     float size = fabsf(factor);
-    if (high > low) {
-        size = greater(size, SHAPE_SMALLEST / (high - low));
-    }
+    size = greater(size, high > low ? SHAPE_SMALLEST / clamped(high - low, FLT_MIN, FLT_MAX) : 0);
     size = lesser(size, SHAPE_LARGEST / greater(greater(-low, high), 1e-30F));
     return factor < 0 ? -size : size;
 }
@@ -58,6 +58,23 @@ vec3 shape_fit_scale(const bounds *box, vec3 scale)
 {
     return (vec3){fit_factor(box->low.x, box->high.x, scale.x), fit_factor(box->low.y, box->high.y, scale.y),
                   fit_factor(box->low.z, box->high.z, scale.z)};
+}
+
+void shape_find_walls(const shape *self, shape_walls *walls)
+{
+    vec3 half = self->half;
+    *walls = (shape_walls){walls->room,
+                           self->kind == SHAPE_PLANE ? 1 : 6,
+                           {{{0, 1, 0}, half.y},
+                            {{0, -1, 0}, half.y},
+                            {{1, 0, 0}, half.x},
+                            {{-1, 0, 0}, half.x},
+                            {{0, 0, 1}, half.z},
+                            {{0, 0, -1}, half.z}}};
+    if (self->kind == SHAPE_HULL) {
+        walls->faces = self->hull->faces;
+        walls->count = self->hull->face_count;
+    }
 }
 
 // Bounds

@@ -81,6 +81,15 @@ bounds shape_bounds(const shape *self, const placement *place);
 float shape_volume(const shape *self);
 basis shape_inertia(const shape *self);
 
+// The planes that enclose a box, a hull or a plane. Only their normals and offsets count.
+typedef struct shape_walls {
+    const hull_face *faces;
+    size_t count;
+    hull_face room[6];
+} shape_walls;
+
+void shape_find_walls(const shape *self, shape_walls *walls);
+
 // Casts and overlaps
 
 typedef struct shape_hit {
@@ -92,6 +101,7 @@ typedef struct shape_hit {
 bool shape_ray(const shape *target, const placement *place, vec3 origin, vec3 way, shape_hit *hit);
 
 // Moves a convex shape along `way`, without turning it, until it is within a fifth of SHAPE_SLOP of the target.
+// One that starts so near, and would not halve the gap, hits nothing: it can slide along what it has just met.
 bool shape_cast(const shape *moving, const placement *start, vec3 way, const shape *target, const placement *place,
                 shape_hit *hit);
 

@@ -217,6 +217,16 @@ static inline bounds bounds_joined(bounds a, bounds b)
     return (bounds){lowest(a.low, b.low), highest(a.high, b.high)};
 }
 
+// Of one point or more.
+static inline bounds bounds_around(const vec3 *points, size_t count)
+{
+    bounds box = {points[0], points[0]};
+    for (size_t i = 1; i < count; i++) {
+        box = bounds_joined(box, (bounds){points[i], points[i]});
+    }
+    return box;
+}
+
 static inline bounds bounds_grown(bounds box, float margin)
 {
     vec3 all = {margin, margin, margin};
