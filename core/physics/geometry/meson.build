@@ -5,6 +5,11 @@ library_sources += files(
   'ray.c',
   'weld.c',
   'wrap.c',
+  'collide.c',
+  'collide_boxes.c',
+  'collide_hulls.c',
+  'collide_patch.c',
+  'collide_rods.c',
   'distance.c',
   'shape.c',
 )

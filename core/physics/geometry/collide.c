@@ -1,0 +1,145 @@
+// Puts a pair of shapes in order and in one frame, and hands it to the routine for its kinds.
+
+#include "physics/geometry/collide.h"
+
+// A box as a hull. Bits 0, 1 and 2 of a vertex's number are set where x, y and z are positive.
+static const uint16_t box_corners[] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};
+static const hull_edge box_edges[] = {
+    {0, 4, 0, 2}, {4, 6, 0, 5}, {6, 2, 0, 3}, {2, 0, 0, 4}, {1, 3, 1, 4}, {3, 7, 1, 3},
+    {7, 5, 1, 5}, {5, 1, 1, 2}, {0, 1, 2, 4}, {5, 4, 2, 5}, {6, 7, 3, 5}, {3, 2, 3, 4},
+};
+
+static void place_box(solid *self, vec3 half, const placement *place)
+{
+    const vec3 axes[] = {place->axes.x, place->axes.y, place->axes.z};
+    const float halves[] = {half.x, half.y, half.z};
+    for (size_t i = 0; i < 8; i++) {
+        vec3 corner = {i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z};
+        self->vertices[i] = placement_apply(place, corner);
+    }
+    for (size_t i = 0; i < 6; i++) {
+        vec3 normal = i & 1 ? axes[i / 2] : negated(axes[i / 2]);
+        self->faces[i] = (hull_face){normal, dot(normal, place->origin) + halves[i / 2], (uint16_t)(4 * i), 4};
+    }
+    self->hull = (hull){self->vertices, self->faces, box_edges, box_corners, 8, 6, 12};
+}
+
+static void place_hull(solid *self, const hull *source, const placement *place)
+{
+    for (size_t i = 0; i < source->vertex_count; i++) {
+        self->vertices[i] = placement_apply(place, source->vertices[i]);
+    }
+    for (size_t i = 0; i < source->face_count; i++) {
+        hull_face face = source->faces[i];
+        face.normal = basis_apply(&place->axes, face.normal);
+        face.offset += dot(face.normal, place->origin);
+        self->faces[i] = face;
+    }
+    self->hull = *source;
+    self->hull.vertices = self->vertices;
+    self->hull.faces = self->faces;
+}
+
+void solid_place(solid *self, const shape *convex, const placement *place)
+{
+    self->is_round = convex->kind <= SHAPE_CAPSULE;
+    if (self->is_round) {
+        vec3 half = times(place->axes.y, convex->kind == SHAPE_CAPSULE ? convex->half.y : 0);
+        self->rod = (rod){minus(place->origin, half), plus(place->origin, half), convex->radius};
+    } else if (convex->kind == SHAPE_BOX) {
+        place_box(self, convex->half, place);
+    } else {
+        place_hull(self, convex->hull, place);
+    }
+}
+
+// With the plane y = `level`.
+static void collide_plane(float level, const solid *second, contact_range range, patch *result)
+{
+    patch_start(result, (vec3){0, 1, 0});
+    if (second->is_round) {
+        const vec3 ends[] = {second->rod.from, second->rod.to};
+        uint32_t count = is_zero(minus(ends[0], ends[1])) ? 1 : 2;
+        for (uint32_t i = 0; i < count; i++) {
+            vec3 surface = along(ends[i], result->normal, -second->rod.radius);
+            patch_add(result, surface, surface.y - level, i, range.margin);
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < second->hull.vertex_count; i++) {
+        patch_add(result, second->vertices[i], second->vertices[i].y - level, i, range.margin);
+    }
+}
+
+static void collide_convex(const shape *first, const solid *second, contact_range range, patch *result)
+{
+    solid own;
+    const hull *polyhedron = first->hull;
+    if (first->kind != SHAPE_HULL) {
+        solid_place(&own, first, &(placement){.axes = basis_diagonal((vec3){1, 1, 1})});
+        if (own.is_round) {
+            collide_rods(&own.rod, &second->rod, range, result);
+            return;
+        }
+        polyhedron = &own.hull;
+    }
+    if (second->is_round) {
+        collide_hull_rod(polyhedron, &second->rod, range, result);
+    } else {
+        collide_hulls(polyhedron, &second->hull, range, result);
+    }
+}
+
+// Of two polyhedra the larger comes first: the work is done in its frame, where its far corners are exact.
+static bool comes_before(const shape *one, const shape *other)
+{
+    bool are_polyhedra =
+        (one->kind == SHAPE_BOX || one->kind == SHAPE_HULL) && (other->kind == SHAPE_BOX || other->kind == SHAPE_HULL);
+    return are_polyhedra ? one->outer_radius > other->outer_radius : one->kind > other->kind;
+}
+
+static size_t collide_in_order(const shape *first, const placement *place_first, const shape *second,
+                               const placement *place_second, bool is_swapped, float margin, manifold *manifolds)
+{
+    if (!shape_is_convex(second)) {
+        return 0;
+    }
+    vec3 offset = minus(place_second->origin, place_first->origin);
+    basis back = basis_transposed(&place_first->axes);
+    placement relative = {basis_apply(&back, offset), basis_multiply(&back, &place_second->axes)};
+    patch_frame frame = {{.axes = place_first->axes}, is_swapped};
+    contact_range range = contact_range_of(margin, second->inner_radius);
+    solid placed;
+    patch found;
+
+    if (shape_is_convex(first)) {
+        float reach = first->outer_radius + second->outer_radius + margin;
+        if (dot(offset, offset) > reach * reach) {
+            return 0;
+        }
+        range = contact_range_of(margin, lesser(first->inner_radius, second->inner_radius));
+        frame.place.origin = is_swapped ? negated(offset) : (vec3){0};
+        solid_place(&placed, second, &relative);
+        collide_convex(first, &placed, range, &found);
+        return patch_finish(&found, &frame, range, manifolds);
+    }
+
+    // The origin of a plane or a mesh may be far away, so these are measured from the convex shape's.
+    frame.place.origin = is_swapped ? (vec3){0} : offset;
+    if (first->kind == SHAPE_MESH) {
+        return 0;
+    }
+    solid_place(&placed, second, &(placement){.axes = relative.axes});
+    collide_plane(-relative.origin.y, &placed, range, &found);
+    return patch_finish(&found, &frame, range, manifolds);
+}
+
+size_t shapes_collide(const shape *a, const placement *place_a, const shape *b, const placement *place_b, float margin,
+                      manifold *manifolds)
+{
+    if (a->kind == SHAPE_BOX && b->kind == SHAPE_BOX) {
+        return collide_boxes(a, place_a, b, place_b, margin, manifolds);
+    }
+    return comes_before(b, a) ? collide_in_order(b, place_b, a, place_a, true, margin, manifolds)
+                              : collide_in_order(a, place_a, b, place_b, false, margin, manifolds);
+}

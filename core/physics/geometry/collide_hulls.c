@@ -1,0 +1,162 @@
+// Contacts between hulls. The direction that parts two hulls best is a face's normal, or lies across an edge of each.
+// A face gives a patch by clipping the other hull's opposing face to its outline.
+
+#include "physics/geometry/collide.h"
+
+typedef struct face_gap {
+    size_t face;
+    float gap;
+} face_gap;
+
+typedef struct edges_gap {
+    size_t first, second;
+    vec3 normal;
+    float gap;
+} edges_gap;
+
+static face_gap best_face(const hull *owner, const hull *other, float margin)
+{
+    face_gap best = {0, -INFINITY};
+    for (size_t i = 0; i < owner->face_count && best.gap <= margin; i++) {
+        float gap = hull_least(other, owner->faces[i].normal) - owner->faces[i].offset;
+        if (gap > best.gap) {
+            best = (face_gap){i, gap};
+        }
+    }
+    return best;
+}
+
+// The directions in which an edge is outermost form an arc between its faces' normals, and two edges can touch only
+// where the arc of one meets the opposite of the other's. Finding that direction as a blend of two normals, and not as
+// a cross product, keeps it sound for edges that are parallel.
+static void try_edge(const hull *first, size_t index, const hull *second, edges_gap *best)
+{
+    rod edge = hull_edge_rod(first, index);
+    vec3 way = minus(edge.to, edge.from);
+    vec3 into_left = cross(first->faces[first->edges[index].left].normal, way);
+    vec3 into_right = cross(way, first->faces[first->edges[index].right].normal);
+    float slopes[HULL_MAX_FACES];
+    for (size_t i = 0; i < second->face_count; i++) {
+        slopes[i] = dot(second->faces[i].normal, way);
+    }
+    for (size_t i = 0; i < second->edge_count; i++) {
+        const hull_edge *other = &second->edges[i];
+        float left = slopes[other->left], right = slopes[other->right];
+        if (left * right >= 0) {
+            continue;
+        }
+        vec3 blend = along(times(second->faces[other->left].normal, fabsf(right)), second->faces[other->right].normal,
+                           fabsf(left));
+        if (dot(blend, into_left) < 0 || dot(blend, into_right) < 0 || is_zero(blend)) {
+            continue;
+        }
+        vec3 normal = negated(world_vec3_normalize(blend));
+        float gap = dot(normal, minus(second->vertices[other->from], edge.from));
+        if (gap > best->gap) {
+            *best = (edges_gap){index, i, normal, gap};
+        }
+    }
+}
+
+// Of the faces at the deepest vertex, the one that most nearly opposes the normal.
+static size_t opposing_face(const hull *self, vec3 normal)
+{
+    size_t deepest = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < self->vertex_count; i++) {
+        float height = dot(self->vertices[i], normal);
+        if (height < least) {
+            least = height;
+            deepest = i;
+        }
+    }
+    size_t best = 0;
+    least = INFINITY;
+    for (size_t i = 0; i < self->edge_count; i++) {
+        const hull_edge *edge = &self->edges[i];
+        if (edge->from == deepest || edge->to == deepest) {
+            size_t face = edge->from == deepest ? edge->left : edge->right;
+            float facing = dot(self->faces[face].normal, normal);
+            if (facing < least) {
+                least = facing;
+                best = face;
+            }
+        }
+    }
+    return best;
+}
+
+void collide_face_hull(const hull *first, size_t face, const hull *second, contact_range range, patch *result)
+{
+    const hull_face *reference = &first->faces[face];
+    size_t opposing = opposing_face(second, reference->normal);
+    const hull_face *incident = &second->faces[opposing];
+    polygon outline;
+    outline.count = incident->count;
+    for (size_t i = 0; i < outline.count; i++) {
+        outline.corners[i] = polygon_corner_at(hull_corner(second, incident, i), i, outline.count);
+    }
+
+    // Cutting a little wide leaves a face whole that only rounding pushes over the edge of its equal.
+    for (size_t i = 0; i < reference->count; i++) {
+        vec3 corner = hull_corner(first, reference, i);
+        vec3 outward = cross(minus(hull_corner(first, reference, i + 1), corner), reference->normal);
+        polygon_cut(&outline, corner, outward, length(outward) * range.tolerance / 4, i);
+    }
+    uint32_t base = feature_base((uint32_t)(face * HULL_MAX_FACES + opposing));
+    patch_start(result, reference->normal);
+    for (size_t i = 0; i < outline.count; i++) {
+        polygon_corner corner = outline.corners[i];
+        patch_add(result, corner.position, dot(corner.position, reference->normal) - reference->offset,
+                  base + corner_feature(corner), range.margin);
+    }
+}
+
+static void collide_second_face(const hull *first, const hull *second, size_t face, contact_range range, patch *result)
+{
+    collide_face_hull(second, face, first, range, result);
+    result->normal = negated(result->normal);
+    result->way_out = result->normal;
+    for (size_t i = 0; i < result->count; i++) {
+        result->points[i].feature += FEATURE_MASK / 2;
+    }
+}
+
+void collide_hulls(const hull *first, const hull *second, contact_range range, patch *result)
+{
+    result->count = 0;
+    face_gap own = best_face(first, second, range.margin);
+    if (own.gap > range.margin) {
+        return;
+    }
+    face_gap other = best_face(second, first, range.margin);
+    if (other.gap > range.margin) {
+        return;
+    }
+    float gap = own.gap;
+    if (other.gap > own.gap + range.tolerance) {
+        gap = other.gap;
+        collide_second_face(first, second, other.face, range, result);
+    } else {
+        collide_face_hull(first, own.face, second, range, result);
+    }
+
+    // No direction parts the hulls by more than the distance between two of their points, so at rest edges cannot win.
+    if (greater(patch_deepest(result), 0) <= gap + range.tolerance) {
+        return;
+    }
+    edges_gap edges = {.gap = -INFINITY};
+    for (size_t i = 0; i < first->edge_count && edges.gap <= range.margin; i++) {
+        try_edge(first, i, second, &edges);
+    }
+    if (edges.gap <= gap + (result->count ? range.tolerance : -range.tolerance)) {
+        return;
+    }
+    if (patch_stands_in(result, edges.normal, edges.gap, range)) {
+        result->way_out = edges.normal;
+        return;
+    }
+    rod edge = hull_edge_rod(first, edges.first), other_edge = hull_edge_rod(second, edges.second);
+    patch_start(result, edges.normal);
+    patch_add_rods(result, &edge, &other_edge, feature_base((uint32_t)((edges.first + 1) << 16 | edges.second)), range);
+}
