@@ -127,7 +127,7 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
     // The origin of a plane or a mesh may be far away, so these are measured from the convex shape's.
     frame.place.origin = is_swapped ? (vec3){0} : offset;
     if (first->kind == SHAPE_MESH) {
-        return 0;
+        return collide_mesh(first->mesh, second, &relative, &frame, range, manifolds);
     }
     solid_place(&placed, second, &(placement){.axes = relative.axes});
     collide_plane(-relative.origin.y, &placed, range, &found);

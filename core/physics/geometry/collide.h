@@ -63,6 +63,12 @@ float patch_deepest(const patch *self);
 // Whether a patch made from a face will do, although another direction parts the things better.
 bool patch_stands_in(const patch *self, vec3 way_out, float separation, contact_range range);
 
+// Whether the things are apart, yet no point is as near as the best direction says that they might be.
+static inline bool patch_misses_corners(const patch *self, float separation, contact_range range)
+{
+    return separation > 0 && patch_deepest(self) > separation + range.tolerance;
+}
+
 // Keeps the deepest point, and those that span the most with it, up to MANIFOLD_POINTS. Returns how many.
 size_t points_reduce(patch_point *points, size_t count, vec3 normal, float tolerance);
 
@@ -157,6 +163,10 @@ void solid_place(solid *self, const shape *convex, const placement *place);
 void collide_rods(const rod *first, const rod *second, contact_range range, patch *result);
 void collide_hull_rod(const hull *first, const rod *second, contact_range range, patch *result);
 void collide_hulls(const hull *first, const hull *second, contact_range range, patch *result);
+
+// Shapes that are apart may be nearest at a corner that lies over no face. If so, that becomes the patch.
+bool collide_corners(const vec3 *first, size_t first_count, const vec3 *second, size_t second_count,
+                     contact_range range, patch *result);
 
 // These push along one face's normal, whether or not that is the best way out.
 void collide_face_rod(const hull *first, size_t face, const rod *second, contact_range range, patch *result);

@@ -111,11 +111,11 @@ ALWAYS_INLINE bool is_square_on(const opposed_face *face, float tolerance)
     return lesser(across.x + up.y, across.y + up.x) <= 4 * tolerance;
 }
 
-// Boxes that only graze along an edge are left alone, so that nothing catches on the joints of a floor of boxes.
-ALWAYS_INLINE bool only_grazes(const opposed_face *face, float tolerance)
+// By how much the faces overlap, along x or y, whichever is less.
+ALWAYS_INLINE float overlap_of(const opposed_face *face)
 {
     vec3 nearest = minus(absolute(face->centre), reach_of(face));
-    return greater(nearest.x - face->half_x, nearest.y - face->half_y) > -tolerance;
+    return lesser(face->half_x - nearest.x, face->half_y - nearest.y);
 }
 
 // Where one rectangle is inside or square on another, its corners need only be moved into that. Unlike clipping, this
@@ -209,6 +209,16 @@ static rod outermost_edge(const box *self, size_t axis, vec3 direction, uint32_t
     return (rod){along(middle, self->axes[axis], -self->half[axis]), along(middle, self->axes[axis], self->half[axis])};
 }
 
+static void corners_of(const box *self, vec3 *corners)
+{
+    for (size_t i = 0; i < 8; i++) {
+        corners[i] = self->origin;
+        for (size_t axis = 0; axis < 3; axis++) {
+            corners[i] = along(corners[i], self->axes[axis], i >> axis & 1 ? self->half[axis] : -self->half[axis]);
+        }
+    }
+}
+
 // For boxes that are tilted, so that two edges may part them better than the face does.
 static size_t collide_tilted(const box *larger, const box *smaller, const opposed_face *face, float gap,
                              contact_range range, manifold *result)
@@ -219,18 +229,26 @@ static size_t collide_tilted(const box *larger, const box *smaller, const oppose
     }
     patch found;
     clip_corners(face, range.margin, &found);
-    vec3 way_out = basis_undo(&face->frame.place.axes, edges.normal);
-    way_out = face->frame.is_swapped == larger->is_b ? way_out : negated(way_out);
-    if (edges.gap <= gap + (found.count ? range.tolerance : -range.tolerance) ||
-        patch_stands_in(&found, way_out, edges.gap, range)) {
-        return patch_finish(&found, &face->frame, range, result);
+    patch_frame frame = face->frame;
+    const patch_frame unturned = {{.axes = basis_diagonal((vec3){1, 1, 1})}, larger->is_b};
+    vec3 way_out =
+        basis_undo(&frame.place.axes, frame.is_swapped == larger->is_b ? edges.normal : negated(edges.normal));
+    if (edges.gap > gap + (found.count ? range.tolerance : -range.tolerance) &&
+        !patch_stands_in(&found, way_out, edges.gap, range)) {
+        uint32_t name = 1;
+        rod own = outermost_edge(larger, edges.own, edges.normal, &name);
+        rod other = outermost_edge(smaller, edges.other, negated(edges.normal), &name);
+        patch_start(&found, edges.normal);
+        patch_add_rods(&found, &own, &other, feature_base(name), range);
+        frame = unturned;
     }
-    uint32_t name = 1;
-    rod own = outermost_edge(larger, edges.own, edges.normal, &name);
-    rod other = outermost_edge(smaller, edges.other, negated(edges.normal), &name);
-    patch_start(&found, edges.normal);
-    patch_add_rods(&found, &own, &other, feature_base(name), range);
-    return patch_finish(&found, &(patch_frame){{.axes = basis_diagonal((vec3){1, 1, 1})}, larger->is_b}, range, result);
+    if (patch_misses_corners(&found, greater(gap, edges.gap), range)) {
+        vec3 own[8], other[8];
+        corners_of(larger, own);
+        corners_of(smaller, other);
+        frame = collide_corners(own, 8, other, 8, range, &found) ? unturned : frame;
+    }
+    return patch_finish(&found, &frame, range, result);
 }
 
 static size_t collide_twisted(const opposed_face *face, contact_range range, manifold *result)
@@ -268,10 +286,14 @@ size_t collide_boxes(const shape *a, const placement *place_a, const shape *b, c
     box_gap best = use_b ? face_b : face_a;
     opposed_face face = oppose(use_b ? &box_b : &box_a, best.axis, use_b ? &box_a : &box_b);
 
-    // When the faces are parallel, every direction across two edges is some face's normal, and has been tried.
+    // When faces are parallel, every direction across two edges is some face's normal. When they nearly are, it is
+    // near one, and cannot be the way out sideways unless the faces barely overlap.
     float tilt = fabsf(face.normal.x) + fabsf(face.normal.y);
-    bool is_flat = tilt * lesser(a->outer_radius, b->outer_radius) <= range.tolerance;
-    if (is_flat && only_grazes(&face, range.tolerance)) {
+    float lean = tilt * lesser(a->outer_radius, b->outer_radius), overlap = overlap_of(&face);
+    bool is_flat = lean <= range.tolerance || (tilt < 0.03F && overlap > 4 * lean + fabsf(best.gap) + range.tolerance);
+
+    // Boxes that only graze along an edge are left alone, so that nothing catches on the joints of a floor of boxes.
+    if (is_flat && overlap < range.tolerance) {
         return 0;
     }
     if (is_flat ? is_square_on(&face, range.tolerance) || lies_inside(&face)

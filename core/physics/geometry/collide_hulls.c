@@ -2,6 +2,7 @@
 // A face gives a patch by clipping the other hull's opposing face to its outline.
 
 #include "physics/geometry/collide.h"
+#include "physics/geometry/distance.h"
 
 typedef struct face_gap {
     size_t face;
@@ -122,6 +123,18 @@ static void collide_second_face(const hull *first, const hull *second, size_t fa
     }
 }
 
+bool collide_corners(const vec3 *first, size_t first_count, const vec3 *second, size_t second_count,
+                     contact_range range, patch *result)
+{
+    closest_points closest = distance_between(first, first_count, second, second_count);
+    if (closest.distance <= 0 || closest.distance >= patch_deepest(result) - range.tolerance) {
+        return false;
+    }
+    patch_start(result, closest.normal);
+    patch_add(result, closest.on_b, closest.distance, FEATURE_MASK, range.margin);
+    return true;
+}
+
 void collide_hulls(const hull *first, const hull *second, contact_range range, patch *result)
 {
     result->count = 0;
@@ -149,14 +162,20 @@ void collide_hulls(const hull *first, const hull *second, contact_range range, p
     for (size_t i = 0; i < first->edge_count && edges.gap <= range.margin; i++) {
         try_edge(first, i, second, &edges);
     }
-    if (edges.gap <= gap + (result->count ? range.tolerance : -range.tolerance)) {
+    if (edges.gap > range.margin) {
+        result->count = 0;
         return;
     }
-    if (patch_stands_in(result, edges.normal, edges.gap, range)) {
+    if (edges.gap > gap + (result->count ? range.tolerance : -range.tolerance)) {
+        if (!patch_stands_in(result, edges.normal, edges.gap, range)) {
+            rod edge = hull_edge_rod(first, edges.first), other_edge = hull_edge_rod(second, edges.second);
+            uint32_t base = feature_base((uint32_t)((edges.first + 1) << 16 | edges.second));
+            patch_start(result, edges.normal);
+            patch_add_rods(result, &edge, &other_edge, base, range);
+        }
         result->way_out = edges.normal;
-        return;
     }
-    rod edge = hull_edge_rod(first, edges.first), other_edge = hull_edge_rod(second, edges.second);
-    patch_start(result, edges.normal);
-    patch_add_rods(result, &edge, &other_edge, feature_base((uint32_t)((edges.first + 1) << 16 | edges.second)), range);
+    if (patch_misses_corners(result, greater(gap, edges.gap), range)) {
+        collide_corners(first->vertices, first->vertex_count, second->vertices, second->vertex_count, range, result);
+    }
 }

@@ -8,6 +8,7 @@ library_sources += files(
   'collide.c',
   'collide_boxes.c',
   'collide_hulls.c',
+  'collide_mesh.c',
   'collide_patch.c',
   'collide_rods.c',
   'distance.c',

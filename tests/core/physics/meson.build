@@ -1,2 +1,4 @@
 test_sources += files(
+  'collide_mesh_test.c',
+  'collide_test.c',
 )
