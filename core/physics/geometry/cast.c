@@ -9,8 +9,8 @@
 
 enum { MAX_ADVANCES = 64 };
 
-#define NEAR (SHAPE_SLOP / 5.0) // near enough to be a hit
-#define AIM (NEAR / 2)
+#define NEAR (SHAPE_SLOP / 5.0) // near enough to stop
+#define TOUCHING (NEAR / 20)
 
 // A convex target, one triangle of a mesh, or with no points a plane.
 typedef struct obstacle {
@@ -32,7 +32,7 @@ typedef struct cast {
     bool any_will_do; // only whether they overlap matters
 
     bool found;
-    double fraction;
+    double stop, fraction; // where it comes near, and where it would touch
     gap nearest;
 } cast;
 
@@ -93,30 +93,37 @@ static gap gap_at(const cast *self, const obstacle *other, double fraction)
 }
 
 // Of hits at one fraction, the deepest counts.
-static void offer(cast *self, double fraction, gap found)
+static void offer(cast *self, double stop, double fraction, gap found)
 {
     if (!self->found || fraction < self->fraction || (fraction == self->fraction && found.size < self->nearest.size)) {
         self->found = true;
+        self->stop = stop;
         self->fraction = fraction;
         self->nearest = found;
     }
 }
 
+// Notes where the shape would stop, but goes on to see that it really touches. Otherwise one that glides over a floor
+// would catch on the edge of every tile.
 static void advance(cast *self, const obstacle *other)
 {
     double fraction = 0;
+    double stop = -1;
+    double touching = TOUCHING;
     for (int step = 1; fraction <= self->fraction; step++) {
         gap now = gap_at(self, other, fraction);
+        touching = step == 1 && now.size > 0 && now.size < 2 * TOUCHING ? now.size / 2 : touching;
+        stop = stop < 0 && now.size <= NEAR ? fraction : stop;
+        if (now.size <= touching || step == MAX_ADVANCES) {
+            offer(self, stop < 0 ? fraction : stop, fraction, now);
+            return;
+        }
         double closing = -wide_dot(self->way, now.normal);
-        double least_to_come = now.size - closing * (1 - fraction);
-        if (now.size > 0 && least_to_come > (now.size < AIM ? now.size : AIM) / 2) {
+        if (now.size - closing * (1 - fraction) > touching) {
             return;
         }
-        if (now.size <= NEAR || step == MAX_ADVANCES) {
-            offer(self, fraction, now);
-            return;
-        }
-        fraction += (now.size - AIM) / closing;
+        fraction += (now.size - (stop < 0 ? NEAR : touching) / 2) / closing;
+        fraction = fraction < 1 ? fraction : 1;
     }
 }
 
@@ -165,7 +172,7 @@ bool shape_cast(const shape *moving, const placement *start, vec3 way, const sha
     if (!run(&self, start, way, place)) {
         return false;
     }
-    *hit = (shape_hit){(float)self.fraction,
+    *hit = (shape_hit){(float)self.stop,
                        narrowed(wide_plus(widened(place->origin), wide_apply(&place->axes, self.nearest.point))),
                        narrowed(wide_apply(&place->axes, self.nearest.normal))};
     return true;

@@ -1,10 +1,5 @@
 library_sources += files(
   'cast.c',
-  'hull.c',
-  'mesh.c',
-  'ray.c',
-  'weld.c',
-  'wrap.c',
   'collide.c',
   'collide_boxes.c',
   'collide_hulls.c',
@@ -12,5 +7,10 @@ library_sources += files(
   'collide_patch.c',
   'collide_rods.c',
   'distance.c',
+  'hull.c',
+  'mesh.c',
+  'ray.c',
   'shape.c',
+  'weld.c',
+  'wrap.c',
 )

@@ -101,7 +101,7 @@ typedef struct shape_hit {
 bool shape_ray(const shape *target, const placement *place, vec3 origin, vec3 way, shape_hit *hit);
 
 // Moves a convex shape along `way`, without turning it, until it is within a fifth of SHAPE_SLOP of the target.
-// One that starts so near, and would not halve the gap, hits nothing: it can slide along what it has just met.
+// Only what it would go on to touch is a hit, so it can slide along what it has just met, or leave it.
 bool shape_cast(const shape *moving, const placement *start, vec3 way, const shape *target, const placement *place,
                 shape_hit *hit);
 
