@@ -50,7 +50,11 @@ static inline void lanes_store(float *to, size_t stride, floats some)
 
 #else
 
-#define LANES_PICK(a, b, i, j, k, l) ((floats){(a)[i], (a)[j], (b)[k], (b)[l]})
+#ifdef __clang__
+#define LANES_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, (k) + 4, (l) + 4)
+#else
+#define LANES_PICK(a, b, i, j, k, l) __builtin_shuffle(a, b, (words){i, j, (k) + 4, (l) + 4})
+#endif
 #define LANES_SPREAD(a, i) LANES_PICK(a, a, i, i, i, i)
 
 static inline floats lanes_repeat(const float *from)
