@@ -67,7 +67,8 @@ static void collide_plane(float level, const solid *second, contact_range range,
         return;
     }
     for (uint32_t i = 0; i < second->hull.vertex_count; i++) {
-        patch_add(result, second->vertices[i], second->vertices[i].y - level, i, range.margin);
+        vec3 vertex = second->hull.vertices[i];
+        patch_add(result, vertex, vertex.y - level, i, range.margin);
     }
 }
 
