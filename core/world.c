@@ -1,5 +1,6 @@
 // The one list of a world's modules.
 
+#include "physics/physics.h"
 #include "runtime/input.h"
 #include "runtime/runtime.h"
 #include "runtime/subscription.h"
@@ -8,10 +9,7 @@
 
 // Services run in the order of their modules.
 static const runtime_module *const modules[] = {
-    &subscription_module,
-    &input_module,
-    &timer_module,
-    &scene_module,
+    &subscription_module, &input_module, &timer_module, &scene_module, &physics_module,
 };
 
 world *world_create(const world_settings *settings, world_error *error)

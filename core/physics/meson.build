@@ -1,4 +1,33 @@
 subdir('geometry')
+
 library_sources += files(
+  'bodies.c',
+  'components.c',
+  'contact_reports.c',
+  'contact_rows.c',
+  'contacts.c',
+  'continuous.c',
+  'kinematics.c',
+  'mass.c',
+  'mirror.c',
+  'pairs.c',
+  'physics.c',
   'shapes.c',
+  'sleep.c',
+  'solids.c',
+  'solver.c',
+  'solver_lanes.c',
+  'step.c',
+  'tree.c',
 )
+
+if host_machine.cpu_family() == 'x86_64'
+  library_variants += static_library(
+    'solver-avx2',
+    'solver_lanes.c',
+    c_args: ['-mavx2', '-DKERNELS_AVX2'],
+    include_directories: includes,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endif

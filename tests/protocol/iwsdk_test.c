@@ -101,8 +101,10 @@ Test(iwsdk, physics_becomes_ours_and_a_missing_mesh_gets_a_stand_in)
                    "{'id':'b','components':{'PhysicsShape':{'density':0}}},"
                    "{'id':'c','components':{'PhysicsShape':{'shape':'TriMesh'},'PhysicsBody':{'state':'STATIC'},"
                    "'LocomotionEnvironment':{}}}"));
-    assert_contains(component(w, "a", "physics"), "{'force':[1,0,0],'gravityScale':2,'type':'dynamic'}");
-    assert_contains(component(w, "a", "physics"), "{'density':4,'friction':0.5,'height':3,'radius':2,");
+    assert_contains(component(w, "a", "physics"), "'type':'dynamic','gravityScale':2,");
+    assert_contains(component(w, "a", "physics"), "'force':[1,0,0]");
+    assert_contains(component(w, "a", "physics"), "'radius':2,'height':3,");
+    assert_contains(component(w, "a", "physics"), "'density':4,'friction':0.5,");
     assert_contains(component(w, "b", "physics"), "'shape':'box','size':[0.2,0.2,0.2]");
     assert_contains(component(w, "c", "physics"), "'shape':'plane'");
     test_finish(w);

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <world/math.h>
 
+#include "base/finite.h"
+
 typedef world_vec3 vec3;
 
 // Unlike fminf and fmaxf, these are one instruction, and give `b` if either is NaN, on every CPU.
@@ -89,6 +91,17 @@ static inline float length(vec3 v)
 static inline bool is_zero(vec3 v)
 {
     return v.x == 0 && v.y == 0 && v.z == 0;
+}
+
+// In the form that state holds.
+static inline vec3 finite_vector(vec3 v)
+{
+    return (vec3){finite_float(v.x), finite_float(v.y), finite_float(v.z)};
+}
+
+static inline world_quat finite_rotation(world_quat q)
+{
+    return (world_quat){finite_float(q.x), finite_float(q.y), finite_float(q.z), finite_float(q.w)};
 }
 
 // The same direction, no longer than `limit`.

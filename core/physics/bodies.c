@@ -1,0 +1,165 @@
+// Dynamic bodies, from the state into the solver and back.
+
+#include "physics/physics.h"
+#include "scene/scene.h"
+
+static vec3 on_free_axes(vec3 v, vec3 inverses)
+{
+    return (vec3){inverses.x > 0 ? v.x : 0, inverses.y > 0 ? v.y : 0, inverses.z > 0 ? v.z : 0};
+}
+
+static basis crossing(vec3 v)
+{
+    return (basis){{0, v.z, -v.y}, {-v.z, 0, v.x}, {v.y, -v.x, 0}};
+}
+
+// Euler's equations for a free body, by one Newton step of the implicit midpoint rule. That keeps the energy nearly
+// as it is, and what it might add is taken back.
+static vec3 precessed(const basis *inertia, vec3 spin, float dt)
+{
+    vec3 momentum = basis_apply(inertia, spin);
+    vec3 torque = cross(spin, momentum);
+    if (!(dot(torque, torque) > 1e-10F * dot(spin, spin) * dot(momentum, momentum))) {
+        return spin;
+    }
+    basis turning = crossing(spin);
+    basis change = basis_plus(basis_multiply(&turning, inertia), crossing(negated(momentum)));
+    basis solution = basis_inverse(basis_plus(*inertia, basis_times(change, dt / 2)));
+    vec3 next = along(spin, basis_apply(&solution, torque), -dt);
+    float gain = dot(next, basis_apply(inertia, next)) / dot(spin, momentum);
+    return gain > 1 ? times(next, 1 / sqrtf(gain)) : next;
+}
+
+static float kept_by(const column *damping, size_t slot, float seconds)
+{
+    return 1 / (1 + seconds * greater(COLUMN_GET(damping, float, slot), 0));
+}
+
+static solver_body solver_body_of(const physics *self, size_t slot, const mass_properties *mass, vec3 gravity)
+{
+    const column *fields = self->mirror.bodies->columns;
+    const basis *inverse = &mass->inverse_inertia;
+    vec3 diagonal = {inverse->x.x, inverse->y.y, inverse->z.z};
+    vec3 falling = times(gravity, COLUMN_GET(&fields[BODY_GRAVITY_SCALE], float, slot));
+    vec3 pushed = stretched(COLUMN_GET(&fields[BODY_FORCE], vec3, slot), mass->inverse_mass);
+    vec3 velocity = limited(COLUMN_GET(&fields[BODY_VELOCITY], vec3, slot), self->solver.most_speed);
+    vec3 spin = on_free_axes(limited(COLUMN_GET(&fields[BODY_SPIN], vec3, slot), self->solver.most_spin), diagonal);
+    bool turns_freely = COLUMN_GET(&fields[BODY_LOCK_ROTATION], uint32_t, slot) == 0;
+    return (solver_body){
+        .velocity = on_free_axes(velocity, mass->inverse_mass),
+        .spin = turns_freely ? precessed(&mass->unit_inertia, spin, self->dt) : spin,
+        .linear_keep = kept_by(&fields[BODY_LINEAR_DAMPING], slot, self->solver.seconds),
+        .angular_keep = kept_by(&fields[BODY_ANGULAR_DAMPING], slot, self->solver.seconds),
+        .acceleration = plus(on_free_axes(falling, mass->inverse_mass), pushed),
+        .angular_acceleration = basis_apply(inverse, COLUMN_GET(&fields[BODY_TORQUE], vec3, slot)),
+        .inverse_mass = mass->inverse_mass,
+        .is_dynamic = 1,
+        .inverse_inertia_diagonal = diagonal,
+        .inverse_inertia_cross = {inverse->y.x, inverse->z.x, inverse->z.y},
+    };
+}
+
+// A body that a contact has just woken is still, so its reach stays as it was and the pairs so far remain right.
+static void enter(physics *self, node *body, vec3 gravity)
+{
+    mass_properties mass = mass_of(&self->mirror, body);
+    solver_body moving = solver_body_of(self, body->slot, &mass, gravity);
+    float safe_way = SHAPE_LARGEST;
+    EACH_NODE(&self->mirror, &body->parts, part) {
+        if (part->weight > 0) {
+            safe_way = lesser(safe_way, part->solids[SOLID_COLLIDER].shape.inner_radius / 2);
+        }
+    }
+    float travel = lesser((length(moving.velocity) + length(moving.spin) * mass.radius) * self->dt, safe_way);
+    EACH_NODE(&self->mirror, &body->parts, part) {
+        solids_reach(&self->mirror, part, travel, times(moving.velocity, self->dt));
+    }
+    body->motion = (uint32_t)self->motions.count;
+    array_push(&self->solver.bodies, moving);
+    array_push(&self->motions, (motion_record){body, mass.centre, mass.radius, travel, safe_way, .root = body->motion});
+}
+
+void bodies_enter(physics *self)
+{
+    vec3 gravity = world_gravity(self->world);
+    EACH_NODE(&self->mirror, &self->mirror.awake, body) {
+        if (body->motion == SOLVER_GROUND) {
+            enter(self, body, gravity);
+        }
+    }
+}
+
+void bodies_write_pose(physics *self, const node *body, vec3 position, world_quat rotation)
+{
+    scene *objects = scene_of(self->world);
+    world_transform pose = {position, rotation, body->pose.scale};
+    world_transform local = pose;
+    if (body->parent != 0) {
+        world_matrix matrix = world_matrix_from_transform(&pose);
+        world_matrix above = *matrices_get(objects, id_slot(body->parent));
+        orientation parent = *matrices_orientation(objects, id_slot(body->parent));
+        if (!pose_under(&matrix, &(orientation){rotation}, &above, &parent, &local)) {
+            return;
+        }
+    }
+    column *fields = objects->transform->columns;
+    world_quat q = {local.rotation.x + 0.0F, local.rotation.y + 0.0F, local.rotation.z + 0.0F, local.rotation.w + 0.0F};
+    position = plus(local.position, (vec3){0});
+    column_write_plain(&fields[TRANSFORM_POSITION], body->slot, &position, sizeof position);
+    column_write_plain(&fields[TRANSFORM_ROTATION], body->slot, &q, sizeof q);
+}
+
+// A body whose step has overflowed stops where it was.
+static void store_body(physics *self, size_t index)
+{
+    const motion_record *motion = &self->motions.items[index];
+    const solver_body *moved = &self->solver.bodies.items[index];
+    const node *body = motion->body;
+    world_quat turn = rotation_by(moved->turn);
+    vec3 swing = minus(motion->centre, world_quat_rotate(turn, motion->centre));
+    vec3 position = plus(body->pose.position, plus(moved->shift, swing));
+    vec3 velocity = plus(limited(moved->velocity, self->solver.most_speed), (vec3){0});
+    vec3 spin = plus(limited(moved->spin, self->solver.most_spin), (vec3){0});
+    vec3 probe = plus(times(position, 0), plus(velocity, spin));
+    if (isfinite(probe.x + probe.y + probe.z + turn.w)) {
+        bodies_write_pose(self, body, position, world_quat_normalize(world_quat_multiply(turn, body->pose.rotation)));
+    } else {
+        velocity = spin = (vec3){0};
+    }
+    column *fields = self->mirror.bodies->columns;
+    column_write_plain(&fields[BODY_VELOCITY], body->slot, &velocity, sizeof velocity);
+    column_write_plain(&fields[BODY_SPIN], body->slot, &spin, sizeof spin);
+    column_write_plain(&fields[BODY_FORCE], body->slot, &(vec3){0}, sizeof(vec3));
+    column_write_plain(&fields[BODY_TORQUE], body->slot, &(vec3){0}, sizeof(vec3));
+}
+
+static int compare_depths(const void *first, const void *second)
+{
+    const node *a = *(node *const *)first;
+    const node *b = *(node *const *)second;
+    return a->depth != b->depth ? (a->depth > b->depth) - (a->depth < b->depth)
+                                : (a->slot > b->slot) - (a->slot < b->slot);
+}
+
+void bodies_sort_by_depth(node_list *bodies)
+{
+    array_sort(bodies, compare_depths);
+}
+
+// A body below another is placed against where that one has gone.
+void bodies_store(physics *self)
+{
+    for (size_t i = SOLVER_FIRST_BODY; i < self->motions.count; i++) {
+        node *body = self->motions.items[i].body;
+        if (body->is_awake && body->parent != 0) {
+            array_push(&self->scratch, body);
+        } else if (body->is_awake) {
+            store_body(self, i);
+        }
+    }
+    bodies_sort_by_depth(&self->scratch);
+    ARRAY_EACH(&self->scratch, body) {
+        store_body(self, (*body)->motion);
+    }
+    self->scratch.count = 0;
+}

@@ -1,0 +1,100 @@
+#include "tests/core/physics/heap.h"
+
+#include <stdio.h>
+
+#include "tests/dice.h"
+
+static const char *const colliders[] = {
+    "'shape':'box','size':[0.8,0.5,1]",
+    "'shape':'sphere','radius':0.4,'restitution':0.4",
+    "'shape':'capsule','radius':0.25,'height':1.2",
+    "'shape':'cylinder','radius':0.4,'height':0.6",
+    "'shape':'hull','points':[[0.5,0,0],[-0.5,0,0.3],[0,0.7,0],[0,0,-0.6],[0.1,-0.4,0.1]]",
+};
+
+static const char *body_json(dice *d, int index, double height)
+{
+    static char text[512];
+    double x = dice_between(d, -1.5, 1.5);
+    double z = dice_between(d, -1.5, 1.5);
+    double spin = dice_between(d, -4, 4);
+    snprintf(text, sizeof text,
+             "{'key':'b%d','transform':{'position':[%g,%g,%g]},'components':{'physics':{'rigidbody':{'angularVelocity':"
+             "[%g,1,2],'angularDamping':3,'linearDamping':0.5},'collider':{%s,'reportContacts':%s}}}}",
+             index, x, height, z, spin, colliders[(size_t)index % WORLD_COUNT(colliders)],
+             index % 3 == 0 ? "true" : "false");
+    return text;
+}
+
+void heap_fill(world *w, int count)
+{
+    dice d = {7};
+    test_create(w, "{'key':'floor','components':{'physics':{'collider':{'shape':'plane'}}}}");
+    test_create(w, "{'key':'table','transform':{'position':[1,0.25,0],'scale':[2,0.5,2]},"
+                   "'components':{'physics':{'collider':{}}}}");
+    for (int i = 0; i < count; i++) {
+        test_create(w, "%s", body_json(&d, i, 1.5 + 0.4 * i));
+    }
+}
+
+// It may well fail: the body may be gone, or the parent its own child.
+static void try_to(world *w, const char *method, world_value params)
+{
+    world_call(w, &(world_request){.method = method, .params = params}, NULL);
+}
+
+static void set_part(world *w, int body, const char *part, const char *value)
+{
+    try_to(w, "set", test_json("{'entity':'b%d','component':'physics','value':{'%s':%s}}", body, part, value));
+}
+
+void heap_meddle(world *w, int count)
+{
+    static const char *const bodies[] = {
+        "{'type':'static'}",
+        "{'type':'kinematic','linearVelocity':[0.2,0,0],'angularVelocity':[0,1,0]}",
+        "{'type':'kinematic','linearVelocity':[0,0,0],'angularVelocity':[0,0,0]}",
+        "{'type':'dynamic'}",
+        "{'type':'dynamic','linearVelocity':[3,-40,0]}",
+        "{'type':'dynamic','force':[0,300,0]}",
+        "{'type':'dynamic','mass':50,'lockRotation':'xz'}",
+        "null",
+    };
+    static const char *const changes[] = {"{'layer':2,'mask':1}", "{'friction':0.1}", "{'shape':'sphere'}",
+                                          "{'reportContacts':false}", "null"};
+    uint64_t tick = world_tick(w);
+    dice d = {tick + world_seed(w) * 100000};
+    if (dice_below(&d, tick % 200 < 60 ? 3 : 40) != 0) {
+        return;
+    }
+    int body = (int)dice_below(&d, (uint64_t)count);
+    int other = (int)dice_below(&d, (uint64_t)count);
+    double amount = dice_between(&d, 0.5, 1.5);
+    switch (dice_below(&d, 10)) {
+    case 0:
+        try_to(w, "delete", test_json("{'entity':'b%d'}", body));
+        break;
+    case 1:
+        try_to(w, "create", test_json("%s", body_json(&d, body, 2)));
+        break;
+    case 2:
+        try_to(w, "setParent", test_json("{'entity':'b%d','parent':'b%d'}", body, other));
+        break;
+    case 3:
+        try_to(w, "setParent", test_json("{'entity':'b%d','parent':%s}", body, other % 2 == 0 ? "null" : "'table'"));
+        break;
+    case 4:
+        try_to(w, "set", test_json("{'entity':'b%d','component':'transform','value':{'%s':[%g,1,1]}}", body,
+                                   other % 2 == 0 ? "position" : "scale", amount));
+        break;
+    case 5:
+        try_to(w, "set", test_json("{'entity':'table','component':'transform','value':{'position':[%g,0.25,0]}}",
+                                   amount * 3 - 3));
+        break;
+    case 6:
+        set_part(w, body, "collider", changes[(size_t)other % WORLD_COUNT(changes)]);
+        break;
+    default:
+        set_part(w, body, "rigidbody", bodies[(size_t)other % WORLD_COUNT(bodies)]);
+    }
+}
