@@ -38,6 +38,11 @@ xxhash = dependency('libxxhash', version: '>= 0.8.0').partial_dependency(compile
 cjson = dependency('libcjson')
 zstd = dependency('libzstd')
 libuv = dependency('libuv')
+lua = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>= 5.4', '< 5.5'], required: get_option('lua'))
+if lua.found()
+  lua = lua.as_system()
+  add_project_arguments('-DWITH_LUA', language: 'c')
+endif
 
 public_includes = include_directories('core/include', 'protocol/include', 'replays/include')
 includes = [public_includes, include_directories('.', 'core')]
@@ -49,7 +54,7 @@ subdir('core')
 subdir('protocol')
 subdir('replays')
 
-library_dependencies = [libm, libdl, xxhash, cjson, zstd]
+library_dependencies = [libm, libdl, xxhash, cjson, zstd, lua]
 library_objects = static_library(
   'world-objects',
   library_sources,

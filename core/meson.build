@@ -4,4 +4,7 @@ subdir('store')
 subdir('runtime')
 subdir('scene')
 subdir('physics')
+if lua.found()
+  subdir('script')
+endif
 library_sources += files('world.c')

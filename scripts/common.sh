@@ -23,6 +23,7 @@ is_installed() {
     nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    liblua5.4-dev) pkg-config --exists lua5.4 || pkg-config --exists 'lua >= 5.4' ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
@@ -51,7 +52,8 @@ require() {
 
 # What a build needs, and any further packages.
 require_build_packages() {
-    require gcc libc6-dev meson ninja-build pkg-config libcjson-dev libuv1-dev libxxhash-dev libzstd-dev "$@"
+    require gcc libc6-dev meson ninja-build pkg-config libcjson-dev liblua5.4-dev libuv1-dev libxxhash-dev \
+        libzstd-dev "$@"
 }
 
 # What the JavaScript in checks/ imports, at the versions in its lock file.

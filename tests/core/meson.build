@@ -4,5 +4,8 @@ subdir('physics')
 subdir('runtime')
 subdir('scene')
 subdir('store')
+if lua.found()
+  subdir('script')
+endif
 
 test_sources += files('everything_test.c', 'mayhem_test.c')

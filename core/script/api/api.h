@@ -1,0 +1,47 @@
+// What scripts can do with a world, and how its values look to them.
+
+#ifndef SCRIPT_API_API_H
+#define SCRIPT_API_API_H
+
+#include <world/world.h>
+
+#include "script/sandbox/sandbox.h"
+#include "store/store.h"
+
+// The first member of the sandbox's context.
+typedef struct script_api {
+    world *world;
+} script_api;
+
+// Raises an error at a module's top level.
+world *api_world(lua_State *L);
+
+// Raises the world's last error as the script's.
+int api_fail(lua_State *L);
+
+// For sandbox_def: the `world` table, vectors, quaternions, and entities' methods.
+void api_furnish(lua_State *L);
+
+// An entity is its id as a light userdata, so it costs no memory and compares by value. 0 is nil.
+void api_push_entity(lua_State *L, world_entity entity);
+
+// Also takes an id, a key or a name.
+world_entity api_check_entity(lua_State *L, int index);
+
+// Plain data, copied. What cannot be copied raises an error. Objects are written in canonical order.
+void api_push_value(lua_State *L, world_value value);
+void api_write_value(lua_State *L, int index, world_writer *writer, const char *key);
+
+// As api_write_value, into memory that Lua owns and that stays on the stack, so that an error leaks nothing.
+world_value api_check_value(lua_State *L, int index);
+
+// A field as its type has it: a number, a vector, an entity and so on. A free-form one is a live view, through which
+// `self.state.scores[player] = 1` and `table.insert(self.state.queue, x)` write to the world.
+void api_push_field(lua_State *L, world_schema *schema, world_id id, size_t field);
+void api_set_field(lua_State *L, world_schema *schema, world_id id, size_t field, int index);
+void api_push_datum(lua_State *L, const world_field *field, const world_datum *datum);
+
+// WORLD_VEC3, WORLD_QUAT or WORLD_ENTITY for one of those, and otherwise 0.
+world_type api_type_of(lua_State *L, int index);
+
+#endif

@@ -1,0 +1,2 @@
+subdir('api')
+subdir('sandbox')
