@@ -98,9 +98,8 @@ void run()
 {
     measure({"native", R"({"entities":[)", native_entity, 3});
     measure({"Rig", R"({"rig":"0.26.0","entities":[)", rig_entity, 3});
-    measure({"glTF", R"({"asset":{"version":"2.0"},"nodes":[)", gltf_entity, bench::no_target});
-    measure({"IWSDK", R"({"version":"iwsdk.scene.v1","units":"meters","resources":{},"nodes":[)", iwsdk_entity,
-             bench::no_target});
+    measure({"glTF", R"({"asset":{"version":"2.0"},"nodes":[)", gltf_entity, 3});
+    measure({"IWSDK", R"({"version":"iwsdk.scene.v1","units":"meters","resources":{},"nodes":[)", iwsdk_entity, 3});
 }
 
 const bench::suite registered("loading", run);

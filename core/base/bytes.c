@@ -25,29 +25,6 @@ void bytes_put_text(world_buffer *out, const char *text)
     world_buffer_append(out, text, size + 1);
 }
 
-const uint8_t *bytes_take(bytes_reader *reader, uint64_t size)
-{
-    if (reader->failed || size > (uint64_t)(reader->end - reader->at)) {
-        reader->failed = true;
-        return NULL;
-    }
-    const uint8_t *taken = reader->at;
-    reader->at += size;
-    return taken;
-}
-
-uint8_t bytes_take_u8(bytes_reader *reader)
-{
-    const uint8_t *at = bytes_take(reader, 1);
-    return at != NULL ? *at : 0;
-}
-
-uint32_t bytes_take_u32(bytes_reader *reader)
-{
-    const uint8_t *at = bytes_take(reader, sizeof(uint32_t));
-    return at != NULL ? bytes_load_u32(at) : 0;
-}
-
 uint64_t bytes_take_u64(bytes_reader *reader)
 {
     const uint8_t *at = bytes_take(reader, sizeof(uint64_t));

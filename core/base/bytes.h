@@ -54,9 +54,30 @@ static inline bytes_reader bytes_reader_of(const void *bytes, size_t size)
     return (bytes_reader){.at = at, .end = at + size};
 }
 
-const uint8_t *bytes_take(bytes_reader *reader, uint64_t size); // NULL on failure
-uint8_t bytes_take_u8(bytes_reader *reader);
-uint32_t bytes_take_u32(bytes_reader *reader);
+// NULL on failure.
+static inline const uint8_t *bytes_take(bytes_reader *reader, uint64_t size)
+{
+    if (reader->failed || size > (uint64_t)(reader->end - reader->at)) {
+        reader->failed = true;
+        return NULL;
+    }
+    const uint8_t *taken = reader->at;
+    reader->at += size;
+    return taken;
+}
+
+static inline uint8_t bytes_take_u8(bytes_reader *reader)
+{
+    const uint8_t *at = bytes_take(reader, 1);
+    return at != NULL ? *at : 0;
+}
+
+static inline uint32_t bytes_take_u32(bytes_reader *reader)
+{
+    const uint8_t *at = bytes_take(reader, sizeof(uint32_t));
+    return at != NULL ? bytes_load_u32(at) : 0;
+}
+
 uint64_t bytes_take_u64(bytes_reader *reader);
 uint64_t bytes_take_varint(bytes_reader *reader);  // only the shortest form
 const char *bytes_take_text(bytes_reader *reader); // checked UTF-8; "" on failure

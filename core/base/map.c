@@ -45,7 +45,7 @@ static void grow(map *table, size_t capacity)
 
 void map_reserve(map *table, size_t count)
 {
-    size_t capacity = FIRST_CAPACITY;
+    size_t capacity = table->capacity > 0 ? table->capacity : FIRST_CAPACITY;
     while (capacity / 2 <= count) {
         capacity *= 2;
     }

@@ -25,6 +25,18 @@ void registry_remove(registry *names, const char *name)
     }
 }
 
+void registry_reserve(registry *names, size_t count)
+{
+    map_reserve(&names->places, count);
+}
+
+void registry_prefetch(const registry *names, const char *name)
+{
+    if (name != NULL) {
+        map_prefetch(&names->places, map_digest_text(name));
+    }
+}
+
 void *registry_find(const registry *names, const char *name)
 {
     size_t place = names->entries.count > 0 ? map_get(&names->places, map_digest_text(name)) : 0;

@@ -21,6 +21,10 @@ typedef struct registry {
 bool registry_add(registry *names, const char *name, void *item);
 void registry_remove(registry *names, const char *name);
 
+// For large registries: room for this many names in all, and a hint that a name, unless NULL, is about to be used.
+void registry_reserve(registry *names, size_t count);
+void registry_prefetch(const registry *names, const char *name);
+
 void *registry_find(const registry *names, const char *name);
 
 // As registry_find, but fails with `unknown WHAT "name"` and the nearest name.

@@ -34,6 +34,13 @@ static inline bool value_is_nothing(world_value value)
     return value.bytes == NULL || value.bytes[0] == VALUE_NULL;
 }
 
+// The value of the next item, for looking ahead. Absent after the last.
+static inline world_value value_after(world_item item)
+{
+    world_value_next(&item);
+    return item.value;
+}
+
 // For messages: "a number", "an object".
 const char *value_shape_name(world_shape shape);
 

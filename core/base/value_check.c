@@ -50,7 +50,8 @@ bool value_check(const uint8_t *bytes, size_t size, bool *canonical, world_error
         if (depth > 0 && open[depth - 1].last_key != NULL) {
             open_container *object = &open[depth - 1];
             const char *key = bytes_take_text(&reader);
-            *canonical &= object->empty || strcmp(object->last_key, key) < 0;
+            *canonical &=
+                object->empty || (uint8_t)object->last_key[0] < (uint8_t)key[0] || strcmp(object->last_key, key) < 0;
             *object = (open_container){object->end, key, false};
         }
         uint8_t tag = bytes_take_u8(&reader);

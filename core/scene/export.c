@@ -48,18 +48,18 @@ static void write_key(level_export *self, world_entity entity, world_writer *wri
 
 // Fields
 
-static bool is_initial(level_export *self, const world_field *field, world_value value)
+bool export_is_initial(const world_field *field, world_value value, world_writer *scratch)
 {
     world_datum initial = field_initial(field);
-    world_writer_clear(&self->initial);
-    field_write(field, &initial, &self->initial, NULL);
-    return !field->required && world_value_equal(world_writer_value(&self->initial), value);
+    world_writer_clear(scratch);
+    field_write(field, &initial, scratch, NULL);
+    return !field->required && world_value_equal(world_writer_value(scratch), value);
 }
 
 static void write_member(level_export *self, const world_field *field, world_value members, world_writer *writer)
 {
     world_value value = world_value_get(members, field->name);
-    if (value.bytes == NULL || is_initial(self, field, value)) {
+    if (value.bytes == NULL || export_is_initial(field, value, &self->initial)) {
         return;
     }
     if (field->type != WORLD_ENTITY) {
@@ -97,8 +97,7 @@ static void write_object(level_export *self, world_fields fields, world_value me
     world_write_end(writer);
 }
 
-// Moves what `part` holds, unless that is an empty array or object.
-static void write_unless_empty(world_writer *writer, const char *key, world_writer *part)
+void export_unless_empty(world_writer *writer, const char *key, world_writer *part)
 {
     if (world_value_first(world_writer_value(part)).value.bytes != NULL) {
         world_write_value(writer, key, world_writer_value(part));
@@ -128,9 +127,9 @@ void export_behaviours(level_export *self, world_value list, world_writer *write
             world_write_boolean(writer, "enabled", false);
         }
         write_object(self, def->params, world_value_get(item.value, "params"), &part, NULL);
-        write_unless_empty(writer, "params", &part);
+        export_unless_empty(writer, "params", &part);
         write_object(self, def->state, world_value_get(item.value, "state"), &part, NULL);
-        write_unless_empty(writer, "state", &part);
+        export_unless_empty(writer, "state", &part);
         world_write_end(writer);
     }
     world_write_end(writer);
@@ -228,7 +227,7 @@ static void write_entity(level_export *self, world_entity entity, world_writer *
     world_write_object(writer, NULL);
     write_identity(self, entity, writer);
     write_object(self, transform_schema.fields, world_value_get(components, "transform"), part, NULL);
-    write_unless_empty(writer, "transform", part);
+    export_unless_empty(writer, "transform", part);
     world_write_object(part, NULL);
     WORLD_EACH_ITEM(components, component) {
         if (!text_equal(component.key, "transform")) {
@@ -236,7 +235,7 @@ static void write_entity(level_export *self, world_entity entity, world_writer *
         }
     }
     world_write_end(part);
-    write_unless_empty(writer, "components", part);
+    export_unless_empty(writer, "components", part);
     world_write_end(writer);
 }
 
@@ -262,11 +261,11 @@ static void write_level(level_export *self, world_writer *writer)
     world_write_number(writer, "version", WORLD_LEVEL_VERSION);
     write_settings(w, writer);
     export_definitions(w->declarations, &part);
-    write_unless_empty(writer, "schemas", &part);
+    export_unless_empty(writer, "schemas", &part);
     ARRAY_EACH(&scene_of(w)->sections, section) {
         if ((*section)->write != NULL) {
             (*section)->write(w, self, &part);
-            write_unless_empty(writer, (*section)->name, &part);
+            export_unless_empty(writer, (*section)->name, &part);
         }
     }
     world_write_array(writer, "entities");

@@ -10,6 +10,7 @@
 #include "scene/loading.h"
 #include "scene/prefab.h"
 #include "store/field.h"
+#include "store/index.h"
 #include "store/snapshot.h"
 
 enum { LEVEL_VERSION, LEVEL_SETTINGS, LEVEL_SCHEMAS, LEVEL_ENTITIES, LEVEL_MEMBER_COUNT };
@@ -161,12 +162,19 @@ static bool wait_for_model(world *w, const entry *each)
     if (each->parent_key != NULL && schema_has_id(self->awaiting, each->entity)) {
         return model_check_node_key(w, each->parent_key) || world_error_within(&w->error, "parent");
     }
-    world_entity parent = world_get_parent(w, each->entity);
-    if (parent != 0 && model_is_loading(w, parent)) {
-        parent_write(self, id_slot(each->entity), 0);
-        parent_await_model(self, id_slot(each->entity), parent);
-    }
+    parent_wait_if_loading(w, each->entity);
     return true;
+}
+
+// In a large level, each key would otherwise wait for a miss of the cache, and their index would grow many times.
+static void expect_key(world *w, world_value next, size_t entries_left)
+{
+    const char *key = world_value_text(world_value_get(next, "key"));
+    if (key != NULL) {
+        column *keys = entity_column(&w->store, ENTITY_KEY);
+        index_reserve(keys, entries_left);
+        index_prefetch_text(keys, key);
+    }
 }
 
 // Every entity exists before any refers to another, so they may come in any order.
@@ -175,6 +183,7 @@ static bool create_entities(world *w, world_value entities, entry *entries, size
     static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, wait_for_model};
     bitset claimed = {0};
     WORLD_EACH_ITEM(entities, item) {
+        expect_key(w, value_after(item), count - item.index);
         if (!begin_entity(w, item.value, &claimed, &entries[item.index])) {
             array_free(&claimed);
             return world_error_within(&w->error, "[%zu]", item.index);

@@ -139,6 +139,15 @@ void parent_await_model(scene *self, size_t slot, world_entity model)
     column_write(&self->awaiting->columns[AWAITED_MODEL], slot, &model);
 }
 
+void parent_wait_if_loading(world *w, world_entity entity)
+{
+    world_entity parent = world_get_parent(w, entity);
+    if (parent != 0 && model_is_loading(w, parent)) {
+        parent_write(scene_of(w), id_slot(entity), 0);
+        parent_await_model(scene_of(w), id_slot(entity), parent);
+    }
+}
+
 // 0 while the wait goes on. What waits for a model goes with it, as a child would.
 static world_entity find_awaited(world *w, const scene *self, world_entity entity)
 {

@@ -97,7 +97,16 @@ world_entity prefab_begin(world *w, prefab_instance *self)
 
 bool prefab_fit_out(world *w, prefab_instance *self)
 {
-    return each_part(w, self, fit_out_part);
+    if (!each_part(w, self, fit_out_part)) {
+        return false;
+    }
+    // Only now is it known which parts are models.
+    ARRAY_EACH(&self->parts, part) {
+        if (part->parent != NO_SLOT) {
+            parent_wait_if_loading(w, part->entity);
+        }
+    }
+    return true;
 }
 
 void prefab_announce(world *w, const prefab_instance *self)

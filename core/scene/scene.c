@@ -35,6 +35,7 @@ static void destroy(void *state)
     array_free(&self->links);
     matrices_free(&self->matrices);
     models_free(&self->models);
+    driver_aims_free(&self->aims);
     array_free(&self->marks);
     array_free(&self->walk);
     array_free(&self->sight.shown);

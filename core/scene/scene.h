@@ -24,6 +24,14 @@ typedef struct sight {
     uint64_t seen;
 } sight;
 
+// A cache of what the drivers' addresses mean, as of the store's schema epoch.
+typedef struct driver_aims {
+    ARRAY(struct known_aim) known;
+    map places; // an address's digest to its index plus 1
+    uint64_t epoch;
+    world_writer changed; // room for a free-form value
+} driver_aims;
+
 typedef struct scene {
     store *store;
     world_schema *transform;
@@ -37,6 +45,7 @@ typedef struct scene {
     resource_pool pools[POOL_COUNT];
     sight sight;
     models models;
+    driver_aims aims;
 
     registry factories;
     registry component_factories;
@@ -120,6 +129,9 @@ void parent_await(scene *self, size_t slot, const char *key);
 // Keeps the entity at the scene root until that model has loaded.
 void parent_await_model(scene *self, size_t slot, world_entity model);
 
+// Does that for a new entity, if its parent has turned out to be a model that is loading.
+void parent_wait_if_loading(world *w, world_entity entity);
+
 void parents_attach_awaited(world *w, scene *self);
 bool parents_check_state(world *w, scene *self);
 
@@ -144,6 +156,10 @@ void component_write_merged(column *values, size_t slot, world_value value);
 
 // Writes `entity`, `key` and `name` into an event's open object.
 void describe_identity(const world *w, world_entity entity, world_writer *writer);
+
+// drivers/drivers.c
+
+void driver_aims_free(driver_aims *self);
 
 // Each of these adds one feature, through the calls that a plug-in has.
 void identity_install(world *w);

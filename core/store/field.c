@@ -118,26 +118,8 @@ size_t fields_find(world_fields fields, const char *name, world_error *error)
 
 world_datum field_initial(const world_field *field)
 {
-    const double *initial = field->initial;
-    world_datum datum = {.lanes = {0}};
-    if (type_infos[field->type].float_lanes > 1) {
-        for (size_t lane = 0; lane < type_infos[field->type].float_lanes; lane++) {
-            datum.lanes[lane] = (float)initial[lane];
-        }
-        if (field->type == WORLD_QUAT && initial[0] == 0 && initial[1] == 0 && initial[2] == 0 && initial[3] == 0) {
-            datum.quat.w = 1;
-        }
-    } else if (field->type == WORLD_BOOL) {
-        datum.boolean = initial[0] != 0;
-    } else if (field->type == WORLD_ENUM) {
-        datum.choice = (uint32_t)initial[0];
-    } else if (field->type == WORLD_STRING) {
-        datum.text = text_or_empty(field->initial_text);
-    } else if (field->type == WORLD_VALUE) {
-        datum.value = field->initial_value;
-    } else if (field->type != WORLD_ENTITY) {
-        datum.number = initial[0];
-    }
+    world_datum datum;
+    field_set_initial(field, &datum);
     return datum;
 }
 

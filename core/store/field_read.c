@@ -166,17 +166,20 @@ bool field_read_over(store *self, const world_field *field, world_value value, w
 
 bool field_read(store *self, const world_field *field, world_value value, world_datum *datum, world_error *error)
 {
-    *datum = field_initial(field);
+    field_set_initial(field, datum);
     return field_read_over(self, field, value, datum, error);
 }
 
 // A component factory's fields need not be its component's, so they are paired by name and type.
-static world_datum held_or_initial(const world_field *field, const world_schema *schema, size_t slot)
+static void set_held_or_initial(const world_field *field, const world_schema *schema, size_t slot, world_datum *datum)
 {
     bool has_lanes = schema != NULL && type_infos[field->type].float_lanes > 1;
     size_t place = has_lanes ? fields_find(schema->def.fields, field->name, NULL) : NO_SLOT;
-    bool held = place != NO_SLOT && schema->columns[place].type == field->type;
-    return held ? field_datum(&schema->columns[place], slot) : field_initial(field);
+    if (place != NO_SLOT && schema->columns[place].type == field->type) {
+        *datum = field_datum(&schema->columns[place], slot);
+    } else {
+        field_set_initial(field, datum);
+    }
 }
 
 static bool read_object(store *self, world_fields fields, world_value object, bool is_change,
@@ -200,7 +203,7 @@ static bool read_object(store *self, world_fields fields, world_value object, bo
     for (size_t i = 0; i < fields.count; i++) {
         const world_field *field = &fields.items[i];
         if ((given & bit_of(i)) != 0) {
-            data[i] = held_or_initial(field, schema, slot);
+            set_held_or_initial(field, schema, slot, &data[i]);
             if (!field_read_over(self, field, values[i], &data[i], error)) {
                 return world_error_within(error, "%s", field->name);
             }
@@ -208,7 +211,7 @@ static bool read_object(store *self, world_fields fields, world_value object, bo
             world_error_set(error, WORLD_INVALID, "is required");
             return world_error_within(error, "%s", field->name);
         } else {
-            data[i] = field_initial(field);
+            field_set_initial(field, &data[i]);
         }
     }
     return true;

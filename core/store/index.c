@@ -86,7 +86,7 @@ void index_enter(column *self, size_t slot)
     }
 }
 
-static size_t next_with_digest(column *self, uint64_t digest, size_t from)
+static map *entries_of(column *self)
 {
     if (self->index == NULL) {
         self->index = memory_zeroed(1, sizeof *self->index);
@@ -96,7 +96,22 @@ static size_t next_with_digest(column *self, uint64_t digest, size_t from)
             }
         }
     }
-    uint64_t entry = map_get(&self->index->entries, digest);
+    return &self->index->entries;
+}
+
+void index_reserve(column *self, size_t count)
+{
+    map_reserve(entries_of(self), count);
+}
+
+void index_prefetch_text(column *self, const char *text)
+{
+    map_prefetch(entries_of(self), map_digest_text(text));
+}
+
+static size_t next_with_digest(column *self, uint64_t digest, size_t from)
+{
+    uint64_t entry = map_get(entries_of(self), digest);
     if (set_of(entry) != NULL) {
         return slot_set_next(set_of(entry), from);
     }

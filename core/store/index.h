@@ -11,6 +11,10 @@
 size_t index_next_text(column *self, const char *text, size_t from);
 size_t index_next_entity(column *self, world_entity entity, size_t from);
 
+// For adding many texts: room for this many in all, and a hint that one is about to be searched for.
+void index_reserve(column *self, size_t count);
+void index_prefetch_text(column *self, const char *text);
+
 // Whether a string is, or an array has, this text.
 bool index_value_holds(world_value value, const char *text);
 

@@ -81,17 +81,35 @@ static bool write_data(const level_source *level, const char *path, const char *
     return done;
 }
 
-// An entry that names no file, or is malformed, is copied: the core has the one check of entries.
+// NULL for an entry that names no file, or is malformed: the core has the one check of entries.
+static const char *path_of(world_value entry)
+{
+    world_value type = world_value_get(entry, "type");
+    if (world_value_get(entry, "data").bytes != NULL ||
+        (!value_is_nothing(type) && world_value_shape(type) != WORLD_TEXT)) {
+        return NULL;
+    }
+    return world_value_text(world_value_shape(entry) == WORLD_TEXT ? entry : world_value_get(entry, "path"));
+}
+
+bool asset_file_is_named(world_value entries)
+{
+    WORLD_EACH_ITEM(entries, entry) {
+        if (entry.key != NULL && path_of(entry.value) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool write_entry(const level_source *source, world_item entry, world_writer *out, world_error *error)
 {
-    bool is_short = world_value_shape(entry.value) == WORLD_TEXT;
-    const char *given = world_value_text(is_short ? entry.value : world_value_get(entry.value, "path"));
-    world_value named_type = world_value_get(entry.value, "type");
-    if (given == NULL || world_value_get(entry.value, "data").bytes != NULL ||
-        (!value_is_nothing(named_type) && world_value_shape(named_type) != WORLD_TEXT)) {
+    const char *given = path_of(entry.value);
+    if (given == NULL) {
         world_write_value(out, entry.key, entry.value);
         return true;
     }
+    world_value named_type = world_value_get(entry.value, "type");
     folder_path path;
     if (!folder_resolve(source->path, given, &path, error)) {
         return false;

@@ -229,7 +229,7 @@ void gltf_write_floats(world_writer *out, const char *key, const gltf_numbers *n
 {
     world_write_array(out, key);
     for (size_t i = 0; i < numbers->count; i++) {
-        world_write_float(out, NULL, (float)numbers->items[i]);
+        world_write_number(out, NULL, (float)numbers->items[i]);
     }
     world_write_end(out);
 }

@@ -81,9 +81,9 @@ static bool write_keyframes(gltf_reader *reader, open_clip *clip, world_value sa
     }
     if (clip->times.count > 0 && clip->values.count > 0) {
         world_write_object(clip->out, NULL);
+        world_write_text(clip->out, "interpolation", interpolation->ours);
         world_write_number(clip->out, "node", (double)place);
         world_write_text(clip->out, "path", path->ours);
-        world_write_text(clip->out, "interpolation", interpolation->ours);
         gltf_write_floats(clip->out, "times", &clip->times);
         gltf_write_floats(clip->out, "values", &clip->values);
         world_write_end(clip->out);
@@ -119,16 +119,16 @@ static bool write_clip(gltf_reader *reader, const world_item *item, void *contex
     clip->duration = 0;
     clip->samplers.count = 0;
     world_write_object(clip->out, NULL);
-    if (!gltf_write_name(item->value, clip->out)) {
-        char name[32];
-        snprintf(name, sizeof name, "animation_%zu", item->index);
-        world_write_text(clip->out, "name", name);
-    }
     world_write_array(clip->out, "channels");
     bool done = gltf_collect(reader, item->value, "samplers", &clip->samplers) &&
                 gltf_each(reader, item->value, "channels", write_channel, clip);
     world_write_end(clip->out);
     world_write_number(clip->out, "duration", clip->duration);
+    if (!gltf_write_name(item->value, clip->out)) {
+        char name[32];
+        snprintf(name, sizeof name, "animation_%zu", item->index);
+        world_write_text(clip->out, "name", name);
+    }
     world_write_end(clip->out);
     return done;
 }

@@ -153,6 +153,8 @@ static bool read_buffer(gltf_reader *reader, const gltf_view *view)
         world_error_set(&failure, WORLD_NOT_FOUND, "it has no uri");
     } else if (strncasecmp(uri, "data:", strlen("data:")) == 0) {
         read_data(uri, &buffer->owned, &failure);
+    } else if (strstr(uri, "://") != NULL) {
+        world_error_set(&failure, WORLD_NOT_FOUND, "an address is never fetched; put the file beside the model");
     } else if (!read_file(source, uri, &buffer->owned, &failure) && source->folder == NULL) {
         failure.reason = WORLD_NOT_FOUND;
     }

@@ -59,6 +59,7 @@ typedef struct gltf_reader {
     ARRAY(gltf_view) views;
     ARRAY(gltf_accessor) accessors;
     ARRAY(gltf_node) nodes;
+    ARRAY(size_t) placed; // the index in the file of each node of the scene
     size_t mesh_count;
     size_t spent_numbers, spent_bytes;
     bool has_compression; // that cost something
@@ -113,11 +114,14 @@ double gltf_normalize(const gltf_accessor *accessor, double stored);
 
 void gltf_write_floats(world_writer *out, const char *key, const gltf_numbers *numbers);
 
-// Each of these writes one member of the asset's data. Nodes need the meshes, and animations the nodes.
+// nodes.c: checks the tree, and gives the scene's nodes their places.
+bool gltf_list_nodes(gltf_reader *reader);
 
+// Each of these writes one member of the asset's data, in canonical form. Nodes need the meshes.
+
+bool gltf_write_animations(gltf_reader *reader, world_writer *out);
 bool gltf_write_meshes(gltf_reader *reader, world_writer *out);
 bool gltf_write_nodes(gltf_reader *reader, world_writer *out);
-bool gltf_write_animations(gltf_reader *reader, world_writer *out);
 
 // pose.c: a node's position, rotation and scale.
 bool gltf_write_pose(gltf_reader *reader, world_value node, world_writer *out);

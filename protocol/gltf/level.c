@@ -1,35 +1,55 @@
 // A glTF file as a level: the model is its one asset, and each node an entity.
 
-#include <stdio.h>
 #include <world/level.h>
 
+#include "base/text.h"
 #include "protocol/gltf/gltf.h"
 
 static const char asset_name[] = "scene";
 
 typedef ARRAY(size_t) index_list;
 
+// The members of a model's node, in the order in which it has them.
+enum { EXTRAS, INDEX, MESH, NAME, PARENT, POSITION, ROTATION, SCALE, MEMBER_COUNT };
+
+static const char *const member_names[MEMBER_COUNT] = {"extras", "index",    "mesh",     "name",
+                                                       "parent", "position", "rotation", "scale"};
+
+static void read_members(world_value node, world_value *members)
+{
+    world_item item = world_value_first(node);
+    for (size_t i = 0; i < MEMBER_COUNT; i++) {
+        bool is_given = item.value.bytes != NULL && text_equal(item.key, member_names[i]);
+        members[i] = is_given ? item.value : (world_value){0};
+        if (is_given) {
+            world_value_next(&item);
+        }
+    }
+}
+
+// By hand, since snprintf would take longer than the rest of the entity.
 static void write_key(world_writer *level, const char *member, size_t index)
 {
+    static const char word[] = {'n', 'o', 'd', 'e'};
     char key[32];
-    snprintf(key, sizeof key, "node%zu", index);
-    world_write_text(level, member, key);
+    size_t start = sizeof key;
+    do {
+        key[--start] = (char)('0' + index % 10);
+        index /= 10;
+    } while (index > 0);
+    start -= sizeof word;
+    memcpy(key + start, word, sizeof word);
+    world_write_sized_text(level, member, key + start, sizeof key - start);
 }
 
-static void copy_member(world_writer *level, world_value node, const char *key)
+static void write_components(world_writer *level, const world_value *members, size_t place)
 {
-    world_write_value(level, key, world_value_get(node, key));
-}
-
-static void write_components(world_writer *level, const world_item *node)
-{
-    world_value mesh = world_value_get(node->value, "mesh");
     world_write_object(level, "components");
-    copy_member(level, node->value, "extras");
+    world_write_value(level, "extras", members[EXTRAS]);
     world_write_object(level, "modelNode");
     world_write_text(level, "asset", asset_name);
-    world_write_number(level, "mesh", mesh.bytes != NULL ? world_value_number(mesh) : -1);
-    world_write_number(level, "node", (double)node->index);
+    world_write_value(level, "mesh", members[MESH]);
+    world_write_number(level, "node", (double)place);
     world_write_end(level);
     world_write_end(level);
 }
@@ -39,20 +59,20 @@ static void write_entities(world_writer *level, world_value nodes)
     index_list index_at = {0};
     world_write_array(level, "entities");
     WORLD_EACH_ITEM(nodes, node) {
-        size_t index = (size_t)world_value_number(world_value_get(node.value, "index"));
-        world_value parent = world_value_get(node.value, "parent");
-        array_push(&index_at, index);
+        world_value members[MEMBER_COUNT];
+        read_members(node.value, members);
+        array_push(&index_at, (size_t)world_value_number(members[INDEX]));
         world_write_object(level, NULL);
-        write_components(level, &node);
-        write_key(level, "key", index);
-        copy_member(level, node.value, "name");
-        if (parent.bytes != NULL) {
-            write_key(level, "parent", index_at.items[(size_t)world_value_number(parent)]);
+        write_components(level, members, node.index);
+        write_key(level, "key", index_at.items[node.index]);
+        world_write_value(level, "name", members[NAME]);
+        if (members[PARENT].bytes != NULL) {
+            write_key(level, "parent", index_at.items[(size_t)world_value_number(members[PARENT])]);
         }
         world_write_object(level, "transform");
-        copy_member(level, node.value, "position");
-        copy_member(level, node.value, "rotation");
-        copy_member(level, node.value, "scale");
+        for (size_t i = POSITION; i <= SCALE; i++) {
+            world_write_value(level, member_names[i], members[i]);
+        }
         world_write_end(level);
         world_write_end(level);
     }

@@ -156,16 +156,18 @@ static bool write_mesh(gltf_reader *reader, const world_item *item, void *contex
         return false;
     }
     world_write_object(out, NULL);
-    gltf_write_name(item->value, out);
-    world_write_floats(out, "min", mesh->has_bounds ? mesh->min : origin, 3);
-    world_write_floats(out, "max", mesh->has_bounds ? mesh->max : origin, 3);
     if (mesh->indices.count > 0) {
-        gltf_write_floats(out, "positions", &mesh->positions);
         world_write_array(out, "indices");
         ARRAY_EACH(&mesh->indices, index) {
             world_write_number(out, NULL, *index);
         }
         world_write_end(out);
+    }
+    level_write_floats(out, "max", mesh->has_bounds ? mesh->max : origin, 3);
+    level_write_floats(out, "min", mesh->has_bounds ? mesh->min : origin, 3);
+    gltf_write_name(item->value, out);
+    if (mesh->indices.count > 0) {
+        gltf_write_floats(out, "positions", &mesh->positions);
     }
     world_write_end(out);
     return true;

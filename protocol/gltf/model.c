@@ -57,8 +57,8 @@ bool gltf_write_model(const level_source *source, world_writer *data, world_erro
     gltf_reader reader = {.source = source, .error = error};
     world_write_object(data, NULL);
     bool done = check_version(&reader) && gltf_list_buffers(&reader) && gltf_list_accessors(&reader) &&
-                gltf_write_meshes(&reader, data) && gltf_write_nodes(&reader, data) &&
-                gltf_write_animations(&reader, data);
+                gltf_list_nodes(&reader) && gltf_write_animations(&reader, data) && gltf_write_meshes(&reader, data) &&
+                gltf_write_nodes(&reader, data);
     world_write_end(data);
     if (done) {
         warn_of_losses(&reader);
@@ -70,6 +70,7 @@ bool gltf_write_model(const level_source *source, world_writer *data, world_erro
     array_free(&reader.views);
     array_free(&reader.accessors);
     array_free(&reader.nodes);
+    array_free(&reader.placed);
     return done;
 }
 

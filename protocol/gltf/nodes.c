@@ -29,10 +29,11 @@ static bool adopt(gltf_reader *reader, size_t parent, world_value reference)
 
 static bool adopt_children(gltf_reader *reader, const world_item *node, void *context)
 {
-    if (!gltf_expect_array(reader, node->value, "children")) {
+    world_value children = world_value_get(node->value, "children");
+    if (children.bytes != NULL && !gltf_expect_array(reader, node->value, "children")) {
         return false;
     }
-    WORLD_EACH_ITEM(world_value_get(node->value, "children"), child) {
+    WORLD_EACH_ITEM(children, child) {
         if (!adopt(reader, node->index, child.value)) {
             return world_error_within(reader->error, "children[%zu]", child.index);
         }
@@ -110,21 +111,21 @@ static bool write_node(gltf_reader *reader, size_t index, world_writer *out)
 {
     const gltf_node *node = &reader->nodes.items[index];
     size_t mesh = GLTF_NONE;
+    bool done = gltf_index(reader, node->entry, "mesh", "meshes", reader->mesh_count, &mesh);
+    world_value extras = world_value_get(node->entry, "extras");
     world_write_object(out, NULL);
+    if (!value_is_nothing(extras)) {
+        world_write_value(out, "extras", extras);
+    }
     world_write_number(out, "index", (double)index);
+    if (mesh != GLTF_NONE) {
+        world_write_number(out, "mesh", (double)mesh);
+    }
     gltf_write_name(node->entry, out);
     if (node->parent != GLTF_NONE) {
         world_write_number(out, "parent", (double)reader->nodes.items[node->parent].place);
     }
-    bool done = gltf_write_pose(reader, node->entry, out) &&
-                gltf_index(reader, node->entry, "mesh", "meshes", reader->mesh_count, &mesh);
-    if (mesh != GLTF_NONE) {
-        world_write_number(out, "mesh", (double)mesh);
-    }
-    world_value extras = world_value_get(node->entry, "extras");
-    if (!value_is_nothing(extras)) {
-        world_write_value(out, "extras", extras);
-    }
+    done = done && gltf_write_pose(reader, node->entry, out);
     world_write_end(out);
     return done || world_error_within(reader->error, "nodes[%zu]", index);
 }
@@ -139,7 +140,7 @@ static void reverse_from(node_stack *stack, size_t first)
     }
 }
 
-bool gltf_write_nodes(gltf_reader *reader, world_writer *out)
+bool gltf_list_nodes(gltf_reader *reader)
 {
     world_value document = reader->source->document;
     node_stack waiting = {0};
@@ -147,18 +148,27 @@ bool gltf_write_nodes(gltf_reader *reader, world_writer *out)
                 gltf_each(reader, document, "nodes", adopt_children, NULL) &&
                 gltf_each(reader, document, "nodes", refuse_cycle, NULL) && find_roots(reader, &waiting);
     reverse_from(&waiting, 0);
-    world_write_array(out, "nodes");
-    for (size_t place = 0; done && waiting.count > 0; place++) {
+    while (done && waiting.count > 0) {
         size_t index = array_pop(&waiting);
-        reader->nodes.items[index].place = place;
-        done = write_node(reader, index, out);
+        reader->nodes.items[index].place = reader->placed.count;
+        array_push(&reader->placed, index);
         size_t first = waiting.count;
         WORLD_EACH_ITEM(world_value_get(reader->nodes.items[index].entry, "children"), child) {
             array_push(&waiting, (size_t)world_value_number(child.value));
         }
         reverse_from(&waiting, first);
     }
-    world_write_end(out);
     array_free(&waiting);
+    return done;
+}
+
+bool gltf_write_nodes(gltf_reader *reader, world_writer *out)
+{
+    bool done = true;
+    world_write_array(out, "nodes");
+    for (size_t place = 0; done && place < reader->placed.count; place++) {
+        done = write_node(reader, reader->placed.items[place], out);
+    }
+    world_write_end(out);
     return done;
 }

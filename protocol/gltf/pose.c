@@ -6,10 +6,6 @@
 #include "base/value.h"
 #include "protocol/gltf/gltf.h"
 
-typedef struct node_pose {
-    float position[3], rotation[4], scale[3];
-} node_pose;
-
 static double dot(const double *a, const double *b)
 {
     return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]);
@@ -72,7 +68,7 @@ static void find_rotation(double axes[3][3], float *rotation)
 }
 
 // The matrix is listed column by column. A mirror goes into the scale of x.
-static bool decompose(gltf_reader *reader, const float *matrix, node_pose *pose)
+static bool decompose(gltf_reader *reader, const float *matrix, level_pose *pose)
 {
     double axes[3][3], normal[3];
     for (size_t i = 0; i < 3; i++) {
@@ -98,7 +94,7 @@ static bool decompose(gltf_reader *reader, const float *matrix, node_pose *pose)
     return true;
 }
 
-static bool read_pose(gltf_reader *reader, world_value node, node_pose *pose)
+static bool read_pose(gltf_reader *reader, world_value node, level_pose *pose)
 {
     world_value given = world_value_get(node, "matrix");
     if (!value_is_nothing(given)) {
@@ -115,12 +111,10 @@ static bool read_pose(gltf_reader *reader, world_value node, node_pose *pose)
 
 bool gltf_write_pose(gltf_reader *reader, world_value node, world_writer *out)
 {
-    node_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    level_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
     if (!read_pose(reader, node, &pose)) {
         return false;
     }
-    world_write_floats(out, "position", pose.position, 3);
-    world_write_floats(out, "rotation", pose.rotation, 4);
-    world_write_floats(out, "scale", pose.scale, 3);
+    level_write_pose(out, &pose);
     return true;
 }

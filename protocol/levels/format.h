@@ -29,6 +29,16 @@ void level_warn(const level_source *source, const char *format, ...) WORLD_PRINT
 // Hands the lines to a world's log.
 void level_log_warnings(world *w, const world_buffer *warnings);
 
+typedef struct level_pose {
+    float position[3], rotation[4], scale[3];
+} level_pose;
+
+// As world_write_floats, but canonical.
+void level_write_floats(world_writer *out, const char *key, const float *numbers, size_t count);
+
+// Writes into the open object those members of a transform that are not at their defaults.
+void level_write_pose(world_writer *out, const level_pose *pose);
+
 // Makes the source's document a native level that needs no file to load. The result is the document itself, or is in
 // `scratch`, which must not hold the document; it is absent on failure.
 world_value level_make_native(const level_source *source, world_writer *scratch, world_error *error);

@@ -59,7 +59,7 @@ world_value level_make_native(const level_source *source, world_writer *scratch,
             break;
         }
     }
-    if (world_value_shape(world_value_get(level, "assets")) != WORLD_OBJECT) {
+    if (!asset_file_is_named(world_value_get(level, "assets"))) {
         return level;
     }
     world_writer inlined = {0};

@@ -129,6 +129,9 @@ static bool read_component(const rig_scene *scene, rig_entity *entity, const wor
     const rig_schema *schema = rig_find_schema(component->key);
     if (schema == NULL || schema->native == NULL || schema->native[0] != 0) {
         entity->surveyed = entity->components;
+        if (!rig_check_references(scene, component, error)) {
+            return false;
+        }
     }
     if (schema == NULL) {
         if (text_equal(component->key, RIG_NATIVE)) {
@@ -154,9 +157,7 @@ static bool read_entities(rig_scene *scene, world_value entries, unknown_kinds *
     map_reserve(&scene->number_of_id, count < WORLD_MAX_ENTITIES ? count : WORLD_MAX_ENTITIES);
     WORLD_EACH_ITEM(entries, entry) {
         // In a large document, each id would otherwise wait for a miss of the cache.
-        world_item ahead = entry;
-        world_value_next(&ahead);
-        const char *next_id = world_value_text(world_value_get(ahead.value, "id"));
+        const char *next_id = world_value_text(world_value_get(value_after(entry), "id"));
         map_prefetch(&scene->number_of_id, map_digest_text(text_or_empty(next_id)));
         if (!add_entity(scene, entry.value, error)) {
             return world_error_within(error, "entities[%zu]", entry.index);

@@ -14,6 +14,7 @@
 #define RIG_HEADER "rig.document"        // the asset that holds `document`
 #define RIG_LEVEL "x.worldd"             // in `document`: the level's other members
 #define RIG_NATIVE "x.worldd.components" // native components that Rig has no schema for
+#define RIG_AWAITED "x.worldd.awaited"   // a parent that is a node of a model that is yet to load
 #define RIG_PERSISTENT "x.worldd.persistent"
 
 // Writes a world as a Rig document, and a line in `warnings` for what it cannot hold. Changes no state.
@@ -51,6 +52,9 @@ typedef struct rig_schema {
 
 // NULL for a component that is kept unchecked.
 const rig_schema *rig_find_schema(const char *name);
+
+// Fails if the component names an entity that the file does not have.
+bool rig_check_references(const rig_scene *scene, const world_item *component, world_error *error);
 
 // The schema that becomes this native component, or NULL.
 const rig_schema *rig_find_native(const char *native);

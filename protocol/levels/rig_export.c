@@ -14,7 +14,7 @@ typedef struct subject {
     world *w;
     world_entity entity;
     world_value origin;
-    world_value native; // its components, as a native level has them
+    world_value entry; // as the native level has it
     world_writer *out;
 } subject;
 
@@ -126,14 +126,12 @@ static bool is_implied_euler(const subject *self, const world_item *component)
     return implied.x == held.x && implied.y == held.y && implied.z == held.z;
 }
 
-// Closes the object in `scratch`, and copies it unless it is empty.
-static void write_unless_empty(world_writer *out, const char *key, world_writer *scratch)
+// Closes the object in `part`, and frees it.
+static void finish_part(world_writer *out, const char *key, world_writer *part)
 {
-    world_write_end(scratch);
-    if (world_value_count(world_writer_value(scratch)) > 0) {
-        world_write_value(out, key, world_writer_value(scratch));
-    }
-    world_writer_free(scratch);
+    world_write_end(part);
+    export_unless_empty(out, key, part);
+    world_writer_free(part);
 }
 
 static void write_components(const subject *self, world_value components)
@@ -150,10 +148,11 @@ static void write_components(const subject *self, world_value components)
         } else if (is_rig_data(self->w, component.key)) {
             world_write_value(self->out, component.key, component.value);
         } else if (!text_equal(component.key, RIG_ORIGIN) && !is_implied_euler(self, &component)) {
-            world_write_value(&native, component.key, world_value_get(self->native, component.key));
+            world_write_value(&native, component.key,
+                              world_value_get(world_value_get(self->entry, "components"), component.key));
         }
     }
-    write_unless_empty(self->out, RIG_NATIVE, &native);
+    finish_part(self->out, RIG_NATIVE, &native);
 }
 
 // Entities
@@ -173,15 +172,27 @@ static void write_identity(const subject *self)
         world_write_value(self->out, "tags", world_get_tags(w, self->entity));
         world_write_end(self->out);
     }
-    world_entity parent = world_get_parent(w, self->entity);
+}
+
+static void write_relationship(const subject *self)
+{
+    world *w = self->w;
+    const char *parent = world_value_text(world_value_get(self->entry, "parent"));
     const char *cut_from = world_value_text(world_value_get(self->origin, "parent"));
-    if (parent == 0 && cut_from != NULL && has_no_transform(w, self->entity)) {
-        parent = entity_with_key(&w->store, cut_from);
+    if (parent == NULL && cut_from != NULL && has_no_transform(w, self->entity) &&
+        entity_with_key(&w->store, cut_from) != 0) {
+        parent = cut_from;
+    }
+    if (parent != NULL && model_named_by(w, parent) != 0 && entity_with_key(&w->store, parent) == 0) {
+        world_write_object(self->out, RIG_AWAITED);
+        world_write_text(self->out, "parent", parent);
+        world_write_end(self->out);
+        parent = NULL;
     }
     world_value order = world_value_get(self->origin, "order");
-    if (parent != 0 || order.bytes != NULL) {
+    if (parent != NULL || order.bytes != NULL) {
         world_write_object(self->out, "rig.spatial.relationship");
-        write_id(w, parent, self->out, "parent");
+        world_write_text(self->out, "parent", parent);
         world_write_value(self->out, "order", order);
         world_write_end(self->out);
     }
@@ -190,11 +201,12 @@ static void write_identity(const subject *self)
 static void write_entity(world *w, world_entity entity, world_value described, world_value entry, world_writer *out)
 {
     world_value components = world_value_get(described, "components");
-    subject self = {w, entity, world_value_get(components, RIG_ORIGIN), world_value_get(entry, "components"), out};
+    subject self = {w, entity, world_value_get(components, RIG_ORIGIN), entry, out};
     world_write_object(out, NULL);
     write_id(w, entity, out, "id");
     world_write_object(out, "components");
     write_identity(&self);
+    write_relationship(&self);
     write_components(&self, components);
     if (world_value_boolean(world_value_get(described, "persistent"))) {
         world_write_object(out, RIG_PERSISTENT);
@@ -206,44 +218,58 @@ static void write_entity(world *w, world_entity entity, world_value described, w
 
 // The header
 
-static void write_settings(world *w, world_writer *out)
+// Each of these tells whether the importer would make a member of the native level again without being told.
+typedef bool implied_test(world *w, const world_item *member);
+
+static bool is_implied_setting(world *w, const world_item *setting)
 {
-    world_vec3 gravity = world_gravity(w);
-    if (world_rate(w) != 60 || world_seed(w) != 1 || gravity.x != 0 || gravity.y != -9.81F || gravity.z != 0) {
-        world_write_object(out, "settings");
-        world_write_floats(out, "gravity", (float[]){gravity.x, gravity.y, gravity.z}, 3);
-        world_write_number(out, "rate", world_rate(w));
-        world_write_number(out, "seed", (double)world_seed(w));
-        world_write_end(out);
-    }
+    world_fields fields = w->globals->def.fields;
+    world_writer scratch = {0};
+    bool is_initial =
+        export_is_initial(&fields.items[fields_find(fields, setting->key, NULL)], setting->value, &scratch);
+    world_writer_free(&scratch);
+    return is_initial;
 }
 
-// For a table whose rows begin with a name and a definition.
-static void write_definitions(world *w, const world_schema *rows, world_writer *out, const char *key)
+static bool is_implied_schema(world *w, const world_item *schema)
 {
-    world_writer listed = {0};
-    world_write_object(&listed, NULL);
-    EACH_ROW(rows, slot) {
-        const char *name = column_text(&rows->columns[0], slot);
-        if (!text_equal(name, RIG_ORIGIN) && !is_rig_data(w, name)) {
-            world_write_value(&listed, name, column_value(&rows->columns[1], slot));
-        }
-    }
-    write_unless_empty(out, key, &listed);
+    return text_equal(schema->key, RIG_ORIGIN) || is_rig_data(w, schema->key);
 }
 
-// Less those that the importer makes again from the document.
-static void write_assets(world *w, world_value assets, world_writer *out)
+static bool is_implied_asset(world *w, const world_item *asset)
 {
     const world_schema *references = store_find_component(&w->store, "rig.media.asset_ref");
-    world_writer listed = {0};
-    world_write_object(&listed, NULL);
-    WORLD_EACH_ITEM(assets, asset) {
-        if (!text_equal(asset.key, RIG_HEADER) && !world_has(w, entity_with_key(&w->store, asset.key), references)) {
-            world_write_value(&listed, asset.key, asset.value);
+    return text_equal(asset->key, RIG_HEADER) || world_has(w, entity_with_key(&w->store, asset->key), references);
+}
+
+static void write_rest(world *w, const world_item *section, implied_test *is_implied, world_writer *out)
+{
+    world_writer rest = {0};
+    world_write_object(&rest, NULL);
+    WORLD_EACH_ITEM(section->value, member) {
+        if (!is_implied(w, &member)) {
+            world_write_value(&rest, member.key, member.value);
         }
     }
-    write_unless_empty(out, "assets", &listed);
+    finish_part(out, section->key, &rest);
+}
+
+static void write_level(world *w, world_value native, world_writer *out)
+{
+    world_writer level = {0};
+    world_write_object(&level, NULL);
+    WORLD_EACH_ITEM(native, section) {
+        if (text_equal(section.key, "settings")) {
+            write_rest(w, &section, is_implied_setting, &level);
+        } else if (text_equal(section.key, "schemas")) {
+            write_rest(w, &section, is_implied_schema, &level);
+        } else if (text_equal(section.key, "assets")) {
+            write_rest(w, &section, is_implied_asset, &level);
+        } else if (!text_equal(section.key, "entities") && !text_equal(section.key, "version")) {
+            world_write_value(&level, section.key, section.value);
+        }
+    }
+    finish_part(out, RIG_LEVEL, &level);
 }
 
 static void write_header(world *w, world_value native, world_writer *out)
@@ -255,16 +281,8 @@ static void write_header(world *w, world_value native, world_writer *out)
             world_write_value(&header, member.key, member.value);
         }
     }
-    world_writer level = {0};
-    world_write_object(&level, NULL);
-    write_assets(w, world_value_get(native, "assets"), &level);
-    world_write_value(&level, "behaviours", world_value_get(native, "behaviours"));
-    write_definitions(w, scene_of(w)->prefabs, &level, "prefabs");
-    world_write_value(&level, "resources", world_value_get(native, "resources"));
-    write_definitions(w, w->declarations, &level, "schemas");
-    write_settings(w, &level);
-    write_unless_empty(&header, RIG_LEVEL, &level);
-    write_unless_empty(out, "document", &header);
+    write_level(w, native, &header);
+    finish_part(out, "document", &header);
 }
 
 bool rig_export(world *w, world_value native, world_writer *document, world_buffer *warnings)

@@ -202,6 +202,9 @@ static void write_entities(const rig_scene *scene, world_writer *level)
         world_write_value(level, "name", entity->name);
         if (entity->parent != NULL && !entity->is_cut) {
             world_write_text(level, "parent", entity->parent->id);
+        } else {
+            world_write_value(level, "parent",
+                              world_value_get(world_value_get(entity->surveyed, RIG_AWAITED), "parent"));
         }
         if (world_value_get(entity->surveyed, RIG_PERSISTENT).bytes != NULL) {
             world_write_boolean(level, "persistent", true);

@@ -84,22 +84,6 @@ static bool read_transform(const rig_scene *scene, rig_entity *entity, world_val
     return true;
 }
 
-// For a tween or a binding.
-static bool read_driver(const rig_scene *scene, rig_entity *entity, world_value component, const world_datum *data,
-                        world_error *error)
-{
-    (void)entity;
-    (void)data;
-    WORLD_EACH_ITEM(component, member) {
-        rig_entity *found;
-        bool refers = text_equal(member.key, "target") || text_equal(member.key, "source");
-        if (refers && !rig_resolve(scene, member.value, &found, error)) {
-            return world_error_within(error, "%s", member.key);
-        }
-    }
-    return true;
-}
-
 #define ONE_OF(...)                                                                                                    \
     .choices = (const char *const[])                                                                                   \
     {                                                                                                                  \
@@ -166,8 +150,8 @@ static const rig_schema schemas[] = {
     {"rig.spatial.relationship", WORLD_FIELDS(relationship_fields), read_relationship, ""},
     {"rig.spatial.transform", WORLD_FIELDS(transform_fields), read_transform, ""},
     {"rig.mod.lfo", WORLD_FIELDS(lfo_fields), NULL, "lfo"},
-    {"rig.mod.binding", WORLD_FIELDS(binding_fields), read_driver, "binding"},
-    {"rig.anim.tween", WORLD_FIELDS(tween_fields), read_driver, "tween"},
+    {"rig.mod.binding", WORLD_FIELDS(binding_fields), NULL, "binding"},
+    {"rig.anim.tween", WORLD_FIELDS(tween_fields), NULL, "tween"},
     {"rig.sim.rigidbody", WORLD_FIELDS(body_fields), NULL, "pointMass"},
     {"rig.render.visibility", WORLD_FIELDS(visibility_fields), NULL, "visibility"},
     {"rig.media.asset_ref", WORLD_FIELDS(asset_fields)},
@@ -175,6 +159,53 @@ static const rig_schema schemas[] = {
     {"rig.spatial.group"},
     {"rig.spatial.vertex"},
 };
+
+// The members that hold an id, or a list of ids. Most of these components are otherwise unchecked, since their fields
+// differ between Rig's versions and nothing here acts on them.
+static const struct {
+    const char *component;
+    const char *members[3];
+} references[] = {
+    {"rig.anim.tween", {"target"}},
+    {"rig.cad.boolean", {"operands"}},
+    {"rig.cad.dimension", {"a", "b"}},
+    {"rig.cad.extrude", {"profile"}},
+    {"rig.cad.revolve", {"profile"}},
+    {"rig.mod.binding", {"source", "target"}},
+    {"rig.mod.trigger", {"source", "calendar", "samples"}},
+    {"rig.ui.control", {"target"}},
+};
+
+static bool check_reference(const rig_scene *scene, world_value reference, bool may_be_list, world_error *error)
+{
+    rig_entity *found;
+    if (!may_be_list || world_value_shape(reference) != WORLD_ARRAY) {
+        return reference.bytes == NULL || rig_resolve(scene, reference, &found, error);
+    }
+    WORLD_EACH_ITEM(reference, item) {
+        if (!rig_resolve(scene, item.value, &found, error)) {
+            return world_error_within(error, "[%zu]", item.index);
+        }
+    }
+    return true;
+}
+
+bool rig_check_references(const rig_scene *scene, const world_item *component, world_error *error)
+{
+    for (size_t i = 0; i < WORLD_COUNT(references); i++) {
+        if (!text_equal(references[i].component, component->key)) {
+            continue;
+        }
+        for (size_t k = 0; k < WORLD_COUNT(references[i].members) && references[i].members[k] != NULL; k++) {
+            const char *member = references[i].members[k];
+            if (!check_reference(scene, world_value_get(component->value, member), rig_is_data(component->key),
+                                 error)) {
+                return world_error_within(error, "%s", member);
+            }
+        }
+    }
+    return true;
+}
 
 const rig_schema *rig_find_schema(const char *name)
 {
@@ -199,5 +230,8 @@ const rig_schema *rig_find_native(const char *native)
 bool rig_is_data(const char *key)
 {
     const rig_schema *schema = rig_find_schema(key);
-    return schema != NULL ? schema->native == NULL : !text_equal(key, RIG_NATIVE) && !text_equal(key, RIG_PERSISTENT);
+    if (schema != NULL) {
+        return schema->native == NULL;
+    }
+    return !text_equal(key, RIG_NATIVE) && !text_equal(key, RIG_AWAITED) && !text_equal(key, RIG_PERSISTENT);
 }

@@ -29,3 +29,28 @@ Test(gltf_level, its_recording_replays_after_the_files_are_gone)
     cr_assert_eq(replayed.status, 0, "%s", replayed.err);
     cr_assert_str_eq(scratch_read("replayed.json", NULL), state);
 }
+
+Test(gltf_level, plays_its_clip_once_asked_and_still_does_after_a_conversion)
+{
+    static const float keys[] = {0, 2, 0, 0, 0, 8, 0, 0};
+    scratch_write_bytes("lift.bin", keys, sizeof keys);
+    scratch_write("lift.gltf",
+                  quoted("{'asset':{'version':'2.0'},'buffers':[{'byteLength':32,'uri':'lift.bin'}],"
+                         "'bufferViews':[{'buffer':0,'byteLength':32}],'accessors':["
+                         "{'bufferView':0,'componentType':5126,'type':'SCALAR','count':2},"
+                         "{'bufferView':0,'byteOffset':8,'componentType':5126,'type':'VEC3','count':2}],"
+                         "'nodes':[{},{'children':[0]}],'animations':[{'name':'go','samplers':[{'input':0,'output':1}],"
+                         "'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}}]}]}"));
+    scratch_write("inputs", quoted("{'tick':1,'method':'create','params':{'components':{'animation':"
+                                   "{'asset':'scene','clip':'go','loop':false,'speed':1.875}}}}"));
+    process_result ran =
+        WORLDD("run", "lift.gltf", "--ticks", "16", "--inputs", "inputs", "--record", "a.replay", "--state", "-");
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    assert_contains(ran.out, "\"position\":[2,0,0]");
+    static const char *const outputs[] = {"moment.json", "moment.rig"};
+    for (size_t i = 0; i < 2; i++) {
+        cr_assert_eq(WORLDD("convert", "a.replay", outputs[i]).status, 0);
+        assert_contains(WORLDD("run", outputs[i], "--ticks", "16", "--state", "-").out, "\"position\":[4,0,0]");
+        assert_contains(WORLDD("run", outputs[i], "--ticks", "99", "--state", "-").out, "\"position\":[8,0,0]");
+    }
+}

@@ -57,10 +57,8 @@ Test(gltf, lists_the_default_scene_with_parents_first)
                                   "'scene':1,'scenes':[{'nodes':[1]},{'nodes':[2]}],'nodes':[{'extras':{'a':1}},{},"
                                   "{'name':'top','children':[0],'translation':[1,2,3]}]",
                                   "", 0);
-    cr_assert_str_eq(
-        test_print(nodes),
-        "[{'index':2,'name':'top','position':[1,2,3],'rotation':[0,0,0,1],'scale':[1,1,1]},"
-        "{'index':0,'parent':0,'position':[0,0,0],'rotation':[0,0,0,1],'scale':[1,1,1],'extras':{'a':1}}]");
+    cr_assert_str_eq(test_print(nodes),
+                     "[{'index':2,'name':'top','position':[1,2,3]},{'extras':{'a':1},'index':0,'parent':0}]");
 }
 
 Test(gltf, a_pose_gives_back_its_matrix_even_if_mirrored_or_flat)
@@ -76,13 +74,14 @@ Test(gltf, a_pose_gives_back_its_matrix_even_if_mirrored_or_flat)
                                                   m[0], m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8]),
                                      "", 0),
                            0);
-        float q[4] = {0};
+        float q[4] = {0, 0, 0, 1};
         WORLD_EACH_ITEM(world_value_get(node, "rotation"), lane) {
             q[lane.index] = (float)world_value_number(lane.value);
         }
         for (size_t axis = 0; axis < 3; axis++) {
             float v[3] = {0};
-            v[axis] = (float)world_value_number(world_value_at(world_value_get(node, "scale"), axis));
+            world_value scale = world_value_at(world_value_get(node, "scale"), axis);
+            v[axis] = scale.bytes != NULL ? (float)world_value_number(scale) : 1;
             assert_near(world_quat_rotate(world_quat_make(q[0], q[1], q[2], q[3]), world_vec3_make(v[0], v[1], v[2])),
                         m[3 * axis], m[(3 * axis) + 1], m[(3 * axis) + 2]);
         }
@@ -97,8 +96,8 @@ Test(gltf, merges_strips_and_fans_over_shared_vertices)
         "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':4}],"
         "'meshes':[{'primitives':[{'mode':5,'attributes':{'POSITION':0}},{'mode':6,'attributes':{'POSITION':0}}]}]",
         square, sizeof square);
-    cr_assert_str_eq(test_print(meshes), "[{'min':[0,0,-2],'max':[1,1,0],'positions':[0,0,0,1,0,0,0,1,0,1,1,-2],"
-                                         "'indices':[0,1,2,1,3,2,1,2,0,2,3,0]}]");
+    cr_assert_str_eq(test_print(meshes), "[{'indices':[0,1,2,1,3,2,1,2,0,2,3,0],'max':[1,1,0],'min':[0,0,-2],"
+                                         "'positions':[0,0,0,1,0,0,0,1,0,1,1,-2]}]");
 }
 
 Test(gltf, reads_strided_normalised_and_sparse_numbers_from_files_and_data_uris)
@@ -126,9 +125,43 @@ Test(gltf, missing_and_compressed_meshes_keep_their_bounds)
         "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]},{'primitives':[{'attributes':{'POSITION':1},"
         "'extensions':{'KHR_draco_mesh_compression':{}}}]}]",
         "", 0);
-    cr_assert_str_eq(test_print(meshes), "[{'min':[0,0,0],'max':[1,2,3]},{'min':[4,4,4],'max':[5,5,5]}]");
+    cr_assert_str_eq(test_print(meshes), "[{'max':[1,2,3],'min':[0,0,0]},{'max':[5,5,5],'min':[4,4,4]}]");
     assert_contains(world_buffer_text(&warnings), "gone.bin");
     assert_contains(world_buffer_text(&warnings), "Draco");
+}
+
+// As gltfpack lays it out: the views lie in a fallback buffer that has no data.
+Test(gltf, meshopt_costs_the_triangles_and_keyframes_but_not_the_bounds_or_duration)
+{
+    read_list("nodes",
+              "'extensionsRequired':['KHR_mesh_quantization','EXT_meshopt_compression'],"
+              "'buffers':[{'byteLength':4,'uri':'data:;base64,oAAAAA=='},"
+              "{'byteLength':48,'extensions':{'EXT_meshopt_compression':{'fallback':true}}}],"
+              "'bufferViews':[{'buffer':1,'byteLength':48,'extensions':{'EXT_meshopt_compression':"
+              "{'buffer':0,'byteLength':4,'byteStride':8,'count':6,'mode':'ATTRIBUTES'}}}],'accessors':["
+              "{'bufferView':0,'componentType':5123,'normalized':true,'type':'VEC3','count':3,"
+              "'min':[0,0,0],'max':[65535,0,65535]},"
+              "{'bufferView':0,'componentType':5126,'type':'SCALAR','count':3,'max':[2.5]}],"
+              "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}],'nodes':[{'mesh':0}],'animations':["
+              "{'samplers':[{'input':1,'output':0}],'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]}]",
+              "", 0);
+    cr_assert_str_eq(test_print(world_writer_value(&data)),
+                     "{'animations':[{'channels':[],'duration':2.5,'name':'animation_0'}],"
+                     "'meshes':[{'max':[1,0,1],'min':[0,0,0]}],'nodes':[{'index':0,'mesh':0}]}");
+    assert_contains(world_buffer_text(&warnings), "meshopt");
+    cr_assert_eq(strchr(world_buffer_text(&warnings), '\n')[1], 0, "%s", world_buffer_text(&warnings));
+}
+
+Test(gltf, a_buffer_at_a_web_address_counts_as_missing)
+{
+    world_value meshes = read_list(
+        "meshes",
+        "'buffers':[{'byteLength':36,'uri':'https://example.com/a.bin'}],'bufferViews':[{'buffer':0,'byteLength':36}],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3,'min':[0,0,0],'max':[1,2,3]}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}]",
+        "", 0);
+    cr_assert_str_eq(first_member(meshes, "max"), "[1,2,3]");
+    assert_contains(world_buffer_text(&warnings), "is never fetched");
 }
 
 Test(gltf, keeps_the_channels_that_move_nodes)
@@ -141,9 +174,8 @@ Test(gltf, keeps_the_channels_that_move_nodes)
         "'animations':[{'samplers':[{'input':0,'output':1,'interpolation':'STEP'}],'channels':["
         "{'sampler':0,'target':{'node':0,'path':'weights'}},{'sampler':0,'target':{'node':0,'path':'translation'}}]}]",
         numbers, sizeof numbers);
-    cr_assert_str_eq(test_print(clips),
-                     "[{'name':'animation_0','channels':[{'node':1,'path':'position','interpolation':'step',"
-                     "'times':[0,2],'values':[1,2,3,4,5,6]}],'duration':2}]");
+    cr_assert_str_eq(test_print(clips), "[{'channels':[{'interpolation':'step','node':1,'path':'position',"
+                                        "'times':[0,2],'values':[1,2,3,4,5,6]}],'duration':2,'name':'animation_0'}]");
 }
 
 Test(gltf, any_depth_is_legal)

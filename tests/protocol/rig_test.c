@@ -1,6 +1,7 @@
 // Rig documents that move, and the way back from a world.
 
 #include <math.h>
+#include <stdio.h>
 #include <world/level_file.h>
 
 #include "protocol/levels/rig.h"
@@ -26,7 +27,7 @@ static world *make(void)
     return test_world(NULL);
 }
 
-static world *load(const char *json)
+static bool load_into(world *w, const char *json)
 {
     static char text[8192];
     size_t size = strlen(json);
@@ -34,8 +35,13 @@ static world *load(const char *json)
     for (size_t i = 0; i < size; i++) {
         text[i] = (char)(json[i] == '\'' ? '"' : json[i]);
     }
+    return world_load_level_text(w, text, size, "mill.rig");
+}
+
+static world *load(const char *json)
+{
     world *w = make();
-    assert_ok(w, world_load_level_text(w, text, size, "mill.rig"));
+    assert_ok(w, load_into(w, json));
     return w;
 }
 
@@ -97,6 +103,43 @@ Test(rig, native_components_travel_as_an_extension)
                     "{'key':'sail','kind':'cube','params':{'color':'#f80'},'persistent':true,'components':{'orbit':{},"
                     "'rope':{'to':'post'},'tween':{'property':'orbit.radius'}}},{'key':'post'}]}");
     cr_assert(strstr(round_trip(w), "'rope':{'to':'post'}"));
+    test_finish(w);
+}
+
+Test(rig, children_that_wait_for_a_model_keep_their_parents)
+{
+    world *w =
+        load("{'assets':{'far':{'path':'a.glb','priority':'lazy'}},'entities':[{'key':'sail'},{'key':'a',"
+             "'components':{'model':{'asset':'far'}}},{'key':'b','parent':'a'},{'key':'c','parent':'a/node0'}]}");
+    world *again = load(round_trip(w));
+    test_call(again, "deliverAsset", "{'request':1,'data':{'nodes':[{}]}}");
+    test_step(again, 1);
+    cr_assert_eq(world_get_parent(again, world_lookup(again, "b")), world_lookup(again, "a"));
+    cr_assert_eq(world_get_parent(again, world_lookup(again, "c")), world_lookup(again, "a/node0"));
+    cr_assert_neq(world_lookup(again, "a/node0"), 0);
+    test_finish(again);
+    test_finish(w);
+}
+
+Test(rig, a_reference_to_nothing_is_refused_even_in_kept_data)
+{
+    static const char *const cases[][2] = {
+        {"'rig.cad.boolean':{'op':'union','operands':['a','gone']}", "[\"rig.cad.boolean\"].operands[1]: no entity"},
+        {"'rig.cad.extrude':{'profile':'gone','height':1}", "].profile: no entity"},
+        {"'rig.mod.trigger':{'source':null,'action':'play-sample','calendar':'gone'}", "].calendar: no entity"},
+        {"'rig.mod.trigger':{'source':'a','action':'play-sample','samples':['gone']}", "].samples[0]: no entity"},
+        {"'rig.mod.binding':{'source':'gone','target':'a','propertyKey':'x'}", "].source: no entity"},
+        {"'rig.mod.binding':{'source':'a','target':['a'],'propertyKey':'x'}", "].target: expected an entity's id"},
+    };
+    world *w = load(scene);
+    uint64_t before = world_hash(w);
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        char json[256];
+        snprintf(json, sizeof json, "{'rig':'0.26.0','entities':[{'id':'a','components':{%s}}]}", cases[i][0]);
+        cr_assert_not(load_into(w, json), "%s", json);
+        cr_assert(strstr(world_last_error(w)->message, cases[i][1]), "%s", world_last_error(w)->message);
+        cr_assert_eq(world_hash(w), before);
+    }
     test_finish(w);
 }
 

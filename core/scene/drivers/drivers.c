@@ -5,10 +5,17 @@
 #include "base/memory.h"
 #include "store/query.h"
 
+enum { MOST_KNOWN_AIMS = 1 << 16 };
+
 typedef struct aim {
     world_property property;
     const char *path; // inside a free-form component, or NULL
 } aim;
+
+typedef struct known_aim {
+    blob *address; // which the aim's path points into
+    aim found;
+} known_aim;
 
 static aim find_aim(world *w, const char *address, world_error *error)
 {
@@ -27,6 +34,37 @@ static aim find_aim(world *w, const char *address, world_error *error)
     }
     free(name);
     return found;
+}
+
+static void forget_aims(driver_aims *self)
+{
+    ARRAY_EACH(&self->known, each) {
+        blob_release(each->address);
+    }
+    array_free(&self->known);
+    map_free(&self->places);
+}
+
+void driver_aims_free(driver_aims *self)
+{
+    forget_aims(self);
+    world_writer_free(&self->changed);
+}
+
+static aim recall_aim(world *w, driver_aims *self, blob *address)
+{
+    if (self->epoch != w->store.schema_epoch || self->known.count == MOST_KNOWN_AIMS) {
+        forget_aims(self);
+        self->epoch = w->store.schema_epoch;
+    }
+    size_t place = map_get(&self->places, address->digest);
+    if (place == 0 || !blob_equal(self->known.items[place - 1].address, address)) {
+        blob_retain(address);
+        array_push(&self->known, ((known_aim){address, find_aim(w, blob_text(address), NULL)}));
+        place = self->known.count;
+        map_set(&self->places, address->digest, place);
+    }
+    return self->known.items[place - 1].found;
 }
 
 static const world_field *field_of(world_property property)
@@ -100,16 +138,17 @@ void driver_write(world *w, const world_schema *driver, size_t slot, double numb
 {
     world_entity target = driver_field(driver, slot, DRIVER_TARGET).entity;
     target = target != 0 ? target : table_id(driver->table, slot);
-    aim found = find_aim(w, driver_field(driver, slot, DRIVER_PROPERTY).text, NULL);
+    driver_aims *aims = &scene_of(w)->aims;
+    blob *address = COLUMN_GET(&driver->columns[DRIVER_PROPERTY], blob *, slot);
+    aim found = address != NULL ? recall_aim(w, aims, address) : (aim){0};
     if (!world_has(w, target, found.property.schema) || !schema_is_component(found.property.schema)) {
         return;
     }
     if (found.path != NULL) {
         column *values = &found.property.schema->columns[0];
-        world_writer changed = {0};
-        write_changed(&changed, NULL, column_value(values, id_slot(target)), found.path, number, adds);
-        column_write_value(values, id_slot(target), world_writer_value(&changed));
-        world_writer_free(&changed);
+        world_writer_clear(&aims->changed);
+        write_changed(&aims->changed, NULL, column_value(values, id_slot(target)), found.path, number, adds);
+        column_write_value(values, id_slot(target), world_writer_value(&aims->changed));
         return;
     }
     const world_field *field = field_of(found.property);

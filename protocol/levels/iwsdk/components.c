@@ -46,19 +46,18 @@ static component_kind *find_kind(iwsdk_scene *scene, const char *name)
 static const char *resolve_node(iwsdk_scene *scene, const iwsdk_scope *scope, const char *id)
 {
     world_buffer key = {0};
-    const iwsdk_entity *found = NULL;
+    const char *found = NULL;
     for (; found == NULL && scope != NULL && strlen(id) <= WORLD_MAX_NAME_BYTES; scope = scope->outer) {
         key.size = 0;
         world_buffer_print(&key, "%s/%s", scope->prefix, id);
-        found = registry_find(&scene->entities, world_buffer_text(&key));
+        found = iwsdk_find_key(scene, world_buffer_text(&key));
     }
     world_buffer_free(&key);
-    found = found != NULL ? found : registry_find(&scene->entities, id);
+    found = found != NULL ? found : iwsdk_find_key(scene, id);
     if (found == NULL) {
         world_error_set(scene->error, WORLD_NOT_FOUND, "no node has the id \"%.100s\"", id);
-        return NULL;
     }
-    return found->key;
+    return found;
 }
 
 // A reference becomes its entity's key.
@@ -131,10 +130,20 @@ static bool write_component(iwsdk_scene *scene, gathering *self, const iwsdk_tra
     return true;
 }
 
+static bool has_any(const iwsdk_traits *traits)
+{
+    return traits->components.bytes != NULL || traits->visible.bytes != NULL;
+}
+
 bool iwsdk_write_components(iwsdk_scene *scene, const iwsdk_entity *entity, world_writer *level)
 {
+    const iwsdk_node *node = entity->node;
+    if (!has_any(entity->over) && !has_any(&node->traits) && node->asset.bytes == NULL &&
+        node->metadata.bytes == NULL) {
+        return true;
+    }
     // The override comes first, and the first of a name wins.
-    const iwsdk_traits *givers[] = {entity->over, &entity->node->traits};
+    const iwsdk_traits *givers[] = {entity->over, &node->traits};
     gathering self = {.entity = entity};
     world_value visible = {0};
     world_write_object(level, "components");
@@ -152,11 +161,11 @@ bool iwsdk_write_components(iwsdk_scene *scene, const iwsdk_entity *entity, worl
         world_write_boolean(level, "visible", false);
         world_write_end(level);
     }
-    scene->has_assets |= entity->node->asset.bytes != NULL;
-    world_write_value(level, "iwsdkContent", entity->node->asset);
-    if (!value_is_nothing(entity->node->metadata)) {
+    scene->has_assets |= node->asset.bytes != NULL;
+    world_write_value(level, "iwsdkContent", node->asset);
+    if (!value_is_nothing(node->metadata)) {
         scene->has_metadata = true;
-        world_write_value(level, "iwsdkMetadata", entity->node->metadata);
+        world_write_value(level, "iwsdkMetadata", node->metadata);
     }
     if (!iwsdk_write_physics(scene, entity, &self.physics, level)) {
         return world_error_within(scene->error, "components");

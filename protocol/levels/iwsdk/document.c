@@ -137,8 +137,8 @@ static bool write_level(iwsdk_scene *scene, world_writer *level)
 {
     world_write_object(level, NULL);
     world_write_array(level, "entities");
-    ARRAY_EACH(&scene->entities.entries, entry) {
-        if (!write_entity(scene, entry->item, level)) {
+    ARRAY_EACH(&scene->entities, entity) {
+        if (!write_entity(scene, *entity, level)) {
             return false;
         }
     }
@@ -161,12 +161,13 @@ static void free_scene(iwsdk_scene *scene)
         registry_free(&((iwsdk_prefab *)entry->item)->nodes);
     }
     ARRAY_EACH(&scene->makers, maker) {
-        registry_free(&(*maker)->overrides);
+        registry_free((*maker)->overrides);
     }
     array_free(&scene->makers);
     registry_free(&scene->prefabs);
     registry_free(&scene->nodes);
-    registry_free(&scene->entities);
+    array_free(&scene->entities);
+    registry_free(&scene->made);
     registry_free(&scene->kinds);
     arena_free(&scene->memory);
 }

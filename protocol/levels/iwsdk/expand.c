@@ -67,6 +67,23 @@ const char *iwsdk_join(iwsdk_scene *scene, const char *prefix, const char *id)
     return joined;
 }
 
+const char *iwsdk_find_key(const iwsdk_scene *scene, const char *key)
+{
+    const iwsdk_entity *made = registry_find(&scene->made, key);
+    const iwsdk_node *node = registry_find(&scene->nodes, key);
+    if (node != NULL) {
+        return node->id;
+    }
+    return made != NULL ? made->key : NULL;
+}
+
+// The ids of the document's own nodes were claimed when they were read.
+static bool claim_key(iwsdk_scene *scene, iwsdk_entity *entity)
+{
+    return entity->key == entity->node->id ||
+           (registry_find(&scene->nodes, entity->key) == NULL && registry_add(&scene->made, entity->key, entity));
+}
+
 iwsdk_entity *iwsdk_add_entity(iwsdk_scene *scene, const iwsdk_entity *entity)
 {
     static const iwsdk_traits nothing = {0};
@@ -74,7 +91,8 @@ iwsdk_entity *iwsdk_add_entity(iwsdk_scene *scene, const iwsdk_entity *entity)
     added->over = added->over != NULL ? added->over : &nothing;
     if (strlen(added->key) > WORLD_MAX_NAME_BYTES) {
         world_error_set(scene->error, WORLD_LIMIT, "an expanded id may take %d bytes at most", WORLD_MAX_NAME_BYTES);
-    } else if (registry_add(&scene->entities, added->key, added)) {
+    } else if (claim_key(scene, added)) {
+        array_push(&scene->entities, added);
         added->pose = iwsdk_no_pose;
         iwsdk_read_transform(added->node->traits.transform, &added->pose);
         iwsdk_read_transform(added->over->transform, &added->pose);
@@ -134,7 +152,7 @@ static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const si
     iwsdk_entity wanted = {.key = node->id, .parent = at->parent, .node = node, .scope = at->scope};
     if (at->scope != NULL) {
         wanted.key = iwsdk_join(scene, at->scope->prefix, node->id);
-        wanted.over = registry_find(&at->scope->maker->overrides, node->id);
+        wanted.over = registry_find(at->scope->maker->overrides, node->id);
     }
     bool may_nest = at->depth <= IWSDK_MAX_DEPTH || refuse_depth(scene, node);
     iwsdk_entity *entity = may_nest ? iwsdk_add_entity(scene, &wanted) : NULL;
@@ -145,6 +163,9 @@ static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const si
         world_error_set(scene->error, WORLD_SINGULAR, "node \"%.100s\": cannot look at a point from under a scale of 0",
                         entity->key);
         return NULL;
+    }
+    if (node->prefab == NULL && node->first_child == NULL) {
+        return entity;
     }
     site inside = {entity->key, at->scope, iwsdk_frame_of(&at->frame, &entity->pose), at->depth + 1};
     bool ok = true;

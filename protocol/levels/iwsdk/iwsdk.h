@@ -43,7 +43,7 @@ typedef struct iwsdk_node {
     world_value asset, metadata, look_at, distribution;
     struct iwsdk_prefab *prefab; // of an instance or a pattern
     size_t copies;               // of that prefab
-    registry overrides;          // of iwsdk_traits, by local id
+    registry *overrides;         // of iwsdk_traits, by local id
     size_t space;                // the fixture that it hangs on, or 0
     struct iwsdk_node *first_child, *next;
 } iwsdk_node;
@@ -80,8 +80,9 @@ typedef struct iwsdk_scene {
     iwsdk_node top;             // its children are the document's nodes
     iwsdk_node fixtures[IWSDK_FIXTURE_COUNT];
     bool needs_fixture[IWSDK_FIXTURE_COUNT];
-    registry entities; // by key, in the order of the level
-    registry kinds;    // of component, by the name without its prefix
+    ARRAY(iwsdk_entity *) entities; // in the order of the level
+    registry made;                  // those of them that are not in `nodes`, by key
+    registry kinds;                 // of component, by the name without its prefix
     bool has_assets, has_metadata, has_skipping;
     size_t stand_ins;
 } iwsdk_scene;
@@ -98,6 +99,10 @@ bool iwsdk_expand(iwsdk_scene *scene);
 
 // NULL if the key is taken or too long.
 iwsdk_entity *iwsdk_add_entity(iwsdk_scene *scene, const iwsdk_entity *entity);
+
+// The key as the level has it, or NULL if no entity has it.
+const char *iwsdk_find_key(const iwsdk_scene *scene, const char *key);
+
 const char *iwsdk_join(iwsdk_scene *scene, const char *prefix, const char *id);
 
 // pattern.c

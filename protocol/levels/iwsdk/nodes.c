@@ -93,7 +93,7 @@ static bool read_overrides(iwsdk_scene *scene, world_value overrides, iwsdk_node
             !read_traits(data, traits, scene->error)) {
             return world_error_within(scene->error, "overrides[\"%.100s\"]", item.key);
         }
-        registry_add(&node->overrides, item.key, traits);
+        registry_add(node->overrides, item.key, traits);
     }
     return true;
 }
@@ -128,6 +128,7 @@ static bool read_content(iwsdk_scene *scene, world_value content, iwsdk_node *no
     }
     array_push(&scene->makers, node);
     node->copies = 1;
+    node->overrides = arena_allocate(&scene->memory, sizeof *node->overrides);
     node->distribution = world_value_get(content, "distribution");
     return read_overrides(scene, data[2].given, node) &&
            (type == INSTANCE || iwsdk_check_pattern(node->distribution, &node->copies, error) ||
@@ -140,6 +141,9 @@ static bool read_constraints(world_value constraints, iwsdk_node *node, world_er
     static const world_field outer[] = {{.name = "lookAt", .type = WORLD_VALUE, .shape = WORLD_OBJECT}};
     static const world_field inner[] = {{.name = "target", .type = WORLD_VALUE, .required = true},
                                         {.name = "mode", .type = WORLD_ENUM, .choices = modes}};
+    if (constraints.bytes == NULL) {
+        return true;
+    }
     world_datum data[WORLD_COUNT(inner)];
     world_value look_at = world_value_get(constraints, "lookAt");
     node->look_at = world_value_get(look_at, "target");
@@ -188,6 +192,7 @@ static bool read_children(iwsdk_scene *scene, world_value list, registry *ids, i
 {
     iwsdk_node **link = &parent->first_child;
     WORLD_EACH_ITEM(list, item) {
+        registry_prefetch(ids, world_value_text(world_value_get(value_after(item), "id")));
         *link = arena_allocate(&scene->memory, sizeof **link);
         if (!read_node(scene, item.value, ids, parent == &scene->top, *link)) {
             return world_error_within(scene->error, "[%zu]", item.index);
@@ -222,7 +227,7 @@ static bool read_prefabs(iwsdk_scene *scene, world_value prefabs)
 
 static bool check_overrides(const iwsdk_node *maker, world_error *error)
 {
-    ARRAY_EACH(&maker->overrides.entries, entry) {
+    ARRAY_EACH(&maker->overrides->entries, entry) {
         if (find_id(&maker->prefab->nodes, entry->name, "node of the prefab", error) == NULL) {
             world_error_within(error, "content.overrides");
             return world_error_at(error, "node \"%.100s\"", maker->id);
@@ -233,6 +238,7 @@ static bool check_overrides(const iwsdk_node *maker, world_error *error)
 
 bool iwsdk_read_nodes(iwsdk_scene *scene, world_value prefabs, world_value nodes)
 {
+    registry_reserve(&scene->nodes, world_value_count(nodes));
     bool ok = (read_prefabs(scene, prefabs) || world_error_within(scene->error, "resources.prefabs")) &&
               (read_children(scene, nodes, &scene->nodes, &scene->top) || world_error_within(scene->error, "nodes"));
     for (size_t i = 0; ok && i < scene->makers.count; i++) {

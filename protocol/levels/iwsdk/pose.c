@@ -4,6 +4,7 @@
 #include <world/schema.h>
 
 #include "base/value.h"
+#include "protocol/levels/format.h"
 
 const iwsdk_pose iwsdk_no_pose = {.scale = {1, 1, 1}};
 
@@ -81,8 +82,8 @@ static double determinant(const double a[3], const double b[3], const double c[3
 static void sines_and_cosines(const double degrees[3], double share, double s[3], double c[3])
 {
     for (size_t i = 0; i < 3; i++) {
-        s[i] = world_sin(degrees[i] * IWSDK_DEGREE * share);
-        c[i] = world_cos(degrees[i] * IWSDK_DEGREE * share);
+        s[i] = degrees[i] != 0 ? world_sin(degrees[i] * IWSDK_DEGREE * share) : 0;
+        c[i] = degrees[i] != 0 ? world_cos(degrees[i] * IWSDK_DEGREE * share) : 1;
     }
 }
 
@@ -169,13 +170,11 @@ iwsdk_pose iwsdk_compose(const iwsdk_pose *outer, const iwsdk_pose *inner)
     return pose;
 }
 
-static void write_narrowed(world_writer *level, const char *key, const double *numbers, size_t count)
+static void narrow(const double *numbers, float *floats, size_t count)
 {
-    world_write_array(level, key);
     for (size_t i = 0; i < count; i++) {
-        world_write_float(level, NULL, (float)numbers[i] + 0.0F); // the sum turns -0 into 0
+        floats[i] = (float)numbers[i];
     }
-    world_write_end(level);
 }
 
 void iwsdk_write_pose(const iwsdk_pose *pose, world_writer *level)
@@ -185,9 +184,11 @@ void iwsdk_write_pose(const iwsdk_pose *pose, world_writer *level)
     sines_and_cosines(pose->degrees, 0.5, s, c);
     const double rotation[] = {s[0] * c[1] * c[2] + c[0] * s[1] * s[2], c[0] * s[1] * c[2] - s[0] * c[1] * s[2],
                                c[0] * c[1] * s[2] + s[0] * s[1] * c[2], c[0] * c[1] * c[2] - s[0] * s[1] * s[2]};
+    level_pose narrowed;
+    narrow(pose->position, narrowed.position, 3);
+    narrow(rotation, narrowed.rotation, 4);
+    narrow(pose->scale, narrowed.scale, 3);
     world_write_object(level, "transform");
-    write_narrowed(level, "position", pose->position, 3);
-    write_narrowed(level, "rotation", rotation, 4);
-    write_narrowed(level, "scale", pose->scale, 3);
+    level_write_pose(level, &narrowed);
     world_write_end(level);
 }

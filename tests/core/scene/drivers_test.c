@@ -75,3 +75,20 @@ Test(drivers, an_orbit_faces_its_centre_and_a_point_mass_falls)
     assert_near(world_get_vec3(w, puck, world_find_property(w, "pointMass.velocity")), 1, 0, 0);
     test_finish(w);
 }
+
+Test(drivers, an_address_follows_its_component_into_the_next_level)
+{
+    static const char *const schemas[] = {"{'fuel':{'type':'f32'}}", "{'air':{'type':'f32'},'fuel':{'type':'f32'}}"};
+    world *w = make();
+    for (size_t i = 0; i < WORLD_COUNT(schemas); i++) {
+        assert_ok(w, world_load_level(w, test_json("{'schemas':{'tank':%s},'entities':[{'key':'a','components':"
+                                                   "{'tank':{},'tween':{'property':'tank.fuel','to':60}}}]}",
+                                                   schemas[i])));
+        test_step(w, 3);
+        cr_assert_float_eq(world_get_number(w, world_lookup(w, "a"), world_find_property(w, "tank.fuel")), 3, 1e-6);
+    }
+    test_call(w, "set", "{'entity':'a','component':'tween','value':{'property':'tank.air'}}");
+    test_step(w, 1);
+    cr_assert_float_eq(world_get_number(w, world_lookup(w, "a"), world_find_property(w, "tank.air")), 4, 1e-6);
+    test_finish(w);
+}

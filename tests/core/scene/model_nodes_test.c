@@ -104,6 +104,24 @@ Test(model_nodes, and_the_children_that_wait_for_them_survive_an_export)
     test_finish(w);
 }
 
+Test(model_nodes, are_waited_for_by_the_parts_of_a_prefab)
+{
+    world *w = empty_world();
+    assert_ok(w,
+              world_load_level(w, test_json("{" ASSETS ",'prefabs':{'boat':{'kind':'model','params':{'asset':'far'},"
+                                            "'children':[{'key':'flag'}]}},'entities':[{'key':'a','kind':'boat'}]}")));
+    world_entity b = test_create(w, "{'key':'b','kind':'boat'}");
+    world_entity flags[] = {world_lookup(w, "a/flag"), world_lookup(w, "b/flag")};
+    test_restores(w, empty_world, NULL, 2);
+    cr_assert(flags[0] != 0 && flags[1] != 0);
+    cr_assert_eq(world_get_parent(w, flags[0]) | world_get_parent(w, flags[1]), 0);
+    test_call(w, "deliverAsset", "{'request':2,'data':" SHIP "}");
+    test_restores(w, empty_world, NULL, 1);
+    cr_assert_eq(world_get_parent(w, flags[0]), world_lookup(w, "a"));
+    cr_assert_eq(world_get_parent(w, flags[1]), b);
+    test_finish(w);
+}
+
 Test(model_nodes, bad_data_and_dangling_parents_are_refused_by_place)
 {
     static const char *const cases[][2] = {
