@@ -103,8 +103,27 @@ static void unify_line_ends(world_buffer *text)
     text->size = (size_t)(to - text->bytes);
 }
 
+// Files that people bring by mistake, and that would otherwise be blamed for their syntax.
+static bool refuse_stand_in(const world_buffer *file, world_error *error)
+{
+    static const char *const signs[][2] = {
+        {"PK\3\4", "this is a ZIP archive, as a .rigz is; unpack it first"},
+        {"\x1f\x8b", "this is compressed with gzip; unpack it first"},
+        {"version https://git-lfs.", "this is a Git LFS pointer; fetch the file with `git lfs pull`"},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(signs); i++) {
+        if (file->size >= strlen(signs[i][0]) && memcmp(file->bytes, signs[i][0], strlen(signs[i][0])) == 0) {
+            return world_error_set(error, WORLD_SYNTAX, "%s", signs[i][1]);
+        }
+    }
+    return true;
+}
+
 bool decode_text(world_buffer *text, world_error *error)
 {
+    if (!refuse_stand_in(text, error)) {
+        return false;
+    }
     encoding found = detect(text->bytes, text->size);
     if (found == UTF32) {
         return world_error_set(error, WORLD_SYNTAX, "this is UTF-32, or not text at all; save it as UTF-8");

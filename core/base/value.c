@@ -154,10 +154,16 @@ world_value world_value_at(world_value container, size_t index)
 
 world_value world_value_get(world_value object, const char *key)
 {
-    for (world_item item = world_value_first(object); item.value.bytes != NULL && item.key != NULL;
-         world_value_next(&item)) {
-        if (text_equal(item.key, key)) {
-            return item.value;
+    if (object.bytes == NULL || object.bytes[0] != VALUE_OBJECT) {
+        return (world_value){0};
+    }
+    const uint8_t *end = end_of(object.bytes);
+    for (const uint8_t *at = object.bytes + VALUE_CONTAINER_HEAD_BYTES; at != end; at = end_of(at)) {
+        uint64_t size;
+        const uint8_t *name = load_varint(at, &size);
+        at = name + size + 1;
+        if (text_equal((const char *)name, key)) {
+            return (world_value){at};
         }
     }
     return (world_value){0};

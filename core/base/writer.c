@@ -17,17 +17,23 @@ static uint8_t *store_text(uint8_t *at, const char *text, size_t size)
     return at + size + 1;
 }
 
+// Nearly always there is room, which then costs no call.
+static inline uint8_t *room_for(world_buffer *buffer, size_t size)
+{
+    return size < buffer->capacity - buffer->size ? buffer->bytes + buffer->size : world_buffer_reserve(buffer, size);
+}
+
 // Writes the key, and returns where the value goes, with room for `size` bytes.
 static inline uint8_t *begin(world_writer *writer, const char *key, size_t size)
 {
     bool in_object =
         writer->open > 0 && writer->buffer.bytes[writer->open - VALUE_CONTAINER_HEAD_BYTES] == VALUE_OBJECT;
     if (!in_object) {
-        return world_buffer_reserve(&writer->buffer, size);
+        return room_for(&writer->buffer, size);
     }
     INVARIANT(key != NULL);
     size_t key_size = strlen(key);
-    return store_text(world_buffer_reserve(&writer->buffer, BYTES_MAX_VARINT + key_size + 1 + size), key, key_size);
+    return store_text(room_for(&writer->buffer, BYTES_MAX_VARINT + key_size + 1 + size), key, key_size);
 }
 
 static void finish(world_writer *writer, const uint8_t *end)

@@ -204,9 +204,17 @@ world_datum field_datum(const column *values, size_t slot)
 
 void schema_write_field(world_schema *schema, size_t slot, size_t field, const world_datum *datum)
 {
+    // Neighbours often have the same text, such as an asset's name, and then share it.
+    column *values = &schema->columns[field];
+    if (values->type == WORLD_STRING && slot > 0 &&
+        text_equal(column_text(values, slot - 1), text_or_empty(datum->text))) {
+        blob *shared = COLUMN_GET(values, blob *, slot - 1);
+        column_write(values, slot, &shared);
+        return;
+    }
     element stored = field_element(&schema->def.fields.items[field], datum);
-    column_write(&schema->columns[field], slot, &stored);
-    if (type_infos[schema->columns[field].type].is_handle) {
+    column_write(values, slot, &stored);
+    if (type_infos[values->type].is_handle) {
         blob_release(stored.handle);
     }
 }

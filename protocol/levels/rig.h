@@ -37,6 +37,7 @@ typedef struct rig_entity {
 typedef struct rig_scene {
     ARRAY(rig_entity) entities; // complete before any component is read, so pointers into it last
     map number_of_id;           // from a digest to one more than an index
+    bool has_origins;           // some entity has been written with one
 } rig_scene;
 
 typedef struct rig_schema {

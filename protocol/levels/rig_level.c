@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "protocol/folder.h"
 #include "protocol/levels/rig.h"
 
 static world_value member_of(const rig_entity *entity, const char *component, const char *member)
@@ -99,7 +100,8 @@ static void write_euler(const rig_entity *entity, world_writer *level)
     world_write_end(level);
 }
 
-static void write_components(const rig_scene *scene, const rig_entity *entity, world_writer *level,
+// Returns whether the entity needs an origin.
+static bool write_components(const rig_scene *scene, const rig_entity *entity, world_writer *level,
                              world_writer *origin)
 {
     world_value native = world_value_get(entity->surveyed, RIG_NATIVE);
@@ -134,10 +136,12 @@ static void write_components(const rig_scene *scene, const rig_entity *entity, w
         world_write_boolean(origin, "noTransform", true);
     }
     world_write_end_sorted(origin);
-    if (world_value_count(world_writer_value(origin)) > 0) {
+    bool has_origin = world_value_count(world_writer_value(origin)) > 0;
+    if (has_origin) {
         world_write_value(level, RIG_ORIGIN, world_writer_value(origin));
     }
     world_write_end_sorted(level);
+    return has_origin;
 }
 
 // Entities
@@ -189,7 +193,19 @@ static size_t *arrange(const rig_scene *scene)
     return indices;
 }
 
-static void write_entities(const rig_scene *scene, world_writer *level)
+// Rig allows an empty tag, and we do not.
+static void write_tags(world_value tags, world_writer *level)
+{
+    world_write_array(level, "tags");
+    WORLD_EACH_ITEM(tags, tag) {
+        if (world_value_text(tag.value)[0] != 0) {
+            world_write_value(level, NULL, tag.value);
+        }
+    }
+    world_write_end(level);
+}
+
+static void write_entities(rig_scene *scene, world_writer *level)
 {
     size_t *indices = arrange(scene);
     world_writer origin = {0};
@@ -197,7 +213,7 @@ static void write_entities(const rig_scene *scene, world_writer *level)
     for (size_t i = 0; i < scene->entities.count; i++) {
         const rig_entity *entity = &scene->entities.items[indices[i]];
         world_write_object(level, NULL);
-        write_components(scene, entity, level, &origin);
+        scene->has_origins |= write_components(scene, entity, level, &origin);
         world_write_text(level, "key", entity->id);
         world_write_value(level, "name", entity->name);
         if (entity->parent != NULL && !entity->is_cut) {
@@ -209,7 +225,9 @@ static void write_entities(const rig_scene *scene, world_writer *level)
         if (world_value_get(entity->surveyed, RIG_PERSISTENT).bytes != NULL) {
             world_write_boolean(level, "persistent", true);
         }
-        world_write_value(level, "tags", entity->tags);
+        if (entity->tags.bytes != NULL) {
+            write_tags(entity->tags, level);
+        }
         world_write_value(level, "transform", entity->transform);
         world_write_end(level);
     }
@@ -224,7 +242,9 @@ static void write_schemas(const rig_scene *scene, world_value native, world_writ
 {
     map seen = {0};
     world_write_object(level, "schemas");
-    world_write_text(level, RIG_ORIGIN, "value");
+    if (scene->has_origins) {
+        world_write_text(level, RIG_ORIGIN, "value");
+    }
     ARRAY_EACH(&scene->entities, entity) {
         WORLD_EACH_ITEM(entity->surveyed, component) {
             if (rig_is_data(component.key) && map_get(&seen, map_digest_text(component.key)) == 0) {
@@ -247,20 +267,18 @@ static void write_schemas(const rig_scene *scene, world_value native, world_writ
 static void write_reference(const rig_entity *entity, world_writer *level)
 {
     const char *path = text_or_empty(world_value_text(member_of(entity, "rig.media.asset_ref", "path")));
-    if (path[0] == 0 || path[0] == '/' || path[0] == '\\' || strchr(path, ':') != NULL || strstr(path, "..") != NULL ||
-        strlen("data/") + strlen(path) > WORLD_MAX_NAME_BYTES || text_equal(entity->id, RIG_HEADER)) {
+    folder_path full;
+    if (path[0] == 0 || strchr(path, ':') != NULL || text_equal(entity->id, RIG_HEADER) ||
+        !folder_resolve("data/", path, &full, NULL)) {
         return;
     }
     const char *kind = world_value_text(member_of(entity, "rig.media.asset_ref", "kind"));
     bool is_type = text_equal(kind, "image") || text_equal(kind, "audio") || text_equal(kind, "model");
-    world_buffer full = {0};
-    world_buffer_print(&full, "data/%s", path);
     world_write_object(level, entity->id);
-    world_write_text(level, "path", world_buffer_text(&full));
+    world_write_text(level, "path", full.text);
     world_write_text(level, "priority", "lazy");
     world_write_text(level, "type", is_type ? kind : "file");
     world_write_end(level);
-    world_buffer_free(&full);
 }
 
 static void write_assets(const rig_scene *scene, world_value header, world_value native, world_writer *level)

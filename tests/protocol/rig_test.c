@@ -102,7 +102,11 @@ Test(rig, native_components_travel_as_an_extension)
     world *w = load("{'settings':{'rate':30},'schemas':{'rope':{'to':{'type':'entity'}}},'entities':["
                     "{'key':'sail','kind':'cube','params':{'color':'#f80'},'persistent':true,'components':{'orbit':{},"
                     "'rope':{'to':'post'},'tween':{'property':'orbit.radius'}}},{'key':'post'}]}");
-    cr_assert(strstr(round_trip(w), "'rope':{'to':'post'}"));
+    const char *json = round_trip(w);
+    cr_assert(strstr(json, "'rope':{'to':'post'}"));
+    world *again = load(json);
+    cr_assert_eq(world_hash(again), world_hash(w));
+    test_finish(again);
     test_finish(w);
 }
 
@@ -139,6 +143,27 @@ Test(rig, a_reference_to_nothing_is_refused_even_in_kept_data)
         cr_assert_not(load_into(w, json), "%s", json);
         cr_assert(strstr(world_last_error(w)->message, cases[i][1]), "%s", world_last_error(w)->message);
         cr_assert_eq(world_hash(w), before);
+    }
+    test_finish(w);
+}
+
+Test(rig, an_empty_tag_and_two_dots_in_a_name_are_ordinary)
+{
+    world *w = load("{'rig':'0.26.0','entities':[{'id':'a','components':{'rig.meta.tags':{'tags':['b','','a','b']},"
+                    "'rig.media.asset_ref':{'kind':'image','path':'sky..v2.png'}}}]}");
+    cr_assert_str_eq(test_print(world_get_tags(w, world_lookup(w, "a"))), "['a','b']");
+    cr_assert_str_eq(world_find_asset(w, "a").path, "data/sky..v2.png");
+    test_finish(w);
+}
+
+Test(rig, an_archive_or_a_pointer_to_a_file_is_named_as_such)
+{
+    static const char *const cases[][2] = {
+        {"PK\3\4", ".rigz"}, {"\x1f\x8b", "gzip"}, {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"}};
+    world *w = make();
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        cr_assert_not(load_into(w, cases[i][0]));
+        cr_assert(strstr(world_last_error(w)->message, cases[i][1]), "%s", world_last_error(w)->message);
     }
     test_finish(w);
 }
