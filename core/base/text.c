@@ -29,9 +29,6 @@ static size_t character_size(const uint8_t *at, size_t left)
 size_t text_valid_prefix(const char *text, size_t size)
 {
     size_t valid = 0;
-    while (valid < size && (int8_t)text[valid] > 0) { // most text is all ASCII
-        valid++;
-    }
     while (valid < size) {
         size_t step = character_size((const uint8_t *)text + valid, size - valid);
         if (step == 0) {

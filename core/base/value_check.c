@@ -17,6 +17,24 @@ static bool is_fraction_or_huge(double number)
     return isfinite(number) && (fabs(number) > (double)WORLD_MAX_INTEGER || number != (double)(int64_t)number);
 }
 
+// Nearly all keys and strings are short and ASCII, which one tight loop can tell.
+static inline const char *take_text(bytes_reader *reader)
+{
+    const uint8_t *at = reader->at;
+    if (!reader->failed && at < reader->end && at[0] < 0x80 && at[0] + 1 < reader->end - at) {
+        const uint8_t *end = at + 1 + at[0];
+        const uint8_t *letter = at + 1;
+        while (letter < end && (int8_t)*letter > 0) {
+            letter++;
+        }
+        if (letter == end && *end == 0) {
+            reader->at = end + 1;
+            return (const char *)at + 1;
+        }
+    }
+    return bytes_take_text(reader);
+}
+
 static bool check_scalar(bytes_reader *reader, uint8_t tag)
 {
     switch (tag) {
@@ -29,7 +47,7 @@ static bool check_scalar(bytes_reader *reader, uint8_t tag)
         return bytes_take(reader, sizeof(float)) != NULL &&
                isfinite(world_value_number((world_value){reader->at - sizeof(float) - 1}));
     case VALUE_TEXT:
-        bytes_take_text(reader);
+        take_text(reader);
         return true;
     default:
         return tag <= VALUE_TRUE;
@@ -49,7 +67,7 @@ bool value_check(const uint8_t *bytes, size_t size, bool *canonical, world_error
     do {
         if (depth > 0 && open[depth - 1].last_key != NULL) {
             open_container *object = &open[depth - 1];
-            const char *key = bytes_take_text(&reader);
+            const char *key = take_text(&reader);
             *canonical &=
                 object->empty || (uint8_t)object->last_key[0] < (uint8_t)key[0] || strcmp(object->last_key, key) < 0;
             *object = (open_container){object->end, key, false};

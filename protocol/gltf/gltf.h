@@ -126,7 +126,7 @@ bool gltf_write_nodes(gltf_reader *reader, world_writer *out);
 // pose.c: a node's position, rotation and scale.
 bool gltf_write_pose(gltf_reader *reader, world_value node, world_writer *out);
 
-// model.c: the asset's data, from the source's document.
+// model.c: writes the members of the asset's data into an open object, from the source's document.
 bool gltf_write_model(const level_source *source, world_writer *data, world_error *error);
 
 #endif

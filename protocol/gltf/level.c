@@ -2,7 +2,9 @@
 
 #include <world/level.h>
 
+#include "base/memory.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "protocol/gltf/gltf.h"
 
 static const char asset_name[] = "scene";
@@ -80,40 +82,42 @@ static void write_entities(world_writer *level, world_value nodes)
     array_free(&index_at);
 }
 
-static void write_level(world_writer *level, world_value model)
-{
-    world_write_object(level, NULL);
-    world_write_object(level, "assets");
-    world_write_object(level, asset_name);
-    world_write_value(level, "data", model);
-    world_write_text(level, "type", "model");
-    world_write_end(level);
-    world_write_end(level);
-    write_entities(level, world_value_get(model, "nodes"));
-    world_write_number(level, "version", WORLD_LEVEL_VERSION);
-    world_write_end(level);
-}
-
-// The level repeats what the model says of each node, with a key and a component besides.
-static bool check_size(world_value model, world_error *error)
+// The entities repeat what the model says of each node, with a key and a component besides. They are written to the
+// buffer that they are read from, which therefore gets all its room first.
+static bool add_entities(world_writer *level, size_t model_offset, world_error *error)
 {
     enum { MOST_ADDED_BYTES = 128 };
-    world_value nodes = world_value_get(model, "nodes");
-    size_t size =
-        world_value_size(model) + world_value_size(nodes) + ((world_value_count(nodes) + 1) * MOST_ADDED_BYTES);
-    return size <= WORLD_MAX_VALUE_BYTES ||
-           world_error_set(error, WORLD_LIMIT, "a level with its critical assets has %d MiB at most",
-                           WORLD_MAX_VALUE_BYTES >> 20);
+    world_value nodes = world_value_get((world_value){level->buffer.bytes + model_offset}, "nodes");
+    size_t needed = world_value_size(nodes) + ((world_value_count(nodes) + 1) * MOST_ADDED_BYTES);
+    if (level->buffer.size + needed > WORLD_MAX_VALUE_BYTES) {
+        return world_error_set(error, WORLD_LIMIT, "a level with its critical assets has %d MiB at most",
+                               WORLD_MAX_VALUE_BYTES >> 20);
+    }
+    size_t nodes_offset = (size_t)(nodes.bytes - level->buffer.bytes);
+    world_buffer_reserve(&level->buffer, needed);
+    size_t capacity = level->buffer.capacity;
+    write_entities(level, (world_value){level->buffer.bytes + nodes_offset});
+    INVARIANT(level->buffer.capacity == capacity);
+    return true;
 }
 
 static bool import(const level_source *source, world_writer *level, world_error *error)
 {
-    world_writer model = {0};
-    bool done = gltf_write_model(source, &model, error) && check_size(world_writer_value(&model), error);
-    if (done) {
-        write_level(level, world_writer_value(&model));
+    world_write_object(level, NULL);
+    world_write_object(level, "assets");
+    world_write_object(level, asset_name);
+    world_write_object(level, "data");
+    size_t model_offset = level->open - VALUE_CONTAINER_HEAD_BYTES;
+    if (!gltf_write_model(source, level, error)) {
+        return false;
     }
-    world_writer_free(&model);
+    world_write_end(level);
+    world_write_text(level, "type", "model");
+    world_write_end(level);
+    world_write_end(level);
+    bool done = add_entities(level, model_offset, error);
+    world_write_number(level, "version", WORLD_LEVEL_VERSION);
+    world_write_end(level);
     return done;
 }
 

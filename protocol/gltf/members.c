@@ -46,10 +46,8 @@ bool gltf_floats(gltf_reader *reader, world_value array, const char *key, float 
     if (value_is_nothing(array)) {
         return true;
     }
-    if (world_value_shape(array) != WORLD_ARRAY || world_value_count(array) != count) {
-        return gltf_fail(reader, key, "expected an array of %zu numbers", count);
-    }
-    WORLD_EACH_ITEM(array, item) {
+    world_item item = world_value_first(array);
+    for (; item.value.bytes != NULL && item.key == NULL && item.index < count; world_value_next(&item)) {
         double number = world_value_number(item.value);
         if (world_value_shape(item.value) != WORLD_NUMBER || number < -FLT_MAX || number > FLT_MAX) {
             world_error_set(reader->error, WORLD_INVALID, "expected a number that a 32-bit float can hold");
@@ -57,7 +55,8 @@ bool gltf_floats(gltf_reader *reader, world_value array, const char *key, float 
         }
         floats[item.index] = (float)number;
     }
-    return true;
+    return (item.index == count && item.value.bytes == NULL) ||
+           gltf_fail(reader, key, "expected an array of %zu numbers", count);
 }
 
 bool gltf_check_index(gltf_reader *reader, world_value value, const char *list, size_t count, size_t *index)

@@ -55,11 +55,9 @@ bool gltf_write_model(const level_source *source, world_writer *data, world_erro
         return world_error_within(error, "nodes");
     }
     gltf_reader reader = {.source = source, .error = error};
-    world_write_object(data, NULL);
     bool done = check_version(&reader) && gltf_list_buffers(&reader) && gltf_list_accessors(&reader) &&
                 gltf_list_nodes(&reader) && gltf_write_animations(&reader, data) && gltf_write_meshes(&reader, data) &&
                 gltf_write_nodes(&reader, data);
-    world_write_end(data);
     if (done) {
         warn_of_losses(&reader);
     }
@@ -82,7 +80,9 @@ static bool read_model(const level_source *source, world_buffer *bytes, world_wr
     model.document = gltf_unpack(bytes, &model.binary, error) && decode_text(bytes, error)
                          ? world_json_parse((const char *)bytes->bytes, bytes->size, &parsed, error)
                          : (world_value){0};
+    world_write_object(data, NULL);
     bool done = model.document.bytes != NULL && gltf_write_model(&model, data, error);
+    world_write_end(data);
     world_buffer_free(&model.binary);
     world_writer_free(&parsed);
     return done;

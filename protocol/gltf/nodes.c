@@ -42,16 +42,26 @@ static bool adopt_children(gltf_reader *reader, const world_item *node, void *co
 }
 
 // A climb ends where an earlier one has been, so each node is passed once.
-static bool refuse_cycle(gltf_reader *reader, const world_item *start, void *context)
+static bool refuse_cycle(gltf_reader *reader, size_t start)
 {
     gltf_node *nodes = reader->nodes.items;
-    size_t at = start->index;
+    size_t at = start;
     for (; at != GLTF_NONE && nodes[at].reached_from == GLTF_NONE; at = nodes[at].parent) {
-        nodes[at].reached_from = start->index;
+        nodes[at].reached_from = start;
     }
-    return at == GLTF_NONE || nodes[at].reached_from != start->index ||
+    return at == GLTF_NONE || nodes[at].reached_from != start ||
            world_error_set(reader->error, WORLD_CYCLE, "nodes[%zu] would be its own ancestor, through nodes[%zu]", at,
                            nodes[at].parent);
+}
+
+static bool refuse_cycles(gltf_reader *reader)
+{
+    for (size_t i = 0; i < reader->nodes.count; i++) {
+        if (!refuse_cycle(reader, i)) {
+            return world_error_within(reader->error, "nodes[%zu]", i);
+        }
+    }
+    return true;
 }
 
 static bool push_root(gltf_reader *reader, world_value reference, node_stack *roots)
@@ -145,8 +155,8 @@ bool gltf_list_nodes(gltf_reader *reader)
     world_value document = reader->source->document;
     node_stack waiting = {0};
     bool done = gltf_each(reader, document, "nodes", add_node, NULL) &&
-                gltf_each(reader, document, "nodes", adopt_children, NULL) &&
-                gltf_each(reader, document, "nodes", refuse_cycle, NULL) && find_roots(reader, &waiting);
+                gltf_each(reader, document, "nodes", adopt_children, NULL) && refuse_cycles(reader) &&
+                find_roots(reader, &waiting);
     reverse_from(&waiting, 0);
     while (done && waiting.count > 0) {
         size_t index = array_pop(&waiting);

@@ -203,6 +203,8 @@ Test(gltf, refusals_name_the_place)
         {"'nodes':[{'children':[1]}]", "nodes[0].children[0]: there is no nodes[1]"},
         {"'nodes':[{'mesh':0}]", "nodes[0].mesh: there is no meshes[0]"},
         {"'nodes':[{'scale':[1,1e39,1]}]", "nodes[0].scale[1]: "},
+        {"'nodes':[{'scale':[1,1]}]", "nodes[0].scale: expected an array of 3"},
+        {"'nodes':[{'scale':[1,1,1,1]}]", "nodes[0].scale: expected an array of 3"},
         {"'scene':0", "scene: there is no scenes[0]"},
         {ONE_MESH "'bufferView':0,'count':2}]", "accessors[0]: ends at byte 24, past the end of bufferViews[0]"},
         {ONE_MESH "'bufferView':0,'count':1}]", "POSITION: element 0 of accessors[0] is NaN"},
