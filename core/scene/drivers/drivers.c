@@ -141,7 +141,8 @@ void driver_write(world *w, const world_schema *driver, size_t slot, double numb
     driver_aims *aims = &scene_of(w)->aims;
     blob *address = COLUMN_GET(&driver->columns[DRIVER_PROPERTY], blob *, slot);
     aim found = address != NULL ? recall_aim(w, aims, address) : (aim){0};
-    if (!world_has(w, target, found.property.schema) || !schema_is_component(found.property.schema)) {
+    if (found.property.schema == NULL || !schema_is_component(found.property.schema) ||
+        !world_has(w, target, found.property.schema)) {
         return;
     }
     if (found.path != NULL) {
