@@ -2,16 +2,19 @@ subdir('geometry')
 
 library_sources += files(
   'bodies.c',
+  'commands.c',
   'components.c',
   'contact_reports.c',
   'contact_rows.c',
   'contacts.c',
   'continuous.c',
+  'forces.c',
   'kinematics.c',
   'mass.c',
   'mirror.c',
   'pairs.c',
   'physics.c',
+  'queries.c',
   'shapes.c',
   'sleep.c',
   'solids.c',
@@ -19,6 +22,7 @@ library_sources += files(
   'solver_lanes.c',
   'step.c',
   'tree.c',
+  'zones.c',
 )
 
 if host_machine.cpu_family() == 'x86_64'

@@ -1,4 +1,4 @@
-#include "physics/physics.h"
+#include "physics/requests.h"
 
 static const world_field record_fields[] = {
     [RECORD_DIGEST] = {"digest", WORLD_U64, .read_only = true},
@@ -35,6 +35,8 @@ static void install(world *w, void *state)
     components_install(w, self);
     w->store.trusts_definitions = false;
     world_register_service(w, &(world_service_def){"physics", .fixed_update = physics_step, .context = self});
+    zones_install(w, self);
+    physics_commands_install(w);
 }
 
 static void destroy(void *state)
@@ -43,6 +45,7 @@ static void destroy(void *state)
     mirror_free(&self->mirror);
     contacts_free(&self->contacts);
     solver_free(&self->solver);
+    zones_free(&self->zones);
     array_free(&self->motions);
     array_free(&self->scratch);
 }

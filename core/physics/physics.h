@@ -6,6 +6,7 @@
 #include "physics/contacts.h"
 #include "physics/mirror.h"
 #include "physics/solver.h"
+#include "physics/zones.h"
 #include "runtime/runtime.h"
 
 // What a step knows of a body that moves, beside the solver's record with the same index.
@@ -26,6 +27,7 @@ typedef struct physics {
     uint64_t records_seen;
     contact_set contacts;
     solver solver;
+    zone_set zones;
     ARRAY(motion_record) motions; // for the step in progress
     float dt;
     node_list scratch;

@@ -80,5 +80,6 @@ void physics_step(world *w, const world_self *service)
         bodies_store(self);
         settle(self);
     }
+    zones_trace(self);
     contacts_emit(self);
 }

@@ -16,6 +16,7 @@
 #include <world/level.h>
 #include <world/log.h>
 #include <world/object.h>
+#include <world/physics.h>
 #include <world/presentation.h>
 #include <world/service.h>
 #include <world/snapshot.h>

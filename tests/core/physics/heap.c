@@ -26,6 +26,13 @@ static const char *body_json(dice *d, int index, double height)
     return text;
 }
 
+static void add_zones(world *w)
+{
+    test_create(w, "{'key':'z0','transform':{'position':[0,1,0]},'components':{'zone':{'size':[9,0.01,9]}}}");
+    test_create(w, "{'key':'z1','parent':'b1','components':{'zone':{'shape':'sphere','radius':1,'statics':true}}}");
+    test_create(w, "{'key':'z2','components':{'zone':{'shape':'cylinder','radius':1.5,'mask':1}}}");
+}
+
 void heap_fill(world *w, int count)
 {
     dice d = {7};
@@ -35,6 +42,7 @@ void heap_fill(world *w, int count)
     for (int i = 0; i < count; i++) {
         test_create(w, "%s", body_json(&d, i, 1.5 + 0.4 * i));
     }
+    add_zones(w);
 }
 
 // It may well fail: the body may be gone, or the parent its own child.
@@ -46,6 +54,22 @@ static void try_to(world *w, const char *method, world_value params)
 static void set_part(world *w, int body, const char *part, const char *value)
 {
     try_to(w, "set", test_json("{'entity':'b%d','component':'physics','value':{'%s':%s}}", body, part, value));
+}
+
+static void meddle_with_zones(world *w, dice *d, int body)
+{
+    static const char *const changes[] = {"{'enabled':false}", "{'enabled':true}", "{'statics':true}", "{'mask':3}"};
+    int zone = (int)dice_below(d, 3);
+    size_t choice = dice_below(d, 16);
+    if (choice < WORLD_COUNT(changes)) {
+        try_to(w, "set", test_json("{'entity':'z%d','component':'zone','value':%s}", zone, changes[choice]));
+    } else if (choice == 4) {
+        try_to(w, "remove", test_json("{'entity':'z%d','component':'zone'}", zone));
+    } else if (choice == 5) {
+        try_to(w, "teleport", test_json("{'entity':'b%d','position':[%d,3,0]}", body, zone));
+    } else if (choice == 6) {
+        try_to(w, "applyImpulse", test_json("{'entity':'b%d','impulse':[0,1,0],'point':[0,0,0]}", body));
+    }
 }
 
 void heap_meddle(world *w, int count)
@@ -70,6 +94,7 @@ void heap_meddle(world *w, int count)
     int body = (int)dice_below(&d, (uint64_t)count);
     int other = (int)dice_below(&d, (uint64_t)count);
     double amount = dice_between(&d, 0.5, 1.5);
+    meddle_with_zones(w, &(dice){tick}, other);
     switch (dice_below(&d, 10)) {
     case 0:
         try_to(w, "delete", test_json("{'entity':'b%d'}", body));
