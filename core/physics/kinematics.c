@@ -2,9 +2,42 @@
 // way, contacts see the velocity that takes it from its last pose to this one.
 
 #include "physics/physics.h"
+#include "scene/scene.h"
 
 // In metres per second. A jump that is faster than the body's own velocity by this much is a teleport.
 #define MOST_IMPLIED_SPEED 50.0F
+
+static void list_children(physics *self, const node *parent)
+{
+    EACH_CHILD(&scene_of(self->world)->links, parent->slot, child) {
+        if (bitset_has(&self->mirror.followed, child)) {
+            array_push(&self->scratch, self->mirror.nodes.items[child]);
+        }
+    }
+}
+
+// A dynamic body below a driven one is moved by contacts alone, or it would ride a platform twice over. The mirror
+// still has the poses from before the drive.
+static void leave_dynamic_bodies_behind(physics *self)
+{
+    node_list left = {0};
+    EACH_NODE(&self->mirror, &self->mirror.driven, body) {
+        list_children(self, body);
+        while (self->scratch.count > 0) {
+            node *each = array_pop(&self->scratch);
+            if (each->body_type == BODY_DYNAMIC) {
+                array_push(&left, each);
+            } else if (!each->is_driven) {
+                list_children(self, each);
+            }
+        }
+    }
+    bodies_sort_by_depth(&left);
+    ARRAY_EACH(&left, body) {
+        bodies_write_pose(self, *body, (*body)->pose.position, (*body)->pose.rotation);
+    }
+    array_free(&left);
+}
 
 void kinematics_drive(physics *self)
 {
@@ -23,6 +56,7 @@ void kinematics_drive(physics *self)
                           world_quat_normalize(rotation));
     }
     if (self->mirror.driven.count > 0) {
+        leave_dynamic_bodies_behind(self);
         mirror_refresh(&self->mirror);
     }
 }

@@ -119,6 +119,7 @@ static node *follow(mirror *self, size_t slot)
     if (each->id == 0) {
         each->id = table_id(self->world->store.entities, slot);
         each->needs_shapes = true;
+        each->solids[SOLID_COLLIDER].has_warned = each->solids[SOLID_ZONE].has_warned = false;
         bitset_add(&self->followed, slot);
         self->followed_count++;
         mark_stale(self, each);
@@ -166,7 +167,7 @@ static void forget(mirror *self, node *each)
     }
     mirror_set_awake(self, each, false);
     join(self, each, NULL);
-    each->has[SOLID_COLLIDER] = each->has[SOLID_ZONE] = each->has_body = false;
+    each->has[SOLID_COLLIDER] = each->has[SOLID_ZONE] = each->has_body = each->is_driven = false;
     each->body_type = BODY_STATIC;
     each->owner = each->carrier = NULL;
     each->needs_shapes = true;
@@ -183,9 +184,9 @@ static void read_body(mirror *self, node *each)
     uint32_t type = has_body ? COLUMN_GET(&fields[BODY_TYPE], uint32_t, each->slot) : BODY_STATIC;
     type = type < BODY_STATIC ? type : BODY_STATIC;
     if (type == BODY_KINEMATIC || each->body_type == BODY_KINEMATIC) {
-        bool is_driven = type == BODY_KINEMATIC && !(is_zero(COLUMN_GET(&fields[BODY_VELOCITY], vec3, each->slot)) &&
-                                                     is_zero(COLUMN_GET(&fields[BODY_SPIN], vec3, each->slot)));
-        (is_driven ? slot_set_add : slot_set_remove)(&self->driven, each->slot);
+        each->is_driven = type == BODY_KINEMATIC && !(is_zero(COLUMN_GET(&fields[BODY_VELOCITY], vec3, each->slot)) &&
+                                                      is_zero(COLUMN_GET(&fields[BODY_SPIN], vec3, each->slot)));
+        (each->is_driven ? slot_set_add : slot_set_remove)(&self->driven, each->slot);
     }
     if (has_body != each->has_body || type != each->body_type) {
         each->has_body = has_body;

@@ -26,8 +26,9 @@ typedef struct solid {
     bounds reach; // all that it can touch in this tick
     bounds fat;   // holds `reach`, with room to move
     uint32_t leaf;
-    bool is_placed; // false if it has no shape, or is too far away to touch anything
-    bool is_convex; // whether it had to be
+    bool is_placed;  // false if it has no shape, or is too far away to touch anything
+    bool is_convex;  // whether it had to be
+    bool has_warned; // that it has no shape
 } solid;
 
 // An entity that has a body, a collider or a zone, or is above one. Its address is its slot's for good.
@@ -38,6 +39,7 @@ typedef struct node {
     bool has[SOLID_COUNT], has_body;
     bool is_stale, needs_shapes;
     bool is_awake;     // a dynamic body that does not sleep
+    bool is_driven;    // a kinematic body that has a velocity
     uint8_t body_type; // BODY_STATIC if it has none
 
     world_entity parent;
@@ -85,7 +87,7 @@ typedef struct mirror {
     size_t followed_count;
     solid_index indexes[SOLID_COUNT];
     slot_set awake;
-    slot_set driven; // kinematic bodies that have a velocity
+    slot_set driven;
     node_list lists[LIST_COUNT];
     ARRAY(world_entity) gone; // these may have lost their colliders
 

@@ -162,6 +162,15 @@ void shapes_ask(world *w, const world_datum *form)
     }
 }
 
+bool shapes_are_awaited(world *w, const world_datum *form, world_entity entity)
+{
+    world_error before = w->error;
+    source from = source_of(w, form, entity);
+    size_t slot = is_missing(&from) && from.asset[0] != 0 ? assets_require(w, from.asset) : NO_SLOT;
+    w->error = before;
+    return slot != NO_SLOT && assets_at(w, slot).status == WORLD_ASSET_LOADING;
+}
+
 // The cache
 
 static shape_entry *entry_at(uint64_t value)

@@ -53,6 +53,9 @@ void shapes_ask(world *w, const world_datum *form);
 // With `convex`, a mesh gives its hull, and a plane nothing.
 shape shapes_make(world *w, shape_cache *cache, const world_datum *form, world_entity entity, vec3 scale, bool convex);
 
+// Whether a shape that could not be made still may be, because its model is on the way.
+bool shapes_are_awaited(world *w, const world_datum *form, world_entity entity);
+
 // Accepts any shape, a zeroed one too.
 void shapes_release(shape_cache *cache, shape *made);
 

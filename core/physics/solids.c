@@ -1,5 +1,8 @@
 // The mirror's shapes, and their places in its trees.
 
+#include <inttypes.h>
+#include <world/world.h>
+
 #include "physics/mirror.h"
 #include "store/field.h"
 
@@ -64,6 +67,19 @@ static void read_material(const mirror *self, node *each)
     each->unit_inertia = volume > 0 ? basis_times(shape_inertia(form), 1 / volume) : (basis){0};
 }
 
+static void warn_of_no_shape(const mirror *self, node *each, size_t kind, const world_datum *form)
+{
+    if (each->solids[kind].has_warned || shapes_are_awaited(self->world, form, each->id)) {
+        return;
+    }
+    each->solids[kind].has_warned = true;
+    const char *key = world_get_key(self->world, each->id);
+    world_log(self->world, WORLD_WARNING, "physics", "the %s of entity %" PRIu64 " (key \"%s\") touches nothing: %s",
+              kind == SOLID_ZONE ? "zone" : "collider", each->id, key != NULL ? key : "",
+              form[FORM].choice == FORM_PLANE ? "a plane cannot be part of a dynamic body"
+                                              : "it has no points or model from which its shape can be made");
+}
+
 // The new shape is made before the old is released, so one that has not changed is not built again.
 static void make_shape(mirror *self, node *each, size_t kind)
 {
@@ -76,6 +92,9 @@ static void make_shape(mirror *self, node *each, size_t kind)
         }
         made = shapes_make(self->world, &self->shapes, form, each->id, each->pose.scale, own->is_convex);
         own->center = finite_vector(stretched(form[FORM_CENTER].vec3, each->pose.scale));
+        if (made.kind == SHAPE_NONE) {
+            warn_of_no_shape(self, each, kind, form);
+        }
     }
     if (made.digest != own->shape.digest || made.kind != own->shape.kind) {
         withdraw(self, each, kind);
