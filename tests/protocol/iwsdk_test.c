@@ -29,6 +29,17 @@ static const char *component(world *w, const char *key, const char *name)
     return test_print(world_value_get(world_value_get(entity, "components"), name));
 }
 
+Test(iwsdk, a_scene_gets_no_light_or_environment_that_its_author_left_out)
+{
+    world *w = test_world(NULL);
+    assert_ok(w, load(w, "", "", "{'id':'a'}"));
+    test_step(w, 1);
+    cr_assert_eq(world_entity_count(w), 1);
+    cr_assert_eq(world_count(w, world_find_component(w, "light")), 0);
+    cr_assert_eq(world_count(w, world_find_component(w, "environment")), 0);
+    test_finish(w);
+}
+
 Test(iwsdk, angles_apply_z_then_y_then_x_and_look_at_works_in_the_players_space)
 {
     world *w = test_world(NULL);

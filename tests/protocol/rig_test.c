@@ -97,6 +97,29 @@ Test(rig, a_document_comes_back_with_all_that_it_said)
     test_finish(w);
 }
 
+Test(rig, an_anchor_is_checked_and_kept_and_moves_no_transform)
+{
+    world *w = load("{'rig':'0.26.0','entities':[{'id':'sail','components':{'rig.spatial.transform':"
+                    "{'position':[1,2,3]},'rig.spatial.anchor':{'point':'top-left','offset':[4,5]}}}]}");
+    test_step(w, 1);
+    assert_near(test_position(w, world_lookup(w, "sail")), 1, 2, 3);
+    cr_assert(strstr(round_trip(w), "'rig.spatial.anchor':{'offset':[4,5],'point':'top-left'}"));
+    cr_assert_not(
+        load_into(w, "{'rig':'0.26.0','entities':[{'id':'a','components':{'rig.spatial.anchor':{'point':'up'}}}]}"));
+    cr_assert(strstr(world_last_error(w)->message, "[\"rig.spatial.anchor\"].point: "));
+    test_finish(w);
+}
+
+Test(rig, a_document_holds_no_input_and_no_queued_creation)
+{
+    world *w = load(scene);
+    const char *before = round_trip(w);
+    test_call(w, "input", "{'actions':{'jump':true}}");
+    assert_ok(w, world_request_create(w, &(world_entity_def){.key = "queued"}, NULL, (world_value){0}));
+    cr_assert_str_eq(round_trip(w), before);
+    test_finish(w);
+}
+
 Test(rig, native_components_travel_as_an_extension)
 {
     world *w = load("{'settings':{'rate':30},'schemas':{'rope':{'to':{'type':'entity'}}},'entities':["

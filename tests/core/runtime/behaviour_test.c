@@ -251,6 +251,30 @@ Test(behaviours, a_missing_need_refuses_the_attachment_and_leaves_no_entity)
     test_finish(w);
 }
 
+static void show_goal_and_dt(world *w, const world_self *self)
+{
+    trail_add("%s:%g", world_get_key(w, self->needs[0].entity), self->dt);
+}
+
+Test(behaviours, each_phase_gets_the_needs_and_its_dt_unless_it_is_disabled)
+{
+    world *w = test_world(&(world_settings){.rate = 20});
+    world_hook *show = show_goal_and_dt;
+    world_behaviour_def def = {"seeker",       .needs = {{.entity = "goal"}}, .start = show, .pre_update = show,
+                               .update = show, .post_update = show,           .frame = show};
+    assert_ok(w, world_register_behaviour(w, &def));
+    const world_entity hosts[] = {0, test_create(w, "{'key':'goal'}")};
+    for (size_t i = 0; i < WORLD_COUNT(hosts); i++) {
+        world_instance seeker = world_attach(w, hosts[i], "seeker", (world_value){0});
+        cr_assert_eq(world_advance(w, 0.06), 1);
+        assert_trail("goal:0.05 goal:0.05 goal:0.05 goal:0.05 goal:0.06");
+        assert_ok(w, world_set_enabled(w, seeker, false));
+        cr_assert_eq(world_advance(w, 0.06), 1);
+        assert_trail("");
+    }
+    test_finish(w);
+}
+
 static void try_to_write(world *w, const world_self *self)
 {
     *(int32_t *)world_state(self, 0) = 99;

@@ -125,6 +125,28 @@ Test(order, a_frame_comes_once_after_any_number_of_ticks_until_it_is_unsubscribe
     test_finish(w);
 }
 
+static void note_driven(world *w, float dt, double time, void *context)
+{
+    world_vec3 position = test_position(w, world_lookup(w, "driven"));
+    trail_add("%g,%g,%g", position.x, position.y, test_position(w, world_lookup(w, "moon")).z);
+}
+
+Test(order, drivers_act_in_the_update_phase_and_neither_on_loading_nor_in_a_frame)
+{
+    world *w = test_world(&(world_settings){.rate = 2});
+    world_register_system(w, &(world_system_def){"before", WORLD_PRE_UPDATE, 99, note_driven});
+    world_register_system(w, &(world_system_def){"after", WORLD_POST_UPDATE, -99, note_driven});
+    assert_ok(w, world_load_level(w, test_json("{'entities':[{'key':'driven','components':{"
+                                               "'tween':{'property':'transform.position.x','from':2,'to':4},"
+                                               "'lfo':{'amplitude':0,'offset':5},"
+                                               "'binding':{'property':'transform.position.y'}}},"
+                                               "{'key':'moon','components':{'orbit':{'radius':2,'speed':0}}}]}")));
+    assert_ok(w, world_present(w, 0.1));
+    test_step(w, 1);
+    assert_trail("0,0,0 3,5,2");
+    test_finish(w);
+}
+
 static world_listener_id subscription;
 
 static void unsubscribe(world *w, void *context)

@@ -54,6 +54,13 @@ Test(time, a_stall_is_cut_to_the_longest_frame)
     test_finish(w);
 }
 
+Test(time, the_longest_frame_is_a_setting)
+{
+    world *w = test_world(&(world_settings){.max_frame = 0.5});
+    cr_assert_eq(world_advance(w, 2), 30);
+    test_finish(w);
+}
+
 Test(time, a_time_that_is_negative_or_not_a_number_does_nothing)
 {
     world *w = test_world(NULL);

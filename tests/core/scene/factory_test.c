@@ -97,3 +97,25 @@ Test(factories, run_queued_creations_and_their_handlers_in_a_world_restored_mean
     world_buffer_free(&trace);
     test_finish(w);
 }
+
+static void give_body(world *w, const world_event *event, void *context)
+{
+    world_value physics = test_json("{'rigidbody':{'type':'dynamic','linearDamping':0},'collider':{'shape':'box'}}");
+    assert_ok(w, world_create_component_now(w, "physics", event->entity, physics));
+}
+
+Test(factories, hand_the_new_entity_to_a_handler_whose_physics_acts_in_the_same_tick)
+{
+    world *w = test_world(NULL);
+    assert_ok(w, world_find_service(w, "physics").id);
+    assert_ok(w, world_register_handler(w, "give_body", give_body, NULL));
+    world_entity_def def = {.kind = "cube", .name = "crate", .transform.position = {0, 2, 0}};
+    assert_ok(w, world_request_create(w, &def, "give_body", (world_value){0}));
+    test_step(w, 1);
+    float height = test_position(w, world_lookup(w, "crate")).y;
+
+    // However a tick is divided, a fall from rest covers between g dt^2 / 2 and g dt^2.
+    float most = 9.81F / (60 * 60);
+    cr_assert(height < 2 - 0.49F * most && height > 2 - 1.01F * most, "%.9g", height);
+    test_finish(w);
+}

@@ -74,6 +74,23 @@ Test(hierarchy, a_flattened_parent_takes_a_child_only_without_its_pose)
     assert_near(test_position(w, child), 5, 0, 0);
 }
 
+Test(hierarchy, set_parent_keeps_the_world_pose_unless_told_to_reset_the_local_one)
+{
+    world_spawn(w, &(world_entity_def){.key = "p", .transform = {{5, 0, 0}, about_z(90)}});
+    world_entity child = test_create(w, "{'key':'c','transform':{'position':[5,2,0]}}");
+    test_call(w, "setParent", "{'entity':'c','parent':'p'}");
+    assert_near(world_get_transform(w, child).position, 2, 0, 0);
+    cr_assert(test_same_turn(world_get_transform(w, child).rotation, about_z(-90)));
+
+    test_call(w, "setParent", "{'entity':'c','parent':null}");
+    cr_assert_eq(world_get_parent(w, child), 0);
+    assert_near(world_get_transform(w, child).position, 5, 2, 0);
+
+    test_call(w, "setParent", "{'entity':'c','parent':'p','preserveWorldTransform':false}");
+    assert_near(world_get_transform(w, child).position, 0, 0, 0);
+    cr_assert(test_same_turn(world_get_transform(w, child).rotation, world_quat_identity()));
+}
+
 Test(hierarchy, set_parent_refuses_a_cycle)
 {
     test_create(w, "{'key':'x'}");
