@@ -22,6 +22,9 @@ int api_fail(lua_State *L);
 // For sandbox_def: the `world` table, vectors, quaternions, and entities' methods.
 void api_furnish(lua_State *L);
 
+// The name under which the registry holds the table of entities' methods.
+#define API_ENTITY_METHODS "entity methods"
+
 // An entity is its id as a light userdata, so it costs no memory and compares by value. 0 is nil.
 void api_push_entity(lua_State *L, world_entity entity);
 
@@ -34,6 +37,13 @@ void api_write_value(lua_State *L, int index, world_writer *writer, const char *
 
 // As api_write_value, into memory that Lua owns and that stays on the stack, so that an error leaks nothing.
 world_value api_check_value(lua_State *L, int index);
+
+// The same, for data that a script will read again, such as a timer's argument. An entity is written as
+// {"$entity": id}, which api_push_value turns back into one; above, it is its bare id.
+world_value api_check_kept_value(lua_State *L, int index);
+
+// An event's data, in which `entity`, and the other ids in the engine's own events, are entities.
+void api_push_event_data(lua_State *L, const world_event *event);
 
 // A field as its type has it: a number, a vector, an entity and so on. A free-form one is a live view, through which
 // `self.state.scores[player] = 1` and `table.insert(self.state.queue, x)` write to the world.

@@ -1,2 +1,20 @@
+if import('fs').exists('../sandbox/sandbox.c')
 library_sources += files(
+  'api.c',
+  'component.c',
+  'entity.c',
+  'field.c',
+  'input.c',
+  'key.c',
+  'lanes.c',
+  'log.c',
+  'quaternion.c',
+  'splice.c',
+  'transform.c',
+  'value_push.c',
+  'value_write.c',
+  'vector.c',
+  'view.c',
+  'world.c',
 )
+endif

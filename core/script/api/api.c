@@ -1,0 +1,81 @@
+// Puts the parts of the API together.
+
+#include "script/api/parts.h"
+
+world *api_world(lua_State *L)
+{
+    if (sandbox_is_loading(L)) {
+        luaL_error(L, "a module's top level cannot reach the world; do this in a hook, such as start");
+    }
+    return ((script_api *)sandbox_context(L))->world;
+}
+
+int api_fail(lua_State *L)
+{
+    return luaL_error(L, "%s", world_last_error(api_world(L))->message);
+}
+
+static int refuse_member(lua_State *L)
+{
+    return luaL_error(L, "an entity has no members to assign; use entity:set(\"component.field\", value)");
+}
+
+static int entity_to_text(lua_State *L)
+{
+    world_entity entity = api_to_entity(L, 1);
+    lua_pushfstring(L, entity != 0 ? "entity %I" : "null", (lua_Integer)entity);
+    return 1;
+}
+
+static void furnish_entities(lua_State *L)
+{
+    static const luaL_Reg events[] = {{"__newindex", refuse_member}, {"__tostring", entity_to_text}, {0}};
+    lua_pushlightuserdata(L, NULL);
+    luaL_newmetatable(L, "entity");
+    luaL_setfuncs(L, events, 0);
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, API_ENTITY_METHODS);
+    luaL_setfuncs(L, api_identity_methods, 0);
+    luaL_setfuncs(L, api_transform_methods, 0);
+    luaL_setfuncs(L, api_component_methods, 0);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+    lua_pop(L, 1);
+}
+
+static void furnish_world(lua_State *L)
+{
+    luaL_getsubtable(L, -1, "world");
+    luaL_setfuncs(L, api_world_functions, 0);
+    lua_pushlightuserdata(L, NULL);
+    lua_setfield(L, -2, "null");
+    luaL_getsubtable(L, -1, "input");
+    luaL_setfuncs(L, api_input_functions, 0);
+    lua_pop(L, 2);
+
+    luaL_getsubtable(L, -1, "math");
+    lua_pushcfunction(L, api_random);
+    lua_setfield(L, -2, "random");
+    lua_pop(L, 1);
+}
+
+void api_furnish(lua_State *L)
+{
+    api_furnish_values(L);
+    api_furnish_views(L);
+    api_furnish_vectors(L);
+    api_furnish_quaternions(L);
+    furnish_entities(L);
+    furnish_world(L);
+    api_furnish_log(L);
+}
+
+world_type api_type_of(lua_State *L, int index)
+{
+    if (lua_type(L, index) != LUA_TUSERDATA) {
+        return api_to_entity(L, index) != 0 ? WORLD_ENTITY : 0;
+    }
+    if (luaL_testudata(L, index, API_VEC3) != NULL) {
+        return WORLD_VEC3;
+    }
+    return luaL_testudata(L, index, API_QUAT) != NULL ? WORLD_QUAT : 0;
+}

@@ -1,0 +1,145 @@
+// What the files of the API share.
+//
+// Any Lua call may raise an error, so none is made while C owns memory or a store loop is running.
+
+#ifndef SCRIPT_API_PARTS_H
+#define SCRIPT_API_PARTS_H
+
+#include "script/api/api.h"
+
+enum {
+    API_MAX_DEPTH = 64,            // tables inside one another
+    API_MAX_VALUE_BYTES = 1 << 20, // one value, encoded
+
+    // What work costs, in instructions of the budget.
+    API_BYTES_PER_INSTRUCTION = 16,
+    API_ITEM_COST = 8,
+    API_CALL_COST = 100,
+};
+
+// Ends a function that returns nothing to the script.
+static inline int api_done(lua_State *L, bool succeeded)
+{
+    return succeeded ? 0 : api_fail(L);
+}
+
+static inline void api_charge_bytes(lua_State *L, size_t size)
+{
+    sandbox_charge(L, size / API_BYTES_PER_INSTRUCTION);
+}
+
+static inline world_entity api_to_entity(lua_State *L, int index)
+{
+    return lua_islightuserdata(L, index) ? (world_entity)(uintptr_t)lua_touserdata(L, index) : 0;
+}
+
+// As api_check_entity, and it must exist.
+world_entity api_check_living(lua_State *L, int index);
+
+// Values (value_write.c, value_push.c)
+
+// A string that is UTF-8 without NUL.
+const char *api_check_text(lua_State *L, int index);
+
+// One writer that the state owns, emptied. It is good until the next value is written or script runs.
+world_writer *api_scratch(lua_State *L);
+
+// Copies a value into memory that Lua owns, and leaves that on the stack.
+world_value api_keep(lua_State *L, world_value value);
+
+// Pushes what a writer holds, and frees the writer even if that raises an error.
+void api_push_written(lua_State *L, world_writer *writer);
+
+// As api_check_kept_value, but the data's own `entity` is a bare id, as the bus expects.
+world_value api_check_event_data(lua_State *L, int index);
+
+// In the table at the top of the stack, turns a member that is an id into an entity.
+void api_make_member_entity(lua_State *L, const char *name);
+
+// Keys (key.c)
+
+#define API_ENTITY_MARK "$entity"
+
+// Pushes the text under which an object holds a table's key.
+const char *api_push_key_text(lua_State *L, int index);
+
+// The reverse.
+void api_push_key(lua_State *L, const char *text);
+
+// 0 unless the value is {"$entity": id}.
+world_entity api_marked_entity(world_value value);
+
+// Views (view.c)
+
+// Pushes what a free-form field holds: a view if that is an array or an object.
+void api_push_view(lua_State *L, world_property property, world_id id);
+
+// Before a field is replaced: its view, if a script holds one, keeps the old contents.
+void api_release_view(lua_State *L, world_property property, world_id id);
+
+// What a view shows. Absent for anything but a view.
+world_value api_view_contents(lua_State *L, int index);
+
+// Writes a copy of `root` in which `item` stands for the item of `container` that has this key, or else this index.
+// An absent item removes it (splice.c).
+typedef struct api_splice {
+    world_value root, container, item;
+    const char *key;
+    size_t index;
+} api_splice;
+
+void api_write_spliced(world_writer *writer, const api_splice *splice);
+void api_write_replaced(world_writer *writer, world_value root, world_value old, world_value fresh);
+
+// Fields (field.c)
+
+void api_push_property(lua_State *L, world_property property, world_id id);
+void api_set_property(lua_State *L, world_property property, world_id id, int index);
+
+// Vectors (vector.c, quaternion.c)
+
+#define API_VEC3 "vec3"
+#define API_QUAT "quat"
+
+void api_push_vec3(lua_State *L, world_vec3 vector);
+void api_push_quat(lua_State *L, world_quat rotation);
+
+// Each takes its own type, or a table with the lanes by name or in order.
+world_vec3 api_check_vec3(lua_State *L, int index);
+world_quat api_check_quat(lua_State *L, int index);
+
+// These also take the lanes as separate arguments.
+world_vec3 api_check_vec3_arguments(lua_State *L, int index);
+world_quat api_check_quat_arguments(lua_State *L, int index);
+
+typedef struct api_lanes_def {
+    const char *name;
+    const char *lanes; // "xyz"
+    lua_CFunction construct;
+    const luaL_Reg *functions, *operators;
+} api_lanes_def;
+
+// What both types are made of (lanes.c).
+void api_furnish_lanes(lua_State *L, const api_lanes_def *def);
+void api_push_lanes(lua_State *L, const api_lanes_def *def, const void *lanes);
+void api_check_lanes(lua_State *L, int index, const api_lanes_def *def, void *lanes);
+
+// Each adds its part, and finds the globals at the top of the stack.
+void api_furnish_values(lua_State *L);
+void api_furnish_views(lua_State *L);
+void api_furnish_vectors(lua_State *L);
+void api_furnish_quaternions(lua_State *L);
+void api_furnish_log(lua_State *L);
+
+extern const luaL_Reg api_identity_methods[], api_transform_methods[], api_component_methods[];
+extern const luaL_Reg api_world_functions[], api_input_functions[];
+
+int api_random(lua_State *L);
+
+// Calls a command with the params at an index, and pushes its result.
+void api_run_command(lua_State *L, const char *method, int params_index);
+
+// Ends a function that returns the `entities` of the result at the top of the stack.
+int api_take_entities(lua_State *L);
+
+#endif
