@@ -32,7 +32,7 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
     const solid *a = &each->a->solids[SOLID_COLLIDER];
     const solid *b = &each->b->solids[SOLID_COLLIDER];
     if (!bounds_overlap(&a->reach, &b->reach) || !pairs_may_touch(each->a, each->b) ||
-        (each->row == NO_ROW && is_crowded(each->a, each->b))) {
+        joints_exempt(self, each->a, each->b) || (each->row == NO_ROW && is_crowded(each->a, each->b))) {
         return 0;
     }
     float margin = margin_of(self, motion_of(each->a), motion_of(each->b));

@@ -1,4 +1,5 @@
 subdir('geometry')
+subdir('joints')
 
 library_sources += files(
   'bodies.c',

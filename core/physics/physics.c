@@ -33,6 +33,7 @@ static void install(world *w, void *state)
     self->mirror.last_poses = store_add_component(&w->store, &poses, NULL);
     contacts_install(w, &self->contacts);
     components_install(w, self);
+    joints_install(w, &self->joints);
     w->store.trusts_definitions = false;
     world_register_service(w, &(world_service_def){"physics", .fixed_update = physics_step, .context = self});
     zones_install(w, self);
@@ -44,6 +45,7 @@ static void destroy(void *state)
     physics *self = state;
     mirror_free(&self->mirror);
     contacts_free(&self->contacts);
+    joints_free(&self->joints);
     solver_free(&self->solver);
     zones_free(&self->zones);
     array_free(&self->motions);

@@ -4,6 +4,7 @@
 #define PHYSICS_PHYSICS_H
 
 #include "physics/contacts.h"
+#include "physics/joints/joints.h"
 #include "physics/mirror.h"
 #include "physics/solver.h"
 #include "physics/zones.h"
@@ -26,6 +27,7 @@ typedef struct physics {
     world_schema *marker; // "physics"
     uint64_t records_seen;
     contact_set contacts;
+    joint_set joints;
     solver solver;
     zone_set zones;
     ARRAY(motion_record) motions; // for the step in progress

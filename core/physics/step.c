@@ -35,17 +35,22 @@ static void solve(physics *self)
     solver *work = &self->solver;
     solver_colour(work, self->contacts.ordered.items, self->contacts.ordered.count);
     work->kernels->prepare(work);
+    joints_prepare(self);
     for (uint32_t i = 0; i < work->substeps; i++) {
         solver_accelerate(work);
+        joints_warm_start(&self->joints, work);
         work->kernels->warm_start(work);
+        joints_push(&self->joints, work);
         work->kernels->push(work);
         solver_move(work);
+        joints_relax(&self->joints, work);
         work->kernels->relax(work);
     }
     if (work->any_bounce) {
         work->kernels->bounce(work);
     }
     work->kernels->store(work);
+    joints_store(self);
 }
 
 static void settle(physics *self)
@@ -54,6 +59,7 @@ static void settle(physics *self)
         ARRAY_EACH(&self->contacts.ordered, each) {
             sleep_link(self, (*each)->body_a, (*each)->body_b);
         }
+        joints_link_islands(self);
         sleep_settle(self);
     }
 }
@@ -63,14 +69,17 @@ void physics_step(world *w, const world_self *service)
     physics *self = service->context;
     mirror *view = &self->mirror;
     mirror_refresh(view);
-    if (view->followed_count + view->records->count + self->contacts.rows->count == 0) {
+    size_t joint_count = self->joints.components->count + self->joints.links->count;
+    if (view->followed_count + view->records->count + self->contacts.rows->count + joint_count == 0) {
         return;
     }
     self->dt = service->dt;
     begin(self);
     kinematics_drive(self);
     contacts_catch_up(self);
+    joints_notice(self);
     sleep_reconcile(self);
+    joints_reconcile(self);
     find_contacts(self);
     if (view->awake.count > 0) {
         solve(self);

@@ -1,0 +1,1 @@
+library_sources += files('component.c', 'constraints.c', 'links.c', 'solve.c')
