@@ -21,7 +21,8 @@ static void try_target(void *item, void *context)
     const solid *own = &self->part->solids[SOLID_COLLIDER];
     const solid *target = &other->solids[SOLID_COLLIDER];
     bounds swept = bounds_swept(own->box, self->way);
-    if (!bounds_overlap(&swept, &target->box) || !pairs_may_touch(self->part, other) || joints_exempt(self->physics, self->part, other)) {
+    if (!bounds_overlap(&swept, &target->box) || !pairs_may_touch(self->part, other) ||
+        joints_exempt(self->physics, self->part, other)) {
         return;
     }
     vec3 carried = self->physics->solver.bodies.items[other->owner != NULL ? other->owner->motion : 0].shift;

@@ -117,10 +117,15 @@ static vec3 point_within(const world_transform *pose, vec3 point)
     return finite_vector((vec3){turned.x / pose->scale.x, turned.y / pose->scale.y, turned.z / pose->scale.z});
 }
 
+// As doubles, since a value in the state must be canonical.
 static void write_lanes(column *values, size_t slot, const float *lanes, size_t count)
 {
     world_writer writer = {0};
-    world_write_floats(&writer, NULL, lanes, count);
+    world_write_array(&writer, NULL);
+    for (size_t i = 0; i < count; i++) {
+        world_write_number(&writer, NULL, lanes[i]);
+    }
+    world_write_end(&writer);
     column_write_value(values, slot, world_writer_value(&writer));
     world_writer_free(&writer);
 }

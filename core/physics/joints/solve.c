@@ -176,6 +176,11 @@ static float correction(softness soft, float error)
     return clamped(soft.rate * error, -MOST_CORRECTION, MOST_CORRECTION);
 }
 
+static float free_impulse(const joint_impulses *impulses)
+{
+    return impulses->drive + impulses->lower - impulses->upper;
+}
+
 static void hold(const constraint *self, const solver *work, softness soft, float *impulses)
 {
     float speeds[JOINT_MOST_ROWS];
@@ -187,8 +192,14 @@ static void hold(const constraint *self, const solver *work, softness soft, floa
         impulses[i] = -soft.mass_share * self->masses[i] * speeds[i];
     }
     substitute_back(self, impulses, self->held_count);
+    // What only answers the free row must not give, or a loaded limit would pull the anchors apart.
+    float answers[JOINT_MOST_ROWS] = {0};
+    if (self->row_count > self->held_count) {
+        answers[self->held_count] = free_impulse(&self->impulses);
+        substitute_back(self, answers, self->row_count);
+    }
     for (size_t i = 0; i < self->held_count; i++) {
-        impulses[i] -= soft.impulse_share * self->impulses.held[i];
+        impulses[i] -= soft.impulse_share * (self->impulses.held[i] - answers[i]);
     }
 }
 
@@ -261,7 +272,7 @@ void joints_warm_start(joint_set *self, solver *work)
     ARRAY_EACH(&self->constraints, each) {
         joint_impulses *old = &each->impulses;
         if (each->row_count > each->held_count) {
-            old->held[each->held_count] = old->drive + old->lower - old->upper;
+            old->held[each->held_count] = free_impulse(old);
         }
         apply(each, work, old->held);
     }

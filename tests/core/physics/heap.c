@@ -33,6 +33,27 @@ static void add_zones(world *w)
     test_create(w, "{'key':'z2','components':{'zone':{'shape':'cylinder','radius':1.5,'mask':1}}}");
 }
 
+static const char *const joints[] = {
+    "'type':'ball','anchor':[0,0.3,0]",
+    "'type':'hinge','axis':[1,0,1],'min':-0.5,'max':1,'motorTorque':0.2",
+    "'type':'distance','max':1.5,'collide':true",
+    "'type':'fixed'",
+    "'type':'distance','frequency':2,'dampingRatio':0.7",
+};
+
+// Every other joint is on an entity of its own.
+static void add_joints(world *w, int count)
+{
+    for (int i = 0; i + 1 < count; i += 3) {
+        const char *joint = joints[(size_t)i / 3 % WORLD_COUNT(joints)];
+        if (i % 2 == 0) {
+            test_create(w, "{'key':'j%d','components':{'joint':{'body':'b%d','other':'b%d',%s}}}", i, i, i + 1, joint);
+        } else {
+            test_call(w, "set", "{'entity':'b%d','component':'joint','value':{'other':'b%d',%s}}", i, i + 1, joint);
+        }
+    }
+}
+
 void heap_fill(world *w, int count)
 {
     dice d = {7};
@@ -43,6 +64,7 @@ void heap_fill(world *w, int count)
         test_create(w, "%s", body_json(&d, i, 1.5 + 0.4 * i));
     }
     add_zones(w);
+    add_joints(w, count);
 }
 
 // It may well fail: the body may be gone, or the parent its own child.
@@ -72,6 +94,38 @@ static void meddle_with_zones(world *w, dice *d, int body)
     }
 }
 
+static void meddle_with_joints(world *w, int count)
+{
+    static const char *const changes[] = {
+        "'enabled':false", "'enabled':true", "'other':'table'", "'collide':true", "'motorSpeed':1", "'other':null",
+    };
+    dice d = {world_tick(w) + world_seed(w) * 200000};
+    if (dice_below(&d, world_tick(w) % 200 < 60 ? 6 : 50) != 0) {
+        return;
+    }
+    int body = (int)dice_below(&d, (uint64_t)count) / 3 * 3;
+    int other = (int)dice_below(&d, (uint64_t)count);
+    char holder = body % 2 == 0 ? 'j' : 'b';
+    switch (dice_below(&d, 8)) {
+    case 0:
+        try_to(w, "remove", test_json("{'entity':'%c%d','component':'joint'}", holder, body));
+        break;
+    case 1:
+        try_to(w, "delete", test_json("{'entity':'j%d'}", body));
+        break;
+    case 2:
+    case 3:
+        try_to(w, "set",
+               test_json("{'entity':'b%d','component':'joint','value':{'other':'b%d',%s}}", body, other,
+                         joints[(size_t)other % WORLD_COUNT(joints)]));
+        break;
+    default:
+        try_to(w, "set",
+               test_json("{'entity':'%c%d','component':'joint','value':{%s}}", holder, body,
+                         changes[(size_t)other % WORLD_COUNT(changes)]));
+    }
+}
+
 void heap_meddle(world *w, int count)
 {
     static const char *const bodies[] = {
@@ -86,6 +140,7 @@ void heap_meddle(world *w, int count)
     };
     static const char *const changes[] = {"{'layer':2,'mask':1}", "{'friction':0.1}", "{'shape':'sphere'}",
                                           "{'reportContacts':false}", "null"};
+    meddle_with_joints(w, count);
     uint64_t tick = world_tick(w);
     dice d = {tick + world_seed(w) * 100000};
     if (dice_below(&d, tick % 200 < 60 ? 3 : 40) != 0) {
@@ -109,12 +164,14 @@ void heap_meddle(world *w, int count)
         try_to(w, "setParent", test_json("{'entity':'b%d','parent':%s}", body, other % 2 == 0 ? "null" : "'table'"));
         break;
     case 4:
-        try_to(w, "set", test_json("{'entity':'b%d','component':'transform','value':{'%s':[%g,1,1]}}", body,
-                                   other % 2 == 0 ? "position" : "scale", amount));
+        try_to(w, "set",
+               test_json("{'entity':'b%d','component':'transform','value':{'%s':[%g,1,1]}}", body,
+                         other % 2 == 0 ? "position" : "scale", amount));
         break;
     case 5:
-        try_to(w, "set", test_json("{'entity':'table','component':'transform','value':{'position':[%g,0.25,0]}}",
-                                   amount * 3 - 3));
+        try_to(
+            w, "set",
+            test_json("{'entity':'table','component':'transform','value':{'position':[%g,0.25,0]}}", amount * 3 - 3));
         break;
     case 6:
         set_part(w, body, "collider", changes[(size_t)other % WORLD_COUNT(changes)]);

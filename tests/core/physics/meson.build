@@ -8,6 +8,7 @@ test_sources += files(
   'extremes_test.c',
   'geometry_test.c',
   'heap.c',
+  'joint_test.c',
   'mechanics_test.c',
   'mesh_test.c',
   'shapes_test.c',
