@@ -1,7 +1,7 @@
 // A Lua state in which code can keep nothing between calls, and can see nothing that differs between processes.
 //
-// It knows no world. Every fault, a spent budget too, comes at the same point of the same code in every process, whether
-// the state is fresh or has run for days.
+// It knows no world. Every fault, a spent budget too, comes at the same point of the same code in every process,
+// whether the state is fresh or has run for days.
 
 #ifndef SCRIPT_SANDBOX_SANDBOX_H
 #define SCRIPT_SANDBOX_SANDBOX_H
@@ -13,7 +13,8 @@
 typedef struct sandbox sandbox;
 
 typedef struct sandbox_def {
-    // Adds to the globals, which it finds at the top of the stack. Then they are frozen.
+    // Adds to the globals, which it finds at the top of the stack. Then they are frozen. A userdata that can be changed
+    // needs a `__freeze` metamethod, which is called if a module keeps it.
     void (*furnish)(lua_State *L);
 
     // A module's text, or NULL if there is none of that name. `path` is what messages call it.
@@ -24,6 +25,7 @@ typedef struct sandbox_def {
 sandbox *sandbox_create(const sandbox_def *def);
 void sandbox_destroy(sandbox *self); // accepts NULL
 
+// Calls are quickest if the one value that starts on its stack is left there.
 lua_State *sandbox_state(const sandbox *self);
 
 // The definition's, from inside any C function.
@@ -47,7 +49,8 @@ typedef struct sandbox_fault {
 // As lua_pcall, under a call's budget; calls may nest. NULL on success. A fault lasts until the next call.
 const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_count);
 
-// Starts afresh the budget that all of a tick's calls share.
+// Starts afresh the budget that all of a tick's calls share. A snapshot does not hold what is left of it, so a call
+// between ticks needs this first too.
 void sandbox_begin_tick(sandbox *self);
 
 // For C functions whose work grows with their input: spends as much as that many instructions, or raises an error.
@@ -63,5 +66,8 @@ lua_Integer sandbox_length(lua_State *L, int index);
 
 // Pushes a new list of a table's keys, in the order of `pairs`, and returns how many there are.
 lua_Integer sandbox_keys(lua_State *L, int index);
+
+// As luaL_tolstring, with no address and no sign on a NaN.
+const char *sandbox_to_text(lua_State *L, int index, size_t *size);
 
 #endif

@@ -1,0 +1,207 @@
+// The state, calls into it, and their budgets.
+//
+// Only instructions and explicit charges spend a budget. Allocations do not: whether one happens depends on interning,
+// on the seed of Lua's hashes and on callers' caches.
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "script/sandbox/private.h"
+
+// Instructions are paid for in advance, this many at a time.
+enum { COUNT_STEP = 64 };
+
+const struct sandbox_private_keys sandbox_key = {0};
+
+static void *allocate(void *context, void *memory, size_t old_size, size_t size)
+{
+    sandbox *self = context;
+    size_t total = self->memory_bytes - (memory != NULL ? old_size : 0) + size;
+    if (total > SANDBOX_MAX_MEMORY_BYTES) {
+        return NULL;
+    }
+    self->memory_bytes = total;
+    if (size == 0) {
+        free(memory);
+        return NULL;
+    }
+    return memory_resize(memory, size);
+}
+
+static int panic(lua_State *L)
+{
+    memory_panic(__FILE__, __LINE__, lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error in Lua outside any call");
+}
+
+static const char *push_budget_message(const sandbox *self)
+{
+    if (self->budget.is_rest_of_tick) {
+        return lua_pushfstring(self->L, "scripts have spent the tick's budget of %d instructions", SANDBOX_TICK_BUDGET);
+    }
+    return lua_pushfstring(self->L, "the call has spent its budget of %d instructions; is a loop endless?",
+                           SANDBOX_CALL_BUDGET);
+}
+
+void sandbox_charge(lua_State *L, size_t instructions)
+{
+    sandbox *self = sandbox_of(L);
+    if (self->call_depth == 0) {
+        return;
+    }
+    if (self->budget.left < 0 || instructions > (uint64_t)self->budget.left) {
+        self->budget.left = -1;
+        push_budget_message(self);
+        lua_error(L);
+    }
+    self->budget.left -= (int64_t)instructions;
+}
+
+void sandbox_charge_string(lua_State *L, size_t size)
+{
+    if (size > SANDBOX_MAX_STRING_BYTES) {
+        luaL_error(L, "a string can have at most %d bytes", SANDBOX_MAX_STRING_BYTES);
+    }
+    sandbox_charge(L, 4 + size / SANDBOX_BYTES_PER_INSTRUCTION);
+}
+
+void sandbox_charge_values(lua_State *L, lua_Unsigned count)
+{
+    if (count > SANDBOX_MAX_VALUES) {
+        luaL_error(L, "at most %d values can be passed at once; use a table", SANDBOX_MAX_VALUES);
+    }
+    sandbox_charge(L, (size_t)count);
+}
+
+static void count_instructions(lua_State *L, lua_Debug *event)
+{
+    sandbox_charge(L, COUNT_STEP);
+    lua_Debug frame;
+    if (lua_getstack(L, SANDBOX_MAX_DEPTH, &frame)) {
+        lua_pushfstring(L, "calls are nested more than %d deep; is a recursion endless?", SANDBOX_MAX_DEPTH);
+        lua_error(L);
+    }
+}
+
+void sandbox_restart_count(sandbox *self)
+{
+    self->budget.left -= COUNT_STEP;
+    lua_sethook(self->L, count_instructions, LUA_MASKCOUNT, self->budget.left < 0 ? 1 : COUNT_STEP);
+}
+
+sandbox *sandbox_create(const sandbox_def *def)
+{
+    sandbox *self = memory_zeroed(1, sizeof *self);
+    self->def = *def;
+    self->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    self->L = lua_newstate(allocate, self);
+    INVARIANT(self->locale != (locale_t)0 && self->L != NULL);
+    sandbox_begin_tick(self);
+
+    lua_State *L = self->L;
+    *(void **)lua_getextraspace(L) = def->context;
+    lua_atpanic(L, panic);
+    lua_pushcfunction(L, fault_record);
+    lua_newtable(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &sandbox_key.modules);
+
+    lua_newtable(L);
+    library_open_base(L);
+    library_open_math(L);
+    library_open_string(L);
+    library_open_table(L);
+    operators_open(L);
+    if (def->furnish != NULL) {
+        def->furnish(L);
+    }
+    lua_settop(L, 2);
+    lua_pushnil(L);
+    freeze_module(L, 2);
+    freeze_push_contents(L, 2);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &sandbox_key.globals);
+    lua_settop(L, 1);
+    return self;
+}
+
+void sandbox_destroy(sandbox *self)
+{
+    if (self == NULL) {
+        return;
+    }
+    lua_close(self->L);
+    freelocale(self->locale);
+    world_buffer_free(&self->message);
+    world_buffer_free(&self->traceback);
+    world_buffer_free(&self->scratch);
+    free(self);
+}
+
+lua_State *sandbox_state(const sandbox *self)
+{
+    return self->L;
+}
+
+void sandbox_begin_tick(sandbox *self)
+{
+    if (self->call_depth == 0) {
+        self->tick_left = SANDBOX_TICK_BUDGET;
+    }
+}
+
+static const sandbox_fault *take_fault(sandbox *self, int status)
+{
+    // Lua calls no message handler for these.
+    if (status == LUA_ERRMEM) {
+        fault_describe(self, "scripts have used all of their memory");
+    } else if (status != LUA_ERRRUN) {
+        fault_describe(self, "calls are nested too deeply");
+    }
+    lua_pop(self->L, 1);
+    return &self->fault;
+}
+
+static int call_over_handler(lua_State *L, int argument_count, int result_count)
+{
+    int base = lua_gettop(L) - argument_count;
+    INVARIANT(lua_checkstack(L, 1));
+    lua_pushcfunction(L, fault_record);
+    lua_insert(L, base);
+    int status = lua_pcall(L, argument_count, result_count, base);
+    lua_remove(L, base);
+    return status;
+}
+
+static const sandbox_fault *call_nested(sandbox *self, int argument_count, int result_count)
+{
+    self->call_depth++;
+    self->budget.left -= COUNT_STEP;
+    int status = call_over_handler(self->L, argument_count, result_count);
+    self->call_depth--;
+    if (self->budget.left < 0) {
+        // Whatever the caller makes of this fault, the outer script stops at its next instruction.
+        sandbox_restart_count(self);
+    }
+    return status == LUA_OK ? NULL : take_fault(self, status);
+}
+
+const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_count)
+{
+    if (self->call_depth > 0) {
+        return call_nested(self, argument_count, result_count);
+    }
+    lua_State *L = self->L;
+    bool is_rest_of_tick = self->tick_left < SANDBOX_CALL_BUDGET;
+    int64_t granted = is_rest_of_tick ? self->tick_left : SANDBOX_CALL_BUDGET;
+    self->budget = (sandbox_budget){granted, is_rest_of_tick};
+    sandbox_restart_count(self);
+
+    // Lua reads and writes numbers, and compares strings, by the thread's locale.
+    locale_t outer_locale = uselocale(self->locale);
+    self->call_depth = 1;
+    int status = lua_tocfunction(L, 1) == fault_record ? lua_pcall(L, argument_count, result_count, 1)
+                                                       : call_over_handler(L, argument_count, result_count);
+    self->call_depth = 0;
+    uselocale(outer_locale);
+
+    self->tick_left -= granted - self->budget.left;
+    return status == LUA_OK ? NULL : take_fault(self, status);
+}
