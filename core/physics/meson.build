@@ -1,3 +1,4 @@
+subdir('character')
 subdir('geometry')
 subdir('joints')
 

@@ -58,8 +58,9 @@ typedef struct node {
     uint32_t row_count; // in the table of contacts
 
     // As a body
-    slot_set parts;  // its colliders
-    uint32_t motion; // in a step: its place among the solver's bodies, or SOLVER_GROUND
+    slot_set parts;      // its colliders
+    struct node *ridden; // in a step: the dynamic body that a character stands on
+    uint32_t motion;     // in a step: its place among the solver's bodies, or SOLVER_GROUND
 
     solid solids[SOLID_COUNT];
 } node;

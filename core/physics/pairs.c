@@ -2,10 +2,11 @@
 
 #include "physics/physics.h"
 
-// A kinematic body that another carries would push it along for ever.
+// A kinematic body that another carries would push it along for ever, and a character would hold down what it rides.
 static bool is_carried_by(const node *body, const node *other)
 {
-    return body != NULL && body->body_type == BODY_KINEMATIC && body->carrier == other;
+    return body != NULL && body->body_type == BODY_KINEMATIC &&
+           (body->carrier == other || (other != NULL && body->ridden == other));
 }
 
 static bool may_pair(const node *a, const node *b)

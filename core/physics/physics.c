@@ -34,6 +34,7 @@ static void install(world *w, void *state)
     contacts_install(w, &self->contacts);
     components_install(w, self);
     joints_install(w, &self->joints);
+    characters_install(self);
     w->store.trusts_definitions = false;
     world_register_service(w, &(world_service_def){"physics", .fixed_update = physics_step, .context = self});
     zones_install(w, self);
@@ -46,6 +47,7 @@ static void destroy(void *state)
     mirror_free(&self->mirror);
     contacts_free(&self->contacts);
     joints_free(&self->joints);
+    characters_free(&self->characters);
     solver_free(&self->solver);
     zones_free(&self->zones);
     array_free(&self->motions);

@@ -3,6 +3,7 @@
 #ifndef PHYSICS_PHYSICS_H
 #define PHYSICS_PHYSICS_H
 
+#include "physics/character/character.h"
 #include "physics/contacts.h"
 #include "physics/joints/joints.h"
 #include "physics/mirror.h"
@@ -28,6 +29,7 @@ typedef struct physics {
     uint64_t records_seen;
     contact_set contacts;
     joint_set joints;
+    character_set characters;
     solver solver;
     zone_set zones;
     ARRAY(motion_record) motions; // for the step in progress

@@ -76,6 +76,7 @@ void physics_step(world *w, const world_self *service)
     self->dt = service->dt;
     begin(self);
     kinematics_drive(self);
+    characters_mount(self);
     contacts_catch_up(self);
     joints_notice(self);
     sleep_reconcile(self);
@@ -91,4 +92,5 @@ void physics_step(world *w, const world_self *service)
     }
     zones_trace(self);
     contacts_emit(self);
+    characters_step(self);
 }

@@ -1,0 +1,1 @@
+library_sources += files('character.c', 'component.c', 'mover.c', 'probe.c')
