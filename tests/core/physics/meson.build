@@ -1,5 +1,6 @@
 test_sources += files(
   'cast_test.c',
+  'character_test.c',
   'collide_mesh_test.c',
   'collide_test.c',
   'contact_test.c',
