@@ -90,7 +90,8 @@ void physics_step(world *w, const world_self *service)
         bodies_store(self);
         settle(self);
     }
+    characters_step(self);
     zones_trace(self);
     contacts_emit(self);
-    characters_step(self);
+    characters_emit(self);
 }

@@ -271,7 +271,7 @@ static void remember_place(physics *self, const node *each)
     }
 }
 
-static void emit_reports(physics *self)
+void characters_emit(physics *self)
 {
     ARRAY_EACH(&self->characters.reports, each) {
         world_writer data = {0};
@@ -310,5 +310,4 @@ void characters_step(physics *self)
     ARRAY_EACH(&set->moved, each) {
         remember_place(self, *each);
     }
-    emit_reports(self);
 }

@@ -60,7 +60,7 @@ void character_fit(struct physics *self, size_t slot);
 // Before contacts are found: tells the mirror which body each character rides.
 void characters_mount(struct physics *self);
 
-// Moves every character, then emits their events.
 void characters_step(struct physics *self);
+void characters_emit(struct physics *self);
 
 #endif

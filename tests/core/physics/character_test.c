@@ -87,7 +87,7 @@ static void hear(world *source, const world_event *event, void *context)
 {
     heard *self = context;
     self->count++;
-    self->speed = world_value_number(world_value_member(event->data, "speed"));
+    self->speed = world_value_number(world_value_get(event->data, "speed"));
 }
 
 Test(character, follows_the_documented_formula_for_a_players_stick)
@@ -158,7 +158,7 @@ Test(character, slides_along_a_wall_and_comes_to_rest_in_any_corner)
 
 Test(character, climbs_steps_up_to_its_height_and_no_higher)
 {
-    static const double cases[][3] = {{0.3, 0.1, 5},  {0.3, 0.3, 5},    {0.3, 0.3, 0.3}, {0.3, 0.31, 5},
+    static const double cases[][3] = {{0.3, 0.1, 5},  {0.3, 0.3, 5},   {0.3, 0.3, 0.3}, {0.3, 0.31, 5},
                                       {0.3, 0.31, 1}, {0.05, 0.08, 5}, {0.6, 0.6, 2},   {0.6, 0.62, 5}};
     for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
         char fields[80];
@@ -187,10 +187,11 @@ Test(character, keeps_its_feet_on_stairs_both_ways)
 
 Test(character, walks_up_and_down_a_slope_within_its_limit_and_can_stand_there)
 {
-    begin("'move':[1,0]");
+    begin("");
+    set("'move':[1,0],'acceleration':1000");
     add_slope(0.78);
     stay_grounded(60);
-    assert_within(place().x, 5 - 25.0 / 80, 0.05);
+    assert_within(place().x, 5, 0.005);
     assert_within(place().y, (place().x - 1) * tan(0.78) + 0.5 + 0.4 / cos(0.78), 0.003);
     set("'move':[0,0]");
     stay_grounded(10);
@@ -212,9 +213,42 @@ Test(character, cannot_climb_a_steeper_slope_and_slides_off_it)
     test_finish(w);
 }
 
+// Strips 0.5 wide from x = -2 to 6, level as far as x = 2 and then rising by 1 in 2.
+Test(character, crosses_the_seams_of_a_mesh_at_full_speed)
+{
+    char positions[1024] = "";
+    char indices[1024] = "";
+    for (int i = 0, used = 0, listed = 0; i <= 16; i++) {
+        double x = 0.5 * i - 2;
+        double y = fmax(x - 2, 0) / 2;
+        used += snprintf(positions + used, sizeof positions - (size_t)used, ",%g,%g,-3,%g,%g,3", x, y, x, y);
+        if (i < 16) {
+            listed += snprintf(indices + listed, sizeof indices - (size_t)listed, ",%d,%d,%d,%d,%d,%d", 2 * i,
+                               2 * i + 1, 2 * i + 2, 2 * i + 1, 2 * i + 3, 2 * i + 2);
+        }
+    }
+    w = test_world(NULL);
+    assert_ok(w, world_load_level(
+                     w, test_json("{'assets':{'hill':{'data':{'meshes':[{'min':[-2,0,-3],'max':[6,2,3],"
+                                  "'positions':[%s],'indices':[%s]}],'nodes':[{'index':0,'mesh':0}]}}},'entities':["
+                                  "{'components':{'physics':{'collider':{'shape':'mesh','asset':'hill'}}}},"
+                                  "{'key':'hero','transform':{'position':[0,0.9,0]},'components':{'character':{}}}]}",
+                                  positions + 1, indices + 1)));
+    hero = world_lookup(w, "hero");
+    test_step(w, 2);
+    set("'move':[1,0],'acceleration':1000");
+    stay_grounded(60);
+    assert_within(place().x, 5, 0.001);
+    set("'move':[-1,0]");
+    stay_grounded(60);
+    assert_within(place().x, 0, 0.001);
+    test_finish(w);
+}
+
 Test(character, does_not_pass_through_a_thin_wall_at_any_speed)
 {
-    begin("'move':[1,0],'speed':1e6,'acceleration':1e6");
+    begin("'speed':1e6,'acceleration':1e6");
+    set("'move':[1,0]");
     test_create(w, "{'transform':{'position':[9,0,0]},'components':{'physics':{'collider':{'size':[0.001,9,9]}}}}");
     test_step(w, 10);
     assert_within(place().x, 8.6, 0.003);
@@ -248,6 +282,15 @@ Test(character, is_blocked_by_another)
     test_finish(w);
 }
 
+// Makes a tick. `velocity` moves a platform after physics has run, so a rider that is not its child follows where it
+// was.
+static world_vec3 next_offset(world_entity lift, bool lags)
+{
+    world_vec3 before = test_position(w, lift);
+    stay_grounded(1);
+    return world_vec3_subtract(place(), lags ? before : test_position(w, lift));
+}
+
 Test(character, rides_a_platform_that_rises_and_turns_also_as_its_child)
 {
     static const char *const platforms[] = {
@@ -266,11 +309,11 @@ Test(character, rides_a_platform_that_rises_and_turns_also_as_its_child)
         if (i % 2 == 1) {
             test_call(w, "setParent", "{'entity':'hero','parent':'lift'}");
         }
-        world_vec3 from = world_vec3_subtract(place(), test_position(w, lift));
-        stay_grounded(60);
-        world_vec3 to = world_vec3_subtract(place(), test_position(w, lift));
-        assert_within(to.x, from.x * cos(1) + from.z * sin(1), 0.01);
-        assert_within(to.z, from.z * cos(1) - from.x * sin(1), 0.01);
+        world_vec3 from = next_offset(lift, i == 4);
+        stay_grounded(59);
+        world_vec3 to = next_offset(lift, i == 4);
+        assert_within(to.x, from.x * cos(1) + from.z * sin(1), 0.001);
+        assert_within(to.z, from.z * cos(1) - from.x * sin(1), 0.001);
         assert_within(to.y, 0.5 + STANDING, 0.002);
         test_finish(w);
     }
@@ -301,11 +344,12 @@ Test(character, pushes_what_its_force_can_move_but_not_through_a_wall)
 
 Test(character, ignores_what_it_carries)
 {
-    begin("'move':[1,0],'facesMove':false");
+    begin("'facesMove':false,'acceleration':1000");
+    set("'move':[1,0]");
     test_create(w, "{'parent':'hero','transform':{'position':[0.5,0,0]},"
                    "'components':{'physics':{'collider':{},'rigidbody':{'type':'kinematic'}}}}");
     stay_grounded(60);
-    assert_within(place().x, 5 - 25.0 / 80, 0.05);
+    assert_within(place().x, 5, 0.005);
     test_finish(w);
 }
 

@@ -51,6 +51,11 @@ static void add_joints(world *w, int count)
         } else {
             test_call(w, "set", "{'entity':'b%d','component':'joint','value':{'other':'b%d',%s}}", i, i + 1, joint);
         }
+static void add_characters(world *w)
+{
+    for (int i = 0; i < 3; i++) {
+        test_create(w, "{'key':'c%d','transform':{'position':[%d,1.5,0.5]},'components':{'character':{'player':%s}}}",
+                    i, i - 1, i == 0 ? "'ann'" : "null");
     }
 }
 
@@ -65,6 +70,7 @@ void heap_fill(world *w, int count)
     }
     add_zones(w);
     add_joints(w, count);
+    add_characters(w);
 }
 
 // It may well fail: the body may be gone, or the parent its own child.
@@ -123,6 +129,21 @@ static void meddle_with_joints(world *w, int count)
         try_to(w, "set",
                test_json("{'entity':'%c%d','component':'joint','value':{%s}}", holder, body,
                          changes[(size_t)other % WORLD_COUNT(changes)]));
+// They head for the middle, where the bodies are.
+static void meddle_with_characters(world *w, dice *d, int body)
+{
+    int which = (int)dice_below(d, 3);
+    world_vec3 at = test_position(w, world_lookup(w, (const char *[]){"c0", "c1", "c2"}[which]));
+    double x = dice_between(d, -1, 1) - at.x;
+    double z = dice_between(d, -1, 1) - at.z;
+    const char *jump = body % 3 == 0 ? "true" : "false";
+    if (dice_below(d, 8) == 0) {
+        try_to(w, "setParent", test_json("{'entity':'c%d','parent':%s}", which, body % 2 == 0 ? "null" : "'floor'"));
+    } else if (which == 0) {
+        assert_ok(w, world_set_input(w, "ann", test_json("{'move':[%g,%g],'jump':%s}", x, z, jump)));
+    } else {
+        test_call(w, "set", "{'entity':'c%d','component':'character','value':{'move':[%g,%g],'jump':%s}}", which, x, z,
+                  jump);
     }
 }
 
@@ -149,6 +170,7 @@ void heap_meddle(world *w, int count)
     int body = (int)dice_below(&d, (uint64_t)count);
     int other = (int)dice_below(&d, (uint64_t)count);
     double amount = dice_between(&d, 0.5, 1.5);
+    meddle_with_characters(w, &(dice){tick + 1}, other);
     meddle_with_zones(w, &(dice){tick}, other);
     switch (dice_below(&d, 10)) {
     case 0:
