@@ -37,6 +37,7 @@ static void furnish_entities(lua_State *L)
     luaL_setfuncs(L, api_identity_methods, 0);
     luaL_setfuncs(L, api_transform_methods, 0);
     luaL_setfuncs(L, api_component_methods, 0);
+    luaL_setfuncs(L, api_physics_methods, 0);
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     lua_pop(L, 1);
@@ -46,6 +47,7 @@ static void furnish_world(lua_State *L)
 {
     luaL_getsubtable(L, -1, "world");
     luaL_setfuncs(L, api_world_functions, 0);
+    luaL_setfuncs(L, api_physics_functions, 0);
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
     luaL_getsubtable(L, -1, "input");

@@ -114,12 +114,7 @@ static int parent(lua_State *L)
 
 static int children(lua_State *L)
 {
-    world_entity entity = api_check_living(L, 1);
-    lua_newtable(L);
-    api_push_entity(L, entity);
-    lua_setfield(L, -2, "parent");
-    api_run_command(L, "find", -1);
-    return api_take_entities(L);
+    return api_list_related(L, "find", "parent");
 }
 
 static int set_parent(lua_State *L)

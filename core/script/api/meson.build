@@ -8,6 +8,7 @@ library_sources += files(
   'key.c',
   'lanes.c',
   'log.c',
+  'physics.c',
   'quaternion.c',
   'splice.c',
   'transform.c',

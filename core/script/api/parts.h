@@ -56,6 +56,9 @@ world_value api_check_event_data(lua_State *L, int index);
 // In the table at the top of the stack, turns a member that is an id into an entity.
 void api_make_member_entity(lua_State *L, const char *name);
 
+// Likewise a list of three numbers into a vector.
+void api_make_member_vector(lua_State *L, const char *name);
+
 // Keys (key.c)
 
 #define API_ENTITY_MARK "$entity"
@@ -131,15 +134,18 @@ void api_furnish_vectors(lua_State *L);
 void api_furnish_quaternions(lua_State *L);
 void api_furnish_log(lua_State *L);
 
-extern const luaL_Reg api_identity_methods[], api_transform_methods[], api_component_methods[];
-extern const luaL_Reg api_world_functions[], api_input_functions[];
+extern const luaL_Reg api_identity_methods[], api_transform_methods[], api_component_methods[], api_physics_methods[];
+extern const luaL_Reg api_world_functions[], api_input_functions[], api_physics_functions[];
 
 int api_random(lua_State *L);
 
 // Calls a command with the params at an index, and pushes its result.
 void api_run_command(lua_State *L, const char *method, int params_index);
 
-// Ends a function that returns the `entities` of the result at the top of the stack.
-int api_take_entities(lua_State *L);
+// Pushes a copy of optional params, which may be frozen, for a function to add to.
+void api_push_params(lua_State *L, int index);
+
+// An entity's method that gives it to a command as `param`, and returns the result's `entities`.
+int api_list_related(lua_State *L, const char *method, const char *param);
 
 #endif

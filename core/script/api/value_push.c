@@ -82,18 +82,39 @@ void api_make_member_entity(lua_State *L, const char *name)
     }
 }
 
+void api_make_member_vector(lua_State *L, const char *name)
+{
+    if (!lua_istable(L, -1)) {
+        return;
+    }
+    if (lua_getfield(L, -1, name) == LUA_TTABLE) {
+        api_push_vec3(L, api_check_vec3(L, -1));
+        lua_setfield(L, -3, name);
+    }
+    lua_pop(L, 1);
+}
+
 void api_push_event_data(lua_State *L, const world_event *event)
 {
     static const struct {
         const char *pattern, *member;
-    } ids[] = {
-        {"*", "entity"},       {"entity:*", "parent"}, {"entity:*", "previous"},
-        {"trigger:*", "zone"}, {"physics:*", "a"},     {"physics:*", "b"},
+        void (*make)(lua_State *L, const char *name);
+    } members[] = {
+        {"*", "entity", api_make_member_entity},
+        {"entity:*", "parent", api_make_member_entity},
+        {"entity:reparented", "previous", api_make_member_entity},
+        {"trigger:*", "zone", api_make_member_entity},
+        {"character:*", "ground", api_make_member_entity},
+        {"joint:*", "other", api_make_member_entity},
+        {"physics:contact", "a", api_make_member_entity},
+        {"physics:contact", "b", api_make_member_entity},
+        {"physics:contact", "point", api_make_member_vector},
+        {"physics:contact", "normal", api_make_member_vector},
     };
     api_push_value(L, event->data);
-    for (size_t i = 0; i < WORLD_COUNT(ids); i++) {
-        if (world_pattern_matches(ids[i].pattern, event->name)) {
-            api_make_member_entity(L, ids[i].member);
+    for (size_t i = 0; i < WORLD_COUNT(members); i++) {
+        if (world_pattern_matches(members[i].pattern, event->name)) {
+            members[i].make(L, members[i].member);
         }
     }
 }

@@ -25,6 +25,23 @@ void api_run_command(lua_State *L, const char *method, int params_index)
     sandbox_charge(L, (1 + made) * API_CALL_COST);
 }
 
+void api_push_params(lua_State *L, int index)
+{
+    if (lua_isnoneornil(L, index)) {
+        lua_newtable(L);
+        return;
+    }
+    luaL_argexpected(L, lua_istable(L, index) || api_view_contents(L, index).bytes != NULL, index, "table");
+    lua_Integer count = sandbox_keys(L, index);
+    lua_newtable(L);
+    for (lua_Integer i = 1; i <= count; i++) {
+        lua_rawgeti(L, -2, i);
+        lua_pushvalue(L, -1);
+        lua_gettable(L, index);
+        lua_rawset(L, -3);
+    }
+}
+
 static int call(lua_State *L)
 {
     api_run_command(L, api_check_text(L, 1), 2);
@@ -34,12 +51,7 @@ static int call(lua_State *L)
 static int create(lua_State *L)
 {
     if (lua_type(L, 1) == LUA_TSTRING) {
-        // The params may be frozen, so the kind is added to a copy.
-        api_push_value(L, api_check_value(L, 2));
-        if (!lua_istable(L, -1)) {
-            luaL_argexpected(L, lua_isnil(L, -1), 2, "table");
-            lua_newtable(L);
-        }
+        api_push_params(L, 2);
         lua_pushvalue(L, 1);
         lua_setfield(L, -2, "kind");
         lua_replace(L, 1);
@@ -67,7 +79,7 @@ static int find(lua_State *L)
     return 1;
 }
 
-int api_take_entities(lua_State *L)
+static int take_entities(lua_State *L)
 {
     lua_getfield(L, -1, "entities");
     for (lua_Integer i = 1; lua_rawgeti(L, -1, i) != LUA_TNIL; i++) {
@@ -77,6 +89,16 @@ int api_take_entities(lua_State *L)
     }
     lua_pop(L, 1);
     return 1;
+}
+
+int api_list_related(lua_State *L, const char *method, const char *param)
+{
+    world_entity entity = api_check_living(L, 1);
+    lua_newtable(L);
+    api_push_entity(L, entity);
+    lua_setfield(L, -2, param);
+    api_run_command(L, method, -1);
+    return take_entities(L);
 }
 
 static int query(lua_State *L)
@@ -94,7 +116,7 @@ static int query(lua_State *L)
     }
     sandbox_charge(L, world_entity_count(api_world(L)) / WORLD_PAGE_SLOTS);
     api_run_command(L, "find", 1);
-    return api_take_entities(L);
+    return take_entities(L);
 }
 
 static int emit(lua_State *L)
