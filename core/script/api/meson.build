@@ -1,4 +1,3 @@
-if import('fs').exists('../sandbox/sandbox.c')
 library_sources += files(
   'api.c',
   'component.c',
@@ -18,4 +17,3 @@ library_sources += files(
   'view.c',
   'world.c',
 )
-endif
