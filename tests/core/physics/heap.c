@@ -51,6 +51,9 @@ static void add_joints(world *w, int count)
         } else {
             test_call(w, "set", "{'entity':'b%d','component':'joint','value':{'other':'b%d',%s}}", i, i + 1, joint);
         }
+    }
+}
+
 static void add_characters(world *w)
 {
     for (int i = 0; i < 3; i++) {
@@ -129,6 +132,9 @@ static void meddle_with_joints(world *w, int count)
         try_to(w, "set",
                test_json("{'entity':'%c%d','component':'joint','value':{%s}}", holder, body,
                          changes[(size_t)other % WORLD_COUNT(changes)]));
+    }
+}
+
 // They head for the middle, where the bodies are.
 static void meddle_with_characters(world *w, dice *d, int body)
 {
