@@ -7,10 +7,13 @@ test_sources += files(
   'determinism_test.c',
   'experiment.c',
   'extremes_test.c',
+  'forces_test.c',
   'geometry_test.c',
   'heap.c',
   'joint_test.c',
   'mechanics_test.c',
   'mesh_test.c',
+  'queries_test.c',
   'shapes_test.c',
+  'zones_test.c',
 )
