@@ -186,8 +186,19 @@ static void arrive(world *w, node *body, bool keep_velocity)
     if (!keep_velocity) {
         put_vector(w, body, BODY_VELOCITY, (vec3){0});
         put_vector(w, body, BODY_SPIN, (vec3){0});
+        column_write(&physics_of(w)->characters.schema->columns[CHARACTER_VELOCITY], body->slot, &(vec3){0});
     }
     sleep_wake(physics_of(w), body);
+}
+
+// Without its footing, a character does not know where its ground was, and is not carried along.
+static void leave_riders(character_set *characters, const node *ground)
+{
+    EACH_ROW(characters->footings, slot) {
+        if (COLUMN_GET(&characters->schema->columns[CHARACTER_GROUND], world_entity, slot) == ground->id) {
+            schema_remove(characters->footings, slot / PAGE_SLOTS, bit_of(slot));
+        }
+    }
 }
 
 bool world_teleport(world *w, world_entity entity, world_vec3 position, const world_quat *rotation, bool keep_velocity)
@@ -204,6 +215,7 @@ bool world_teleport(world *w, world_entity entity, world_vec3 position, const wo
         if (each->has_body) {
             arrive(w, each, keep_velocity);
         }
+        leave_riders(&physics_of(w)->characters, each);
         EACH_CHILD(&scene_of(w)->links, each->slot, child) {
             if (bitset_has(&view->followed, child)) {
                 array_push(&below, view->nodes.items[child]);

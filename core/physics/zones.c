@@ -194,23 +194,31 @@ static void try_crossing(void *item, void *context)
     }
 }
 
+static void trace_body(physics *self, const node *body, vec3 way)
+{
+    EACH_NODE(&self->mirror, &body->parts, part) {
+        const solid *own = &part->solids[SOLID_COLLIDER];
+        if (own->is_placed && dot(way, way) > own->shape.inner_radius * own->shape.inner_radius) {
+            bounds swept = bounds_swept(own->box, negated(way));
+            solids_search(&self->mirror, SOLID_ZONE, &swept, try_crossing, &(search){self, part, way});
+        }
+    }
+}
+
 void zones_trace(physics *self)
 {
-    mirror *view = &self->mirror;
-    if (view->solids[SOLID_ZONE]->count == 0) {
+    if (self->mirror.solids[SOLID_ZONE]->count == 0) {
         return;
     }
-    mirror_refresh(view);
+    mirror_refresh(&self->mirror);
     for (size_t i = SOLVER_FIRST_BODY; i < self->motions.count; i++) {
         const node *body = self->motions.items[i].body;
-        vec3 way = way_of(self, body);
-        EACH_NODE(view, &body->parts, part) {
-            const solid *own = &part->solids[SOLID_COLLIDER];
-            if (own->is_placed && dot(way, way) > own->shape.inner_radius * own->shape.inner_radius) {
-                bounds swept = bounds_swept(own->box, negated(way));
-                solids_search(view, SOLID_ZONE, &swept, try_crossing, &(search){self, part, way});
-            }
-        }
+        trace_body(self, body, way_of(self, body));
+    }
+    const character_set *walkers = &self->characters;
+    for (size_t i = 0; walkers->schema->count > 0 && i < walkers->moved.count; i++) {
+        const node *body = walkers->moved.items[i];
+        trace_body(self, body, finite_vector(walkers->near.shifts.items[body->slot]));
     }
 }
 

@@ -69,3 +69,17 @@ Test(forces, a_platform_drags_its_load_when_moved_but_not_when_teleported)
         test_finish(w);
     }
 }
+
+Test(forces, a_teleport_stops_a_character_and_one_of_its_ground_leaves_it_behind)
+{
+    world *w = test_world(NULL);
+    test_create(w, "{'key':'deck','components':{'physics':{'collider':{'size':[9,1,9]}}}}");
+    world_entity walker = test_create(w, "{'key':'walker','components':{'character':{'velocity':[30,0,0]}}}");
+    test_call(w, "teleport", "{'entity':'walker','position':[0,1.5,0]}");
+    test_step(w, 30);
+    test_call(w, "teleport", "{'entity':'deck','position':[0.5,0,0]}");
+    test_step(w, 2);
+    cr_assert_float_eq(test_position(w, walker).x, 0, 1e-4);
+    cr_assert_float_eq(test_position(w, walker).y, 1.4, 0.05);
+    test_finish(w);
+}

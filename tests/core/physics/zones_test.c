@@ -203,3 +203,13 @@ Test(zones, events_stay_paired_in_a_heap_that_is_meddled_with)
         test_finish(w);
     }
 }
+
+Test(zones, a_falling_character_is_seen_to_pass_through)
+{
+    world *w = watched(1);
+    add_zone(w, "'size':[2,0.01,2]");
+    test_create(w, "{'transform':{'position':[0,2,0]},'components':{'character':{'velocity':[0,-240,0]}}}");
+    test_step(w, 1);
+    cr_assert_str_eq(heard, "+-");
+    test_finish(w);
+}
