@@ -384,3 +384,47 @@ Test(character, brings_its_body_and_takes_it_away)
     cr_assert(!world_has(w, hero, world_find_component(w, "physics.rigidbody")));
     test_finish(w);
 }
+
+Test(character, is_seen_by_a_zone_in_the_tick_that_it_arrives)
+{
+    begin("'acceleration':1000");
+    test_create(w, "{'transform':{'position':[2,1,0]},'components':{'zone':{}}}");
+    heard entries = {0};
+    world_observe(w, "trigger:enter", hear, &entries);
+    set("'move':[1,0]");
+    for (int i = 0; i < 20; i++) {
+        test_step(w, 1);
+        cr_assert_eq(entries.count, place().x + 0.4 > 1.5);
+    }
+    test_finish(w);
+}
+
+Test(character, is_shoved_by_a_kinematic_body_but_not_through_a_wall)
+{
+    begin("");
+    test_create(w, "{'transform':{'position':[2,0,0]},'components':{'physics':{'collider':{'size':[0.01,9,9]}}}}");
+    test_create(w, "{'transform':{'position':[-1,1,0]},'components':{'physics':{'collider':{'size':[1,2,5]},"
+                   "'rigidbody':{'type':'kinematic','linearVelocity':[2,0,0]}}}}");
+    test_step(w, 30);
+    assert_within(place().x, 0.9, 0.002);
+    for (int i = 0; i < 90; i++) {
+        test_step(w, 1);
+        cr_assert_lt(place().x, 1.6);
+    }
+    test_finish(w);
+}
+
+Test(character, stays_finite_and_above_the_floor_in_a_crowd_made_at_one_point)
+{
+    begin("");
+    world_entity crowd[40];
+    for (size_t i = 0; i < WORLD_COUNT(crowd); i++) {
+        crowd[i] = test_create(w, "{'transform':{'position':[0,0.9,0]},'components':{'character':{}}}");
+    }
+    test_step(w, 30);
+    for (size_t i = 0; i < WORLD_COUNT(crowd); i++) {
+        world_vec3 at = test_position(w, crowd[i]);
+        cr_assert(at.y >= STANDING && world_vec3_length(at) < 40);
+    }
+    test_finish(w);
+}
