@@ -118,6 +118,13 @@ static bool gives_support(const mover *self, const touch *at)
              mover_surface(self, at).y >= self->least_up));
 }
 
+// Faces that are each too steep can meet in a groove that is not. Unless that is ground, it is a trap.
+static bool is_wedged(const mover *self, const planes *met)
+{
+    vec3 downhill = fitted(met, (vec3){0, -1, 0});
+    return met->count > 1 && 1 - dot(downhill, downhill) >= self->least_up * self->least_up;
+}
+
 static void stand_on(mover *self, const touch *at)
 {
     self->ground = *at;
@@ -139,8 +146,10 @@ static void settle(mover *self, float depth)
         // At the foot of a steep slope, the slope can hide the floor that is just as near.
         vec3 shift = lowered.shift;
         vec3 downhill = world_vec3_normalize(along((vec3){0, -1, 0}, at.normal, at.normal.y));
+        vec3 slope = at.normal;
         at = mover_advance(&lowered, times(downhill, SHAPE_SLOP));
-        if (gives_support(&lowered, &at)) {
+        if (gives_support(&lowered, &at) ||
+            (at.collider != NULL && is_wedged(self, &(planes){{slope, at.normal}, 2}))) {
             self->shift = shift;
             stand_on(self, &at);
         }
@@ -182,7 +191,8 @@ float mover_fly(mover *self, vec3 way)
             break;
         }
         left *= 1 - at.fraction;
-        if (at.normal.y >= self->least_up) {
+        met.normals[met.count++] = at.normal;
+        if (at.normal.y >= self->least_up || (way.y < 0 && is_wedged(self, &met))) {
             stand_on(self, &at);
             self->velocity = fitted(&walls, level(self->velocity));
             return left;
@@ -191,7 +201,6 @@ float mover_fly(mover *self, vec3 way)
         if (at.normal.y > -NEGLIGIBLE) {
             walls.normals[walls.count++] = wall;
         }
-        met.normals[met.count++] = at.normal;
         next = fitted(&met, fitted(&walls, times(way, left)));
     }
     self->velocity = fitted(&met, fitted(&walls, self->velocity));

@@ -213,6 +213,22 @@ Test(character, cannot_climb_a_steeper_slope_and_slides_off_it)
     test_finish(w);
 }
 
+Test(character, can_stand_in_a_groove_between_steep_slopes_and_jump_from_it)
+{
+    begin("");
+    add_slope(1.2);
+    add_slope(-1.1);
+    put(1, 4, 0);
+    test_step(w, 90);
+    stay_grounded(10);
+    stay_still();
+    double bottom = place().y;
+    set("'jump':true");
+    test_step(w, 30);
+    cr_assert_gt(place().y, bottom + 1);
+    test_finish(w);
+}
+
 // Strips 0.5 wide from x = -2 to 6, level as far as x = 2 and then rising by 1 in 2.
 Test(character, crosses_the_seams_of_a_mesh_at_full_speed)
 {
