@@ -6,5 +6,7 @@ subdir('scene')
 subdir('physics')
 if lua.found()
   subdir('script')
+else
+  library_sources += files('script/absent.c')
 endif
 library_sources += files('world.c')

@@ -4,7 +4,7 @@
 #include "store/field.h"
 #include "store/index.h"
 
-static const char *const statuses[] = {"leaving", "new", "running", "newDisabled", "disabled", NULL};
+static const char *const statuses[] = {"leaving", "new", "running", "newDisabled", "disabled", "newFaulted", "faulted", NULL};
 
 static const world_field own_fields[BEHAVIOUR_FIRST_PARAM] = {
     [BEHAVIOUR_ENTITY] = {.name = "entity", .type = WORLD_ENTITY, .indexed = true, .read_only = true},
@@ -33,17 +33,32 @@ static bool copy_needs(world *w, behaviour_kind *kind)
     return true;
 }
 
-static bool add_tables(world *w, behaviour_kind *kind)
+static world_schema *revive_table(world *w, const char *prefix, const behaviour_kind *kind)
+{
+    world_buffer name = {0};
+    world_buffer_print(&name, "%s:%s", prefix, kind->def.name);
+    bool revived = kind->declaration != NULL && store_revive(&w->store, world_buffer_text(&name), kind->declaration);
+    world_schema *rows = revived ? registry_find(&w->store.schemas, world_buffer_text(&name)) : NULL;
+    world_buffer_free(&name);
+    return rows;
+}
+
+bool behaviour_add_tables(world *w, behaviour_kind *kind)
 {
     static const char *const prefixes[SCOPE_COUNT] = {"worldBehaviour", "behaviour"};
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
-        kind->rows[scope] =
-            instance_add_table(w, prefixes[scope], kind->def.name, (world_fields)WORLD_FIELDS(own_fields),
-                               kind->def.params, kind->def.state);
-        if (kind->rows[scope] == NULL) {
-            return false;
+        world_schema *rows = revive_table(w, prefixes[scope], kind);
+        if (rows == NULL) {
+            rows = instance_add_table(w, prefixes[scope], kind->def.name, (world_fields)WORLD_FIELDS(own_fields),
+                                      kind->def.params, kind->def.state);
+            if (rows == NULL) {
+                return false;
+            }
+            blob_retain(kind->declaration);
+            rows->declaration = kind->declaration;
         }
-        kind->rows[scope]->declarer = kind;
+        rows->declarer = kind;
+        kind->rows[scope] = rows;
     }
     return true;
 }
@@ -57,14 +72,16 @@ bool world_register_behaviour(world *w, const world_behaviour_def *def)
         return world_fail(w, WORLD_EXISTS, "there is already a behaviour named \"%s\"", def->name);
     }
     behaviour_kind *kind = arena_copy(&w->code, &(behaviour_kind){*def}, sizeof *kind);
-    if (!copy_needs(w, kind) || !add_tables(w, kind)) {
+    if (!copy_needs(w, kind) || !behaviour_add_tables(w, kind)) {
         return world_error_at(&w->error, "behaviour \"%s\"", def->name);
     }
     kind->def.name = arena_copy_text(&w->code, def->name);
     kind->def.description = arena_copy_text(&w->code, text_or_empty(def->description));
     kind->def.params = fields_copy(def->params, &w->code);
     kind->def.state = fields_copy(def->state, &w->code);
-    return registry_add(&w->behaviours.kinds, kind->def.name, kind);
+    registry_add(&w->behaviours.kinds, kind->def.name, kind);
+    behaviours_keep_declared_last(w);
+    return true;
 }
 
 behaviour_kind *behaviour_require_kind(world *w, const char *name)
@@ -233,8 +250,7 @@ bool world_is_enabled(const world *w, world_instance instance)
 
 void behaviour_enable(world_instance instance, bool enabled)
 {
-    uint32_t status = behaviour_status(instance);
-    if (status == BEHAVIOUR_NEW || status == BEHAVIOUR_NEW_DISABLED) {
+    if (behaviour_awaits_start(instance)) {
         behaviour_set_status(instance, enabled ? BEHAVIOUR_NEW : BEHAVIOUR_NEW_DISABLED);
     } else {
         behaviour_set_status(instance, enabled ? BEHAVIOUR_RUNNING : BEHAVIOUR_DISABLED);

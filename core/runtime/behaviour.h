@@ -17,6 +17,8 @@ enum {
     BEHAVIOUR_RUNNING,
     BEHAVIOUR_NEW_DISABLED,
     BEHAVIOUR_DISABLED,
+    BEHAVIOUR_NEW_FAULTED, // disabled by an error in its script
+    BEHAVIOUR_FAULTED,
 };
 
 typedef enum behaviour_scope { SCOPE_WORLD, SCOPE_ENTITY, SCOPE_COUNT } behaviour_scope;
@@ -25,6 +27,7 @@ typedef struct behaviour_kind {
     world_behaviour_def def;
     world_schema *rows[SCOPE_COUNT];
     size_t need_count;
+    blob *declaration; // of a script's fields; NULL for a kind in C
 
     // behaviour_needs.c: what each need's name meant at this schema_epoch
     uint64_t needs_epoch;
@@ -52,6 +55,12 @@ static inline void behaviour_set_status(world_instance instance, uint32_t status
     column_write_plain(&instance.schema->columns[BEHAVIOUR_STATUS], id_slot(instance.id), &status, sizeof status);
 }
 
+static inline bool behaviour_awaits_start(world_instance instance)
+{
+    uint32_t status = behaviour_status(instance);
+    return status == BEHAVIOUR_NEW || status == BEHAVIOUR_NEW_DISABLED || status == BEHAVIOUR_NEW_FAULTED;
+}
+
 static inline world_entity behaviour_entity(world_instance instance)
 {
     return COLUMN_GET(&instance.schema->columns[BEHAVIOUR_ENTITY], world_entity, id_slot(instance.id));
@@ -63,6 +72,9 @@ static inline size_t behaviour_first_state(const behaviour_kind *kind)
 }
 
 // behaviour.c
+
+// Makes a kind's two tables, or brings back those of its declaration.
+bool behaviour_add_tables(world *w, behaviour_kind *kind);
 
 // NULL, with an error that suggests the nearest name, if there is none.
 behaviour_kind *behaviour_require_kind(world *w, const char *name);
@@ -91,6 +103,15 @@ void behaviours_detach_all(world *w, world_entity entity);
 bool behaviour_fail_at(world *w, const behaviour_kind *kind, world_entity entity);
 
 bool behaviours_check_state(world *w);
+
+// behaviour_declaration.c
+
+// Makes these the kinds that follow those in C, in place of the last such. Rows go over to the kind of the same name,
+// with their ids. The caller owns the kinds and has checked their names and fields. No hook may be running.
+bool behaviours_declare(world *w, behaviour_kind *const *kinds, size_t count);
+
+// Puts the declared kinds behind one that has just been registered.
+void behaviours_keep_declared_last(world *w);
 
 // behaviour_needs.c
 

@@ -99,6 +99,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
         return false;
     }
     w->direct &= w->depth > 1;
+    w->occasions += w->depth == 1;
     world_write_object(result, NULL);
     if (command->writes) {
         world_write_number(result, "tick", (double)runtime_current_tick(w));
@@ -154,13 +155,19 @@ bool world_call(world *w, const world_request *request, world_writer *result)
     return done;
 }
 
-void world_call_many(world *w, const world_request *requests, size_t count, world_reply_function *reply, void *context)
+// Runs the requests from `first` on, up to and with one after which the others may mean something else. Returns where it
+// stopped.
+static size_t call_batch(world *w, const world_request *requests, size_t first, size_t count,
+                         world_reply_function *reply, void *context)
 {
     admission *admitted = memory_allocate(count * sizeof *admitted);
     const world_request **inputs = memory_allocate(count * sizeof(const world_request *));
     size_t input_count = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < count; i++) {
         admitted[i] = admit(w, &requests[i]);
+        if (admitted[i].command != NULL && admitted[i].command->changes_commands) {
+            count = i + 1;
+        }
         if (admitted[i].command != NULL && admitted[i].command->writes) {
             inputs[input_count++] = &requests[i];
         }
@@ -169,7 +176,7 @@ void world_call_many(world *w, const world_request *requests, size_t count, worl
     bool recorded = record(w, inputs, input_count, &unrecorded);
 
     world_writer result = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < count; i++) {
         bool done = false;
         if (admitted[i].command == NULL) {
             admit(w, &requests[i]); // for its error, which is not worth keeping for each
@@ -188,4 +195,12 @@ void world_call_many(world *w, const world_request *requests, size_t count, worl
     world_writer_free(&result);
     free(inputs);
     free(admitted);
+    return count;
+}
+
+void world_call_many(world *w, const world_request *requests, size_t count, world_reply_function *reply, void *context)
+{
+    for (size_t next = 0; next < count;) {
+        next = call_batch(w, requests, next, count, reply, context);
+    }
 }

@@ -115,7 +115,7 @@ static bool read_field(world_item item, world_field *field, arena *memory, world
 }
 
 // A declaration is an object of fields, or the word "value" for a component that holds any data.
-static bool read_fields(world_value declaration, world_fields *fields, arena *memory, world_error *error)
+bool declarations_read_fields(world_value declaration, world_fields *fields, arena *memory, world_error *error)
 {
     static const world_field free_form[] = {{.name = "value", .type = WORLD_VALUE}};
     if (text_equal(text_or_empty(world_value_text(declaration)), "value")) {
@@ -155,7 +155,7 @@ static bool declare(world *w, const char *name, blob *declaration)
     }
     arena memory = {0};
     world_schema_def def = {.name = name};
-    if (read_fields(blob_value(declaration), &def.fields, &memory, &w->error)) {
+    if (declarations_read_fields(blob_value(declaration), &def.fields, &memory, &w->error)) {
         schema = store_add_component(&w->store, &def, &w->error);
     }
     arena_free(&memory);

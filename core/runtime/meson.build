@@ -26,3 +26,4 @@ library_sources += files(
   'tick.c',
   'timer.c',
 )
+library_sources += files('behaviour_declaration.c')

@@ -36,6 +36,12 @@ static bool write_over(world *w, const world_snapshot *snapshot)
     if (!declarations_reconcile(w)) {
         return world_error_within(&w->error, "schemas");
     }
+    for (size_t i = 0; i < w->module_count; i++) {
+        const runtime_module *module = w->modules[i].module;
+        if (module->declare != NULL && !module->declare(w, w->modules[i].state, snapshot)) {
+            return false;
+        }
+    }
     if (!snapshot_fits(snapshot, &w->store, &w->error)) {
         return false;
     }

@@ -24,6 +24,9 @@ typedef struct runtime_module {
     // After the tick's inputs and before everything else.
     void (*begin_tick)(world *w, void *state);
 
+    // Before a snapshot is written back: declares the tables that its state calls for.
+    bool (*declare)(world *w, void *state, const world_snapshot *snapshot);
+
     // Checks what the module relies on, in state that may have come from a file.
     bool (*check_state)(world *w, void *state);
 
@@ -46,6 +49,8 @@ struct world {
     bool stepping;      // a tick is being made, and its inputs are over
     bool recorded;      // it has a journal
     bool ending;        // it is being destroyed
+
+    uint64_t occasions; // counts ticks, frames and outermost commands, to tell one from the next; not state
 
     bitset unborn; // entities being created: listeners have not heard of them yet
     bitset dying;  // entities being deleted: they can still be read, but take no part in the hierarchy
@@ -167,6 +172,9 @@ static inline uint64_t runtime_current_tick(const world *w)
 // Components that levels declare (declaration.c)
 
 void declarations_install(world *w);
+
+// Reads an object of fields as `schemas` has them. They point into it and into `memory`.
+bool declarations_read_fields(world_value declaration, world_fields *fields, arena *memory, world_error *error);
 
 // Makes a level's `schemas` the declared ones. Those that entities still have stay, and cannot change.
 bool declarations_replace(world *w, world_value schemas);

@@ -44,6 +44,7 @@ static void step(world *w)
 {
     w->started = true;
     w->stepping = true;
+    w->occasions++;
     w->depth++;
     for (size_t i = 0; i < w->module_count; i++) {
         if (w->modules[i].module->begin_tick != NULL) {
@@ -120,6 +121,7 @@ bool world_present(world *w, double real_dt)
         return false;
     }
     w->read_only++;
+    w->occasions++;
     w->log.after_tick = true;
     services_present(w, (float)real_dt);
     behaviours_present(w, (float)real_dt);

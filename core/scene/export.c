@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/value.h"
+#include "runtime/callback.h"
 #include "scene/describe.h"
 #include "scene/level.h"
 #include "scene/resources.h"
@@ -114,26 +115,35 @@ void export_definitions(const world_schema *rows, world_writer *writer)
     world_write_end_sorted(writer);
 }
 
-void export_behaviours(level_export *self, world_value list, world_writer *writer, const char *key)
+static void write_behaviour(level_export *self, world_value described, world_writer *writer, const char *key)
 {
     world_writer part = {0};
-    world_write_array(writer, key);
-    WORLD_EACH_ITEM(list, item) {
-        const char *name = world_value_text(world_value_get(item.value, "name"));
-        const world_behaviour_def *def = &behaviour_require_kind(self->world, name)->def;
-        world_write_object(writer, NULL);
-        world_write_text(writer, "name", name);
-        if (!world_value_boolean(world_value_get(item.value, "enabled"))) {
-            world_write_boolean(writer, "enabled", false);
-        }
-        write_object(self, def->params, world_value_get(item.value, "params"), &part, NULL);
-        export_unless_empty(writer, "params", &part);
-        write_object(self, def->state, world_value_get(item.value, "state"), &part, NULL);
-        export_unless_empty(writer, "state", &part);
-        world_write_end(writer);
+    const char *name = world_value_text(world_value_get(described, "name"));
+    const world_behaviour_def *def = &behaviour_require_kind(self->world, name)->def;
+    world_write_object(writer, key);
+    world_write_text(writer, "name", name);
+    if (!world_value_boolean(world_value_get(described, "enabled"))) {
+        world_write_boolean(writer, "enabled", false);
     }
+    write_object(self, def->params, world_value_get(described, "params"), &part, NULL);
+    write_unless_empty(writer, "params", &part);
+    write_object(self, def->state, world_value_get(described, "state"), &part, NULL);
+    write_unless_empty(writer, "state", &part);
     world_write_end(writer);
     world_writer_free(&part);
+}
+
+void export_behaviours(level_export *self, world_value list, world_writer *writer, const char *key)
+{
+    if (world_value_shape(list) == WORLD_OBJECT) {
+        write_behaviour(self, list, writer, key);
+        return;
+    }
+    world_write_array(writer, key);
+    WORLD_EACH_ITEM(list, item) {
+        write_behaviour(self, item.value, writer, NULL);
+    }
+    world_write_end(writer);
 }
 
 // Entities
@@ -169,7 +179,7 @@ static void write_component(level_export *self, size_t slot, world_item componen
         write_object(self, factory->fields, component.value, writer, component.key);
     } else if (schema != NULL && !schema->free_form && (factory == NULL || factory->describe == NULL)) {
         write_object(self, schema->def.fields, component.value, writer, component.key);
-    } else if (factory != NULL && text_equal(component.key, "behaviours")) {
+    } else if (factory != NULL && (text_equal(component.key, "behaviours") || text_equal(component.key, "script"))) {
         export_behaviours(self, component.value, writer, component.key);
     } else {
         world_write_value(writer, component.key, component.value);
@@ -283,6 +293,10 @@ static size_t count_lost(world *w, const world_schema *schema)
     if (schema == scene_of(w)->awaiting) {
         EACH_ROW(schema, slot) {
             count -= waits_for_model(w, slot);
+        }
+    } else if (schema == w->events.subscriptions) {
+        EACH_ROW(schema, slot) {
+            count -= text_equal(column_text(&schema->columns[CALLBACK_HANDLER], slot), CALLBACK_OF_SCRIPT_EVENTS);
         }
     }
     return count;

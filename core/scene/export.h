@@ -23,7 +23,7 @@ void export_row(level_export *self, world_fields fields, const world_schema *row
 // Writes an object with a member for each row of a table, which is named by the row's first field and holds its second.
 void export_definitions(const world_schema *rows, world_writer *writer);
 
-// Writes a list as wiring_describe gives it.
+// Writes a list as wiring_describe gives it, or one of its items.
 void export_behaviours(level_export *self, world_value list, world_writer *writer, const char *key);
 
 #endif

@@ -38,7 +38,8 @@ typedef struct entry {
 void level_add_section(world *w, const level_section *section)
 {
     INVARIANT(scene_of(w)->sections.count < MAX_SECTIONS);
-    array_push(&scene_of(w)->sections, section);
+    size_t place = section->first ? 0 : scene_of(w)->sections.count;
+    array_insert(&scene_of(w)->sections, place, section);
 }
 
 static bool run_sections(world *w, const world_datum *members, section_hook which)

@@ -18,6 +18,8 @@ typedef struct level_section {
 
     // Writes the member as the world has it now. One that is empty, or not written, is left out. See export.h.
     void (*write)(world *w, struct level_export *export, world_writer *member);
+
+    bool first; // runs ahead of those added before it, which may name what it declares
 } level_section;
 
 // Sections run in the order added. `section` must outlive the world.

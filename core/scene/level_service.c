@@ -152,7 +152,7 @@ void level_service_install(world *w)
 
     const world_command_def commands[] = {
         {"loadLevel", "Replaces the level, all or nothing. Persistent entities stay.", WORLD_FIELDS(load_params),
-         .writes = true, .run = run_load},
+         .writes = true, .run = run_load, .changes_commands = true},
         {"deliverLevel", "Ends the wait for a level that game code asked for. The host calls it.", delivery_fields,
          .writes = true, .run = run_deliver},
     };

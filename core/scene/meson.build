@@ -21,7 +21,7 @@ library_sources += files(
   'kinds/kinds.c',
   'kinds/lighting.c',
   'kinds/media.c',
-  'kinds/script.c',
+  
   'kinds/surfaces.c',
   'kinds/visibility.c',
   'level.c',

@@ -83,25 +83,34 @@ static bool read_entry(world *w, world_value value, wire *out)
     return out->kind != NULL || world_error_within(&w->error, "name");
 }
 
+static bool add_wire(world *w, world_entity entity, world_value entry, const world_value *coming, wire_list *wires)
+{
+    wire wanted;
+    if (!read_entry(w, entry, &wanted)) {
+        return false;
+    }
+    wanted.instance = entity != 0 ? counterpart(wires, wanted.kind, entity) : wanted.instance;
+    bool sound = wire_check(w, &wanted, entity, coming);
+    array_push(wires, wanted);
+    return sound;
+}
+
 // Until an entity exists its needs cannot be checked, so `has_host` is false.
 static bool read_list(world *w, world_entity entity, bool has_host, world_value list, wire_list *wires)
 {
+    if (world_value_shape(list) == WORLD_OBJECT) {
+        return add_wire(w, entity, list, has_host ? &(world_value){0} : NULL, wires);
+    }
     if (!value_is_nothing(list) && !value_expect(list, WORLD_ARRAY, &w->error)) {
         return false;
     }
     WORLD_EACH_ITEM(list, item) {
-        wire wanted;
         if (item.index == MAX_LISTED) {
             return world_fail(w, WORLD_LIMIT, "may list %d behaviours at most", MAX_LISTED);
         }
-        if (!read_entry(w, item.value, &wanted)) {
+        if (!add_wire(w, entity, item.value, has_host ? &list : NULL, wires)) {
             return world_error_within(&w->error, "[%zu]", item.index);
         }
-        wanted.instance = entity != 0 ? counterpart(wires, wanted.kind, entity) : wanted.instance;
-        if (!wire_check(w, &wanted, entity, has_host ? &list : NULL)) {
-            return world_error_within(&w->error, "[%zu]", item.index);
-        }
-        array_push(wires, wanted);
     }
     return true;
 }
@@ -131,12 +140,18 @@ static bool wire_up(world *w, world_entity entity, world_value list)
     return done;
 }
 
-static bool check(world *w, world_entity entity, world_value value, const world_datum *fields, void *context)
+static bool check_script(world *w, world_entity entity, world_value value, const world_datum *fields, void *context)
 {
     wire_list wires = {0};
     bool sound = read_list(w, entity, entity != 0, value, &wires);
     array_free(&wires);
     return sound;
+}
+
+static bool check(world *w, world_entity entity, world_value value, const world_datum *fields, void *context)
+{
+    return (value_is_nothing(value) || value_expect(value, WORLD_ARRAY, &w->error)) &&
+           check_script(w, entity, value, fields, context);
 }
 
 static bool apply(world *w, world_entity entity, world_value value, const world_datum *fields, void *context)
@@ -161,29 +176,76 @@ static void describe_part(world_instance instance, world_fields fields, size_t f
     world_write_end(writer);
 }
 
-void wiring_describe(world *w, world_entity entity, world_writer *writer, const char *key, void *context)
+typedef enum origin { IN_C = 1, IN_SCRIPT = 2 } origin;
+
+static instance_list list_attached(world *w, world_entity entity, unsigned origins)
 {
-    bool opened = false;
+    instance_list found = {0};
     ARRAY_EACH(&w->behaviours.kinds.entries, entry) {
         const behaviour_kind *kind = entry->item;
+        if ((origins & (kind->declaration != NULL ? IN_SCRIPT : IN_C)) == 0) {
+            continue;
+        }
         for (world_instance each = behaviour_find(kind, entity, 0); each.id != 0;
              each = world_next_behaviour(w, each)) {
-            if (!opened) {
-                world_write_array(writer, key);
-                opened = true;
-            }
-            world_write_object(writer, NULL);
-            world_write_text(writer, "name", kind->def.name);
-            world_write_id(writer, "id", each.id);
-            world_write_boolean(writer, "enabled", world_is_enabled(w, each));
-            describe_part(each, kind->def.params, BEHAVIOUR_FIRST_PARAM, writer, "params");
-            describe_part(each, kind->def.state, behaviour_first_state(kind), writer, "state");
-            world_write_end(writer);
+            array_push(&found, each);
         }
     }
-    if (opened) {
+    return found;
+}
+
+static void describe_one(world *w, world_instance instance, world_writer *writer, const char *key)
+{
+    const behaviour_kind *kind = behaviour_kind_of(w, instance);
+    world_write_object(writer, key);
+    world_write_text(writer, "name", kind->def.name);
+    world_write_id(writer, "id", instance.id);
+    world_write_boolean(writer, "enabled", world_is_enabled(w, instance));
+    describe_part(instance, kind->def.params, BEHAVIOUR_FIRST_PARAM, writer, "params");
+    describe_part(instance, kind->def.state, behaviour_first_state(kind), writer, "state");
+    world_write_end(writer);
+}
+
+static void describe(world *w, world_entity entity, unsigned origins, world_writer *writer, const char *key)
+{
+    instance_list found = list_attached(w, entity, origins);
+    if (found.count == 1 && origins == IN_SCRIPT) {
+        describe_one(w, found.items[0], writer, key);
+    } else if (found.count > 0) {
+        world_write_array(writer, key);
+        ARRAY_EACH(&found, each) {
+            describe_one(w, *each, writer, NULL);
+        }
         world_write_end(writer);
     }
+    array_free(&found);
+}
+
+void wiring_describe(world *w, world_entity entity, world_writer *writer, const char *key, void *context)
+{
+    describe(w, entity, IN_C | IN_SCRIPT, writer, key);
+}
+
+static void describe_behaviours(world *w, world_entity entity, world_writer *writer, const char *key, void *context)
+{
+    describe(w, entity, IN_C, writer, key);
+}
+
+static void describe_scripts(world *w, world_entity entity, world_writer *writer, const char *key, void *context)
+{
+    describe(w, entity, IN_SCRIPT, writer, key);
+}
+
+static bool detach_scripts(world *w, world_entity entity, void *context)
+{
+    instance_list found = list_attached(w, entity, IN_SCRIPT);
+    ARRAY_EACH(&found, each) {
+        if (schema_has_id(each->schema, each->id) && behaviour_status(*each) != BEHAVIOUR_LEAVING) {
+            world_detach(w, *each);
+        }
+    }
+    array_free(&found);
+    return true;
 }
 
 static bool detach_last_levels(world *w, world_value member)
@@ -214,12 +276,24 @@ void wiring_install(world *w)
         .check = check,
         .apply = apply,
         .remove = detach_all,
-        .describe = wiring_describe,
+        .describe = describe_behaviours,
         .last = true,
     };
+    static const world_component_factory_def script = {
+        .name = "script",
+        .description = "One of the level's scripts, as {name, params, state, enabled}; or a list of such.",
+        .check = check_script,
+        .apply = apply,
+        .remove = detach_scripts,
+        .describe = describe_scripts,
+        .last = true,
+    };
+    static const level_section script_section = {"script", .after = attach_to_world};
     static const level_section section = {"behaviours", WORLD_ARRAY, .clear = detach_last_levels,
                                           .after = attach_to_world, .write = write_section};
     world_register_component_factory(w, &component);
+    world_register_component_factory(w, &script);
     level_add_section(w, &section);
+    level_add_section(w, &script_section);
     wiring_commands_install(w);
 }

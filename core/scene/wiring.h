@@ -1,4 +1,5 @@
-// Wiring behaviours without code: the `behaviours` component, the level's member of that name, and commands.
+// Wiring behaviours without code: the `behaviours` and `script` components, the level's members of those names, and
+// commands.
 
 #ifndef SCENE_WIRING_H
 #define SCENE_WIRING_H

@@ -57,30 +57,77 @@ static bool is_spent(const world_schema *schema)
     return schema_is_retired(schema) && schema->declaration != NULL;
 }
 
-void store_sweep(store *self)
+// The mask, the fields, and then a table's own two. NULL past the last.
+static column *column_of(world_schema *schema, size_t index)
 {
-    if (!self->needs_sweep || self->loops != NULL) {
-        return;
+    size_t fields = schema->def.fields.count;
+    if (index <= fields) {
+        return index == 0 ? &schema->mask : &schema->columns[index - 1];
     }
-    self->needs_sweep = false;
-    self->use_has_changed = true;
-    ARRAY_EACH(&self->components, each) {
-        if (is_spent(*each)) {
-            (*each)->count = 0;
-            empty_column(&(*each)->mask);
-            for (size_t i = 0; i < (*each)->def.fields.count; i++) {
-                empty_column(&(*each)->columns[i]);
-            }
-        }
+    if (schema_is_component(schema) || index > fields + 2) {
+        return NULL;
     }
+    return index == fields + 1 ? &schema->table->generations : &schema->table->freed;
+}
+
+static void empty_schema(world_schema *schema)
+{
+    schema->count = 0;
+    for (size_t i = 0; column_of(schema, i) != NULL; i++) {
+        empty_column(column_of(schema, i));
+    }
+}
+
+static void forget_emptied_columns(store *self)
+{
     size_t kept = 0;
     ARRAY_EACH(&self->columns, each) {
         self->columns.items[kept] = *each;
         kept += (*each)->clock != NULL;
     }
     self->columns.count = kept;
+    self->use_has_changed = true;
+}
 
-    kept = 0;
+static void unlist_table(store *self, const table *rows)
+{
+    size_t place = 0;
+    while (self->tables.items[place] != rows) {
+        place++;
+    }
+    array_remove(&self->tables, place);
+}
+
+void store_list_table_last(store *self, table *rows)
+{
+    unlist_table(self, rows);
+    array_push(&self->tables, rows);
+}
+
+void store_shelve_table(store *self, table *rows)
+{
+    empty_schema(rows->rows);
+    forget_emptied_columns(self);
+    array_free(&rows->waiting);
+    rows->full_pages = 0;
+    unlist_table(self, rows);
+    array_push(&self->dormant, rows->rows);
+}
+
+void store_sweep(store *self)
+{
+    if (!self->needs_sweep || self->loops != NULL) {
+        return;
+    }
+    self->needs_sweep = false;
+    ARRAY_EACH(&self->components, each) {
+        if (is_spent(*each)) {
+            empty_schema(*each);
+        }
+    }
+    forget_emptied_columns(self);
+
+    size_t kept = 0;
     ARRAY_EACH(&self->components, each) {
         if (!is_spent(*each)) {
             self->components.items[kept++] = *each;
@@ -102,12 +149,18 @@ static void wake(store *self, size_t place)
 {
     world_schema *schema = self->dormant.items[place];
     array_remove(&self->dormant, place);
-    array_push(&self->components, schema);
-    for (size_t i = 0; i <= schema->def.fields.count; i++) {
-        column *values = i == 0 ? &schema->mask : &schema->columns[i - 1];
+    for (size_t i = 0; column_of(schema, i) != NULL; i++) {
+        column *values = column_of(schema, i);
         values->clock = &self->clock;
+        values->retired = false;
         array_push(&self->columns, values);
     }
+    if (schema_is_component(schema)) {
+        array_push(&self->components, schema);
+    } else {
+        array_push(&self->tables, schema->table);
+    }
+    schema_retire(schema, false);
 }
 
 bool store_revive(store *self, const char *name, const blob *declaration)
@@ -115,7 +168,7 @@ bool store_revive(store *self, const char *name, const blob *declaration)
     for (size_t i = 0; i < self->dormant.count; i++) {
         if (is_declared_as(self->dormant.items[i], name, declaration)) {
             wake(self, i);
-            break;
+            return true;
         }
     }
     ARRAY_EACH(&self->components, each) {

@@ -146,7 +146,13 @@ void schema_retire(world_schema *schema, bool retired);
 // component must pin it, or look it up again when schema_epoch changes.
 void store_sweep(store *self);
 
-// Brings back a retired component of this very declaration, if one is still kept.
+// Frees the pages of a retired table that has a declaration. Its address stays good, for users who hold it.
+void store_shelve_table(store *self, table *rows);
+
+// State files list tables in the store's order, so that of declared ones must not follow from their history.
+void store_list_table_last(store *self, table *rows);
+
+// Brings back a retired component or a shelved table of this very declaration, if one is still kept.
 bool store_revive(store *self, const char *name, const blob *declaration);
 
 // For users, who may keep the address for as long as the world lives. Accepts NULL.

@@ -57,6 +57,8 @@ typedef struct world_command_def {
     // For a command that needs files. The host runs it first, off its loop, to make the params self-contained, so that
     // a replay needs no file. If it fails, nothing is recorded. world_call does not run it.
     world_prepare_function *prepare;
+
+    bool changes_commands; // scripts' commands come and go with it, so world_call_many begins a new batch after it
 } world_command_def;
 
 WORLD_API bool world_register_command(world *w, const world_command_def *def);

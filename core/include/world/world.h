@@ -33,6 +33,7 @@ typedef struct world_settings {
     bool zero_seed;   // a seed of 0 is meant
     double max_frame; // the most time that one world_advance simulates: 0.1 s
     bool portable;    // leave the CPU's vector extensions unused; the results are the same
+    bool rebuild_scripts; // a check: make the Lua state afresh at every tick; the results are the same
 } world_settings;
 
 // `settings` and `error` may be NULL. Fails on a setting out of range, or if the thread's floating-point mode is not

@@ -49,7 +49,6 @@ void factories_install(world *w);
 void lighting_install(world *w);
 void media_install(world *w);
 void model_install(world *w);
-void script_install(world *w);
 void visibility_install(world *w);
 
 #endif

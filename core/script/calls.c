@@ -1,0 +1,159 @@
+// Calls into scripts, and what follows a fault.
+
+#include "base/memory.h"
+#include "script/program.h"
+
+// A snapshot may be taken between any two inputs, so no budget may reach from one to the next. Calls straight from C
+// have no command around them, and get a budget each.
+static inline void renew_budget(script_program *program)
+{
+    const world *w = program->api.world;
+    if (program->occasion != w->occasions ||
+        (!w->stepping && program->depth == 0 && w->log.commands == 0 && !w->log.after_tick)) {
+        program->occasion = w->occasions;
+        sandbox_begin_tick(program->sandbox);
+    }
+}
+
+// Pushes the `self` of the next depth, as this instance's. The caller leaves that depth.
+static inline void enter(script_program *program, script_instance instance, world_entity entity)
+{
+    lua_State *L = program->lua;
+    renew_budget(program);
+    INVARIANT(program->depth < SCRIPT_MAX_DEPTH);
+    const script_frame *frame = &program->frames[program->depth++];
+    *frame->instance = instance;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, frame->members);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, program->entity_key);
+    api_push_entity(L, entity);
+    lua_rawset(L, -3);
+    lua_settop(L, -2);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, frame->self);
+}
+
+// A nested call starts from whatever C function is running, which may have used its share of the stack.
+static inline void make_room(const script_program *program)
+{
+    if (program->depth > 0) {
+        bool has_room = lua_checkstack(program->lua, LUA_MINSTACK);
+        INVARIANT(has_room);
+    }
+}
+
+static void announce(world *w, script_instance instance, world_entity entity, const char *message,
+                     const char *traceback)
+{
+    world_writer data = {0};
+    if (events_begin(w, "script:error", &data)) {
+        world_write_id(&data, "entity", entity);
+        world_write_id(&data, "id", instance.row.id);
+        world_write_text(&data, "message", message);
+        world_write_text(&data, "script", instance.script->kind.def.name);
+        world_write_text(&data, "traceback", traceback);
+        events_finish(w, "script:error", &data);
+    }
+}
+
+typedef enum consequence { STAYS, STOPS, STARTS_AGAIN } consequence;
+
+__attribute__((noinline)) static void report(script_instance instance, world_entity entity, const sandbox_fault *fault,
+                                             consequence wanted)
+{
+    script_program *program = instance.script->program;
+    world *w = program->api.world;
+    char *message = memory_copy_text(fault->message);
+    char *traceback = memory_copy_text(fault->traceback);
+    text_mend(message);
+    text_mend(traceback);
+
+    bool may_write = w->read_only == 0;
+    bool disables = may_write && wanted != STAYS && world_is_enabled(w, instance.row);
+    if (disables) {
+        bool is_new = wanted == STARTS_AGAIN || behaviour_awaits_start(instance.row);
+        behaviour_set_status(instance.row, is_new ? BEHAVIOUR_NEW_FAULTED : BEHAVIOUR_FAULTED);
+    }
+    if (may_write || program->last_reported != map_digest_text(message)) {
+        program->last_reported = map_digest_text(message);
+        world_log(w, WORLD_ERROR, "script", "\"%s\" on %s %s: %s\n%s", instance.script->kind.def.name,
+                  entity != 0 ? entity_label_of(&w->store, entity).text : "the world",
+                  disables ? "is disabled" : "failed", message, traceback);
+    }
+    if (may_write) {
+        announce(w, instance, entity, message, traceback);
+    }
+    world_fail(w, WORLD_INVALID, "%s", message);
+    free(traceback);
+    free(message);
+}
+
+// Hooks
+
+static inline void run_hook(world *w, const world_self *self, script_hook hook)
+{
+    script_instance instance = {self->context, self->instance};
+    script_program *program = instance.script->program;
+    lua_State *L = program->lua;
+    bool takes_time = hook >= SCRIPT_PRE_UPDATE && hook <= SCRIPT_FRAME;
+    make_room(program);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, instance.script->hooks[hook]);
+    enter(program, instance, self->entity);
+    if (takes_time) {
+        lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt : 1.0 / world_rate(w));
+    }
+    const sandbox_fault *fault = sandbox_call(program->sandbox, 1 + takes_time, 0);
+    program->depth--;
+    if (fault != NULL) {
+        report(instance, self->entity, fault, hook == SCRIPT_START ? STARTS_AGAIN : STOPS);
+    }
+}
+
+#define DEFINE_HOOK(name, hook)                                                                                        \
+    static void name(world *w, const world_self *self)                                                                 \
+    {                                                                                                                  \
+        run_hook(w, self, hook);                                                                                       \
+    }
+
+DEFINE_HOOK(attach, SCRIPT_ATTACH)
+DEFINE_HOOK(start, SCRIPT_START)
+DEFINE_HOOK(pre_update, SCRIPT_PRE_UPDATE)
+DEFINE_HOOK(update, SCRIPT_UPDATE)
+DEFINE_HOOK(post_update, SCRIPT_POST_UPDATE)
+DEFINE_HOOK(frame, SCRIPT_FRAME)
+DEFINE_HOOK(detach, SCRIPT_DETACH)
+
+world_hook *const calls_hooks[SCRIPT_HOOK_COUNT] = {attach, start, pre_update, update, post_update, frame, detach};
+
+// Other calls
+
+// Making the arguments can fail too, so that is done inside the protected call.
+static int push_and_call(lua_State *L)
+{
+    const script_call *call = lua_touserdata(L, 2);
+    lua_settop(L, 1);
+    if (call->instance.row.id == 0) {
+        lua_pushnil(L);
+        lua_replace(L, 1);
+    }
+    lua_call(L, call->push(L, call->context), 2);
+    if (call->take != NULL) {
+        call->take(L, call->context);
+    }
+    return 0;
+}
+
+bool calls_run(const script_call *call)
+{
+    script_program *program = call->instance.script->program;
+    world_entity entity = call->instance.row.id != 0 ? behaviour_entity(call->instance.row) : 0;
+    script_call copy = *call;
+    make_room(program);
+    lua_pushcfunction(program->lua, push_and_call);
+    enter(program, call->instance, entity);
+    lua_pushlightuserdata(program->lua, &copy);
+    const sandbox_fault *fault = sandbox_call(program->sandbox, 2, 0);
+    program->depth--;
+    if (fault != NULL) {
+        report(call->instance, entity, fault, call->spares_instance ? STAYS : STOPS);
+    }
+    return fault == NULL;
+}

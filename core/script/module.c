@@ -1,0 +1,250 @@
+// Reads the table that a module returns. It all runs in a protected call, and allocates only what the program owns.
+
+#include "script/program.h"
+
+// The hooks come first, in the order of script_hook.
+static const char *const members[] = {"attach", "start", "pre_update", "update", "post_update", "frame",       "detach",
+                                      "params", "state", "needs",      "events", "commands",    "description", NULL};
+
+void module_expect(lua_State *L, int type, const char *place)
+{
+    if (lua_type(L, -1) != type) {
+        luaL_error(L, "%s: expected a %s, not %s", place, lua_typename(L, type), luaL_typename(L, -1));
+    }
+}
+
+// Pushes the member under one of the keys that sandbox_keys has listed, after that key.
+static void push_member(lua_State *L, int object, int keys, lua_Integer index)
+{
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lua_geti(L, keys, index);
+    lua_pushvalue(L, -1);
+    lua_gettable(L, object);
+}
+
+void module_each_member(lua_State *L, const char *place, module_reader *read, void *context)
+{
+    script_program *program = sandbox_context(L);
+    if (lua_isnil(L, -1)) {
+        return;
+    }
+    module_expect(L, LUA_TTABLE, place);
+    int object = lua_gettop(L);
+    lua_Integer count = sandbox_keys(L, object);
+    for (lua_Integer i = 1; i <= count; i++) {
+        push_member(L, object, object + 1, i);
+        size_t size = 0;
+        const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tolstring(L, -2, &size) : "";
+        if (size == 0 || size > SCRIPT_MAX_NAME_BYTES || text_valid_prefix(name, size) != size) {
+            luaL_error(L, "%s: each key must be a name of 1 to %d bytes, as in { name = ... }", place,
+                       SCRIPT_MAX_NAME_BYTES);
+        }
+        const char *inner = lua_pushfstring(L, "%s.%s", place, name);
+        lua_insert(L, -2);
+        read(L, arena_copy_text(&program->memory, name), inner, context);
+        lua_settop(L, object + 1);
+    }
+    lua_settop(L, object);
+}
+
+static text_guess guess_among(const char *const *known, const char *name, bool *is_known)
+{
+    text_guess guess = {.wanted = name};
+    *is_known = false;
+    for (; *known != NULL; known++) {
+        *is_known |= text_equal(*known, name);
+        text_guess_offer(&guess, *known);
+    }
+    return guess;
+}
+
+static void fail_unknown(lua_State *L, const char *place, const text_guess *guess)
+{
+    world_error error;
+    world_error_set(&error, WORLD_INVALID, "%s: unknown member", place);
+    text_guess_suggest(guess, &error);
+    luaL_error(L, "%s", error.message);
+}
+
+static void check_member(lua_State *L, const char *name, const char *place, void *context)
+{
+    bool is_known = false;
+    text_guess guess = guess_among(*(const char *const **)context, name, &is_known);
+    if (!is_known) {
+        fail_unknown(L, place, &guess);
+    }
+}
+
+void module_check_members(lua_State *L, const char *const *known, const char *place)
+{
+    module_expect(L, LUA_TTABLE, place);
+    module_each_member(L, place, check_member, (void *)&known);
+}
+
+// Misspellings
+
+static bool is_in_word(char c)
+{
+    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static size_t count_mentions(const script_program *program, const char *word, bool quoted)
+{
+    size_t count = 0;
+    size_t size = strlen(word);
+    ARRAY_EACH(&program->sources, source) {
+        const char *text = blob_text(source->text);
+        for (const char *at = strstr(text, word); at != NULL; at = strstr(at + size, word)) {
+            const char *before = at > text ? at - 1 : " ";
+            count += quoted ? (*before == '"' || *before == '\'') && at[size] == *before
+                            : !is_in_word(*before) && !is_in_word(at[size]);
+        }
+    }
+    return count;
+}
+
+// A module may have members of its own, and `attack` is as near to `attach` as a slip would be. But one that is meant
+// is used somewhere.
+static void check_spelling(lua_State *L, const script_program *program)
+{
+    int object = lua_gettop(L);
+    lua_Integer count = sandbox_keys(L, object);
+    for (lua_Integer i = 1; i <= count; i++) {
+        if (lua_geti(L, object + 1, i) == LUA_TSTRING) {
+            bool is_known = false;
+            const char *name = lua_tostring(L, -1);
+            text_guess guess = guess_among(members, name, &is_known);
+            if (!is_known && guess.nearest != NULL && name[0] != 0 && count_mentions(program, name, false) < 2) {
+                fail_unknown(L, name, &guess);
+            }
+        }
+        lua_pop(L, 1);
+    }
+    lua_settop(L, object);
+}
+
+static bool is_library(lua_State *L, const script_program *program, const char *name)
+{
+    if (!lua_istable(L, -1)) {
+        return true;
+    }
+    bool declares = false;
+    for (const char *const *member = members; *member != NULL; member++) {
+        declares |= lua_getfield(L, -1, *member) != LUA_TNIL;
+        lua_pop(L, 1);
+    }
+    return !declares && count_mentions(program, name, true) > 0;
+}
+
+// Members
+
+static const char *optional_text(lua_State *L, const char *member, const char *place)
+{
+    const char *text = NULL;
+    if (lua_getfield(L, -1, member) != LUA_TNIL) {
+        module_expect(L, LUA_TSTRING, place);
+        text = world_value_text(api_check_value(L, lua_gettop(L)));
+        text = arena_copy_text(&((script_program *)sandbox_context(L))->memory, text);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return text;
+}
+
+static void read_need(lua_State *L, const char *name, const char *place, void *context)
+{
+    static const char *const known[] = {"component", "script", "behaviour", "service", "entity", "optional", NULL};
+    script *self = context;
+    if (self->kind.need_count == WORLD_MAX_NEEDS) {
+        luaL_error(L, "needs: the limit is %d", WORLD_MAX_NEEDS);
+    }
+    module_check_members(L, known, place);
+    const char *other = optional_text(L, "script", place);
+    world_need need = {optional_text(L, "component", place), optional_text(L, "behaviour", place),
+                       optional_text(L, "service", place), optional_text(L, "entity", place)};
+    if ((other != NULL) + (need.component != NULL) + (need.behaviour != NULL) + (need.service != NULL) +
+            (need.entity != NULL) != 1) {
+        luaL_error(L, "%s: must name one component, script, behaviour, service or entity", place);
+    }
+    need.behaviour = other != NULL ? other : need.behaviour;
+    lua_getfield(L, -1, "optional");
+    need.optional = lua_toboolean(L, -1);
+    self->need_names[self->kind.need_count] = name;
+    self->kind.def.needs[self->kind.need_count++] = need;
+}
+
+static void read_listener(lua_State *L, const char *name, const char *place, void *context)
+{
+    world_error error;
+    if (!entity_check_name(name, &error)) {
+        luaL_error(L, "%s: %s", place, error.message);
+    }
+    module_expect(L, LUA_TFUNCTION, place);
+    script_listener fresh = {name, luaL_ref(L, LUA_REGISTRYINDEX)};
+    array_push(&((script *)context)->listeners, fresh);
+}
+
+static void read_hooks(lua_State *L, script *self)
+{
+    world_behaviour_def *def = &self->kind.def;
+    world_hook **places[SCRIPT_HOOK_COUNT] = {&def->attach,      &def->start, &def->pre_update, &def->update,
+                                              &def->post_update, &def->frame, &def->detach};
+    for (size_t i = 0; i < SCRIPT_HOOK_COUNT; i++) {
+        if (lua_getfield(L, -1, members[i]) != LUA_TNIL) {
+            module_expect(L, LUA_TFUNCTION, members[i]);
+            *places[i] = calls_hooks[i];
+        }
+        self->hooks[i] = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+}
+
+static void read_fields(lua_State *L, script *self)
+{
+    int object = lua_gettop(L);
+    lua_getfield(L, object, "params");
+    world_value params = fields_infer(L, "params", &self->params);
+    lua_getfield(L, object, "state");
+    world_value state = fields_infer(L, "state", &self->state);
+    lua_settop(L, object);
+    if (self->params.fields.count + self->state.fields.count > WORLD_MAX_FIELDS - BEHAVIOUR_FIRST_PARAM) {
+        luaL_error(L, "params and state may have %d fields together; put more in a table",
+                   WORLD_MAX_FIELDS - BEHAVIOUR_FIRST_PARAM);
+    }
+    self->kind.def.params = self->params.fields;
+    self->kind.def.state = self->state.fields;
+
+    world_writer both = {0};
+    world_write_array(&both, NULL);
+    world_write_value(&both, NULL, params);
+    world_write_value(&both, NULL, state);
+    world_write_end(&both);
+    self->kind.declaration = blob_of_value(world_writer_value(&both));
+    world_writer_free(&both);
+}
+
+void module_read(lua_State *L, const char *name)
+{
+    static const struct {
+        const char *member;
+        module_reader *read;
+    } lists[] = {{"needs", read_need}, {"events", read_listener}, {"commands", script_commands_read}};
+
+    script_program *program = sandbox_context(L);
+    if (is_library(L, program, name)) {
+        return;
+    }
+    check_spelling(L, program);
+    script *self = arena_allocate(&program->memory, sizeof *self);
+    registry_add(&program->scripts, name, self);
+    self->program = program;
+    self->kind.def = (world_behaviour_def){.name = name, .context = self};
+    self->kind.def.description = text_or_empty(optional_text(L, "description", "description"));
+    read_hooks(L, self);
+    read_fields(L, self);
+    for (size_t i = 0; i < WORLD_COUNT(lists); i++) {
+        lua_getfield(L, -1, lists[i].member);
+        module_each_member(L, lists[i].member, lists[i].read, self);
+        lua_pop(L, 1);
+    }
+    self->table = luaL_ref(L, LUA_REGISTRYINDEX);
+}
