@@ -6,22 +6,24 @@
 #include "protocol/levels/format.h"
 #include "protocol/levels/steps.h"
 
-bool preparation_begin(preparation *self, const world_command_def *command, const world_request *request,
-                       const char *folder)
+bool preparation_begin(preparation *self, world *w, const world_request *request, const char *folder)
 {
+    const world_command_def *command = world_find_command(w, request->method);
     if (command == NULL || request->role > command->role) {
         return false;
     }
     world_prepare_function *step = command->prepare != NULL ? command->prepare : steps_find(command->name);
     if (step != NULL) {
         *self = (preparation){.request = *request, .step = step, .context = command->context, .folder = folder};
+        steps_complete(w, request, &self->completed);
     }
     return step != NULL;
 }
 
 void preparation_run(preparation *self)
 {
-    self->succeeded = self->step(&(world_preparation){self->request.params, self->folder, &self->params,
+    world_value given = self->completed.buffer.size > 0 ? world_writer_value(&self->completed) : self->request.params;
+    self->succeeded = self->step(&(world_preparation){given, self->folder, &self->params,
                                                       &self->warnings, &self->error, self->context});
     if (self->succeeded) {
         self->request.params = world_writer_value(&self->params);
@@ -39,6 +41,7 @@ bool preparation_finish(preparation *self, world *w)
 
 void preparation_free(preparation *self)
 {
+    world_writer_free(&self->completed);
     world_writer_free(&self->params);
     world_buffer_free(&self->warnings);
 }
@@ -46,7 +49,7 @@ void preparation_free(preparation *self)
 bool world_call_with_files(world *w, const char *folder, const world_request *request, world_writer *result)
 {
     preparation job;
-    if (!preparation_begin(&job, world_find_command(w, request->method), request, folder)) {
+    if (!preparation_begin(&job, w, request, folder)) {
         return world_call(w, request, result);
     }
     preparation_run(&job);
@@ -76,7 +79,7 @@ static bool collect(const world_request *load, void *context)
     const collector *into = context;
     world_request kept = {.method = load->method, .params = arena_copy_value(&into->batch->memory, load->params)};
     preparation job;
-    if (preparation_begin(&job, world_find_command(into->world, kept.method), &kept, into->folder)) {
+    if (preparation_begin(&job, into->world, &kept, into->folder)) {
         array_push(&into->batch->loads, job);
     }
     return into->batch->loads.count < into->at_most;

@@ -18,14 +18,13 @@ typedef struct preparation {
     world_prepare_function *step;
     void *context;
     const char *folder;
-    world_writer params;
+    world_writer completed, params;
     world_buffer warnings;
     bool succeeded;
 } preparation;
 
 // False, with nothing to free, if the request needs no step or its sender may not make it.
-bool preparation_begin(preparation *self, const world_command_def *command, const world_request *request,
-                       const char *folder);
+bool preparation_begin(preparation *self, world *w, const world_request *request, const char *folder);
 void preparation_run(preparation *self);
 
 // Logs its warnings, and returns whether it succeeded.

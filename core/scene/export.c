@@ -126,9 +126,9 @@ static void write_behaviour(level_export *self, world_value described, world_wri
         world_write_boolean(writer, "enabled", false);
     }
     write_object(self, def->params, world_value_get(described, "params"), &part, NULL);
-    write_unless_empty(writer, "params", &part);
+    export_unless_empty(writer, "params", &part);
     write_object(self, def->state, world_value_get(described, "state"), &part, NULL);
-    write_unless_empty(writer, "state", &part);
+    export_unless_empty(writer, "state", &part);
     world_write_end(writer);
     world_writer_free(&part);
 }

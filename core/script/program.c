@@ -112,7 +112,7 @@ bool program_add_required(world *w, script_sources *sources, const script_source
     for (size_t i = 0; loaded && i < sources->count; i++) {
         sandbox_begin_tick(trial->sandbox);
         loaded = sandbox_require(trial->sandbox, blob_text(sources->items[i].name), &w->error);
-        lua_settop(trial->lua, 0);
+        lua_pop(trial->lua, loaded ? 1 : 0);
     }
     ARRAY_EACH(&trial->sources, source) {
         sources_put(sources, *source);

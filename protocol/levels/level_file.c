@@ -16,6 +16,7 @@
 #include "protocol/file.h"
 #include "protocol/folder.h"
 #include "protocol/gltf/container.h"
+#include "protocol/levels/script_files.h"
 
 enum { LONGEST_WARNING_BYTES = 1024 };
 
@@ -50,6 +51,17 @@ static void replace(world_writer *old, world_writer *fresh)
     *old = *fresh;
 }
 
+typedef bool inliner(const level_source *source, world_value level, world_writer *inlined, world_error *error);
+
+static world_value read_files(inliner *read, const level_source *source, world_value level, world_writer *scratch,
+                              world_error *error)
+{
+    world_writer inlined = {0};
+    bool done = read(source, level, &inlined, error);
+    replace(scratch, &inlined);
+    return done ? world_writer_value(scratch) : (world_value){0};
+}
+
 world_value level_make_native(const level_source *source, world_writer *scratch, world_error *error)
 {
     world_value level = source->document;
@@ -59,13 +71,13 @@ world_value level_make_native(const level_source *source, world_writer *scratch,
             break;
         }
     }
-    if (!asset_file_is_named(world_value_get(level, "assets"))) {
-        return level;
+    if (asset_file_is_named(world_value_get(level, "assets"))) {
+        level = read_files(asset_file_inline, source, level, scratch, error);
     }
-    world_writer inlined = {0};
-    bool done = asset_file_inline(source, level, &inlined, error);
-    replace(scratch, &inlined);
-    return done ? world_writer_value(scratch) : (world_value){0};
+    if (world_value_shape(world_value_get(level, "scripts")) == WORLD_OBJECT) {
+        level = read_files(script_files_inline, source, level, scratch, error);
+    }
+    return level;
 }
 
 // Each form is freed as soon as the next exists, since a large level needs the room.

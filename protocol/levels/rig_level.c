@@ -319,6 +319,7 @@ void rig_write_level(rig_scene *scene, const level_source *source, world_writer 
     world_write_object(level, NULL);
     write_assets(scene, header, world_value_get(native, "assets"), level);
     world_write_value(level, "behaviours", world_value_get(native, "behaviours"));
+    world_write_value(level, "scripts", world_value_get(native, "scripts"));
     write_entities(scene, level);
     world_write_value(level, "prefabs", world_value_get(native, "prefabs"));
     world_write_value(level, "resources", world_value_get(native, "resources"));

@@ -7,6 +7,7 @@
 #include "protocol/assets/asset_file.h"
 #include "protocol/file.h"
 #include "protocol/folder.h"
+#include "protocol/levels/script_files.h"
 
 static const char *text_param(const world_preparation *job, const char *name)
 {
@@ -103,6 +104,19 @@ static bool prepare_asset_delivery(const world_preparation *job)
     return prepare_delivery(job, read_asset);
 }
 
+static bool prepare_reload(const world_preparation *job)
+{
+    level_source source = source_of(job, "reload", "");
+    return script_files_inline(&source, job->params, job->prepared, job->error);
+}
+
+void steps_complete(world *w, const world_request *request, world_writer *params)
+{
+    if (steps_find(request->method) == prepare_reload && world_value_count(request->params) == 0) {
+        script_files_list(w, params);
+    }
+}
+
 world_prepare_function *steps_find(const char *method)
 {
     static const struct {
@@ -112,6 +126,7 @@ world_prepare_function *steps_find(const char *method)
         {"loadLevel", prepare_load},
         {"deliverLevel", prepare_level_delivery},
         {"deliverAsset", prepare_asset_delivery},
+        {"reload", prepare_reload},
     };
     for (size_t i = 0; i < WORLD_COUNT(steps); i++) {
         if (text_equal(steps[i].method, method)) {

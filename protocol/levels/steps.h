@@ -11,4 +11,7 @@ world_prepare_function *steps_find(const char *method);
 // Whether it is a command with which the host answers a load.
 bool steps_is_delivery(const char *method);
 
+// A step has no world. If a request leaves out what only the world knows, this writes the params that it stands for.
+void steps_complete(world *w, const world_request *request, world_writer *params);
+
 #endif

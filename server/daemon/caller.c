@@ -160,13 +160,13 @@ static void finish_preparing(uv_work_t *work, int status)
 }
 
 // A resend gets its first answer, whatever has become of the file.
-static void prepare_next(caller *client, const world_command_def *command)
+static void prepare_next(caller *client)
 {
     const room *place = client->room;
     const call *next = &client->next;
     preparation job;
     if (place->phase != ROOM_OPEN || (next->numbered && next->request.seq < client->session.next_seq) ||
-        !preparation_begin(&job, command, &next->request, place->def.level_folder)) {
+        !preparation_begin(&job, place->world, &next->request, place->def.level_folder)) {
         return;
     }
     client->preparing = memory_allocate(sizeof *client->preparing);
@@ -187,7 +187,7 @@ static bool take_request(caller *client)
     } else if (!look_up(client, request.method, &client->next, &error)) {
         refuse_next(client, rpc_code_of(error.reason), &error);
     } else if (client->next.method == NULL) {
-        prepare_next(client, world_find_command(client->room->world, client->next.request.method));
+        prepare_next(client);
     }
     return true;
 }

@@ -37,7 +37,6 @@ static const struct sample {
     {"model", "asset", "'art'", "'ship'"},
     {"object3DRef", "renderOrder", "-2", "0.5"},
     {"postprocessing", "toneMapping", "'aces'", "'acid'"},
-    {"script", "name", "'bob'", "''"},
     {"sprite", "center", "[0,1]", "[0,1,0]"},
     {"transform", "position", "[1,2,3]", "[1,2]"},
     {"video", "url", "'intro.mp4'", "false"},
@@ -121,18 +120,15 @@ Test(kinds, a_rule_between_fields_counts_those_that_are_not_changed)
     test_finish(w);
 }
 
-Test(kinds, physics_keeps_what_set_does_not_name_and_script_takes_a_list)
+Test(kinds, physics_keeps_what_set_does_not_name)
 {
     world *w = test_world(NULL);
-    test_create(w, "{'key':'a','components':{'script':[{'name':'x'},{'name':'y','params':{'n':1}}],'physics':"
+    test_create(w, "{'key':'a','components':{'physics':"
                    "{'rigidbody':{'type':'dynamic','mass':1,'gravityScale':3},'collider':{'shape':'box'}}}}");
     test_call(w, "set", "{'entity':'a','component':'physics','value':{'rigidbody':{'mass':2}}}");
     world_value body = world_value_get(component_of(w, "a", "physics"), "rigidbody");
     cr_assert_eq(world_value_number(world_value_get(body, "mass")), 2);
     cr_assert_eq(world_value_number(world_value_get(body, "gravityScale")), 3);
-    cr_assert_eq(world_value_count(component_of(w, "a", "script")), 2);
-    test_call(w, "remove", "{'entity':'a','component':'script'}");
-    cr_assert_null(component_of(w, "a", "script").bytes);
     test_finish(w);
 }
 
