@@ -23,8 +23,8 @@ bool preparation_begin(preparation *self, world *w, const world_request *request
 void preparation_run(preparation *self)
 {
     world_value given = self->completed.buffer.size > 0 ? world_writer_value(&self->completed) : self->request.params;
-    self->succeeded = self->step(&(world_preparation){given, self->folder, &self->params,
-                                                      &self->warnings, &self->error, self->context});
+    self->succeeded = self->step(
+        &(world_preparation){given, self->folder, &self->params, &self->warnings, &self->error, self->context});
     if (self->succeeded) {
         self->request.params = world_writer_value(&self->params);
     } else if (self->error.reason == WORLD_OK) {

@@ -4,7 +4,8 @@
 #include "store/field.h"
 #include "store/index.h"
 
-static const char *const statuses[] = {"leaving", "new", "running", "newDisabled", "disabled", "newFaulted", "faulted", NULL};
+static const char *const statuses[] = {"leaving",  "new",        "running", "newDisabled",
+                                       "disabled", "newFaulted", "faulted", NULL};
 
 static const world_field own_fields[BEHAVIOUR_FIRST_PARAM] = {
     [BEHAVIOUR_ENTITY] = {.name = "entity", .type = WORLD_ENTITY, .indexed = true, .read_only = true},

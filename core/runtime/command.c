@@ -155,8 +155,8 @@ bool world_call(world *w, const world_request *request, world_writer *result)
     return done;
 }
 
-// Runs the requests from `first` on, up to and with one after which the others may mean something else. Returns where it
-// stopped.
+// Runs the requests from `first` on, up to and with one after which the others may mean something else. Returns where
+// it stopped.
 static size_t call_batch(world *w, const world_request *requests, size_t first, size_t count,
                          world_reply_function *reply, void *context)
 {

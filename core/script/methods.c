@@ -119,7 +119,7 @@ static const luaL_Reg self_methods[] = {
     {"subscribe", subscribe}, {"detach", detach},
 };
 
-lua_CFunction methods_find(const char *name)
+lua_CFunction script_methods_find(const char *name)
 {
     for (size_t i = 0; i < WORLD_COUNT(self_methods); i++) {
         if (text_equal(self_methods[i].name, name)) {
@@ -129,7 +129,7 @@ lua_CFunction methods_find(const char *name)
     return NULL;
 }
 
-void methods_offer(text_guess *guess)
+void script_methods_offer(text_guess *guess)
 {
     static const char *const members[] = {"entity", "params", "state", "needs", "enabled"};
     for (size_t i = 0; i < WORLD_COUNT(members); i++) {
@@ -190,7 +190,7 @@ static int attach_to_world(lua_State *L)
     return attach_to(L, 0, 1);
 }
 
-void methods_furnish(lua_State *L)
+void script_methods_furnish(lua_State *L)
 {
     static const luaL_Reg of_world[] = {
         {"script", find_on_world}, {"attach", attach_to_world}, {"field", fields_describe}, {0}};

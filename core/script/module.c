@@ -163,7 +163,8 @@ static void read_need(lua_State *L, const char *name, const char *place, void *c
     world_need need = {optional_text(L, "component", place), optional_text(L, "behaviour", place),
                        optional_text(L, "service", place), optional_text(L, "entity", place)};
     if ((other != NULL) + (need.component != NULL) + (need.behaviour != NULL) + (need.service != NULL) +
-            (need.entity != NULL) != 1) {
+            (need.entity != NULL) !=
+        1) {
         luaL_error(L, "%s: must name one component, script, behaviour, service or entity", place);
     }
     need.behaviour = other != NULL ? other : need.behaviour;

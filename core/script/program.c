@@ -24,7 +24,7 @@ static const char *find_source(void *context, const char *name, const char **pat
 static void furnish(lua_State *L)
 {
     api_furnish(L);
-    methods_furnish(L);
+    script_methods_furnish(L);
 }
 
 static script_program *begin(world *w, const script_sources *sources)
@@ -46,8 +46,8 @@ static bool check_source(const script_source *source, world_error *error)
     size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./");
     if (size == 0 || name[size] != 0 || size > SCRIPT_MAX_NAME_BYTES) {
         return world_error_set(error, WORLD_INVALID,
-                               "\"%.100s\": a script's name is 1 to %d letters, digits and characters of \"_-./\"", name,
-                               SCRIPT_MAX_NAME_BYTES);
+                               "\"%.100s\": a script's name is 1 to %d letters, digits and characters of \"_-./\"",
+                               name, SCRIPT_MAX_NAME_BYTES);
     }
     return strlen(blob_text(source->text)) <= SCRIPT_MAX_SOURCE_BYTES ||
            world_error_set(error, WORLD_LIMIT, "%.200s: is larger than the limit of %d MiB", label_of(source),

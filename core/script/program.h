@@ -148,11 +148,11 @@ const script_instance *self_check(lua_State *L, int index);
 // methods.c
 
 // Adds to the API's `world` table and entities.
-void methods_furnish(lua_State *L);
+void script_methods_furnish(lua_State *L);
 
 // NULL if `self` has no such method.
-lua_CFunction methods_find(const char *name);
-void methods_offer(text_guess *guess);
+lua_CFunction script_methods_find(const char *name);
+void script_methods_offer(text_guess *guess);
 
 // calls.c
 

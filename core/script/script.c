@@ -206,7 +206,8 @@ static bool run_reload(world *w, const world_invocation *call)
         return world_fail(w, WORLD_FORBIDDEN, "scripts cannot be reloaded under running code");
     }
     if (call->params[0].given.bytes == NULL) {
-        return world_fail(w, WORLD_INVALID, "the files have not been read; call world_call_with_files, or give `scripts`");
+        return world_fail(w, WORLD_INVALID,
+                          "the files have not been read; call world_call_with_files, or give `scripts`");
     }
     script_sources before = sources_of_rows(self->rows);
     script_sources after = sources_of_rows(self->rows);

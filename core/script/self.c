@@ -219,7 +219,7 @@ static int fail_no_member(lua_State *L, const script *owner, const char *name)
         return luaL_error(L, "self has no \"%s\"; did you mean self.params.%s?", name, name);
     }
     text_guess guess = {.wanted = name};
-    methods_offer(&guess);
+    script_methods_offer(&guess);
     world_error error;
     world_error_set(&error, WORLD_INVALID, "neither self nor the module \"%s\" has \"%.100s\"", owner->kind.def.name,
                     name);
@@ -238,8 +238,8 @@ static int get_member(lua_State *L)
         lua_pushboolean(L, world_is_enabled(api_world(L), instance->row));
     } else if (text_equal(name, "needs")) {
         push_needs(L, check_exists(L, instance));
-    } else if (methods_find(name) != NULL) {
-        lua_pushcfunction(L, methods_find(name));
+    } else if (script_methods_find(name) != NULL) {
+        lua_pushcfunction(L, script_methods_find(name));
     } else {
         lua_rawgeti(L, LUA_REGISTRYINDEX, instance->script->table);
         if (lua_getfield(L, -1, name) == LUA_TNIL) {
@@ -253,8 +253,8 @@ static int set_member(lua_State *L)
 {
     const char *name = key_at(L, 2);
     if (!text_equal(name, "enabled")) {
-        return luaL_error(L, "self.%s cannot be assigned; declare a field in the module's `state`, and set self.state.NAME",
-                          name);
+        return luaL_error(
+            L, "self.%s cannot be assigned; declare a field in the module's `state`, and set self.state.NAME", name);
     }
     luaL_checktype(L, 3, LUA_TBOOLEAN);
     return world_set_enabled(api_world(L), own_instance(L)->row, lua_toboolean(L, 3)) ? 0 : api_fail(L);

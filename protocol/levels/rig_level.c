@@ -319,11 +319,11 @@ void rig_write_level(rig_scene *scene, const level_source *source, world_writer 
     world_write_object(level, NULL);
     write_assets(scene, header, world_value_get(native, "assets"), level);
     world_write_value(level, "behaviours", world_value_get(native, "behaviours"));
-    world_write_value(level, "scripts", world_value_get(native, "scripts"));
     write_entities(scene, level);
     world_write_value(level, "prefabs", world_value_get(native, "prefabs"));
     world_write_value(level, "resources", world_value_get(native, "resources"));
     write_schemas(scene, world_value_get(native, "schemas"), level);
+    world_write_value(level, "scripts", world_value_get(native, "scripts"));
     world_write_value(level, "settings", world_value_get(native, "settings"));
     world_write_number(level, "version", WORLD_LEVEL_VERSION);
     world_write_end(level);

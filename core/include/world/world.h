@@ -28,11 +28,11 @@
 
 // Zero is the default. A rate or seed that is given here wins over a level's.
 typedef struct world_settings {
-    uint32_t rate;    // ticks per second: 60
-    uint64_t seed;    // 1; at most WORLD_MAX_INTEGER
-    bool zero_seed;   // a seed of 0 is meant
-    double max_frame; // the most time that one world_advance simulates: 0.1 s
-    bool portable;    // leave the CPU's vector extensions unused; the results are the same
+    uint32_t rate;        // ticks per second: 60
+    uint64_t seed;        // 1; at most WORLD_MAX_INTEGER
+    bool zero_seed;       // a seed of 0 is meant
+    double max_frame;     // the most time that one world_advance simulates: 0.1 s
+    bool portable;        // leave the CPU's vector extensions unused; the results are the same
     bool rebuild_scripts; // a check: make the Lua state afresh at every tick; the results are the same
 } world_settings;
 

@@ -10,8 +10,8 @@
 void kinds_install(world *w)
 {
     static void (*const files[])(world *) = {
-        factories_install, visibility_install, resources_install, drawing_install, lighting_install,
-        media_install,     audio_install,      model_install,       animation_install,
+        factories_install, visibility_install, resources_install, drawing_install,   lighting_install,
+        media_install,     audio_install,      model_install,     animation_install,
     };
     w->store.trusts_definitions = true;
     for (size_t i = 0; i < WORLD_COUNT(files); i++) {
