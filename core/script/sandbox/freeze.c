@@ -63,7 +63,7 @@ static int index_for_frozen(lua_State *L)
 static void reach(lua_State *L, walk *self, int index)
 {
     int type = lua_type(L, index);
-    if (type != LUA_TTABLE && type != LUA_TFUNCTION && type != LUA_TUSERDATA) {
+    if (type != LUA_TTABLE && type != LUA_TFUNCTION) {
         return;
     }
     index = lua_absindex(L, index);
@@ -184,10 +184,8 @@ void freeze_module(lua_State *L, int globals)
         int item = lua_gettop(L);
         if (type == LUA_TTABLE) {
             freeze_table(L, &self, item);
-        } else if (type == LUA_TFUNCTION) {
-            check_function(L, &self, item);
         } else {
-            luaL_callmeta(L, item, "__freeze");
+            check_function(L, &self, item);
         }
         lua_settop(L, self.complaint);
     }

@@ -114,6 +114,7 @@ void library_open_string(lua_State *L)
     borrow_wrapped(L, luaopen_string, plain, call_and_pay_for_results);
     borrow_wrapped(L, luaopen_string, (const char *const[]){"rep", NULL}, repeat);
     borrow_wrapped(L, luaopen_string, (const char *const[]){"format", NULL}, format);
+    library_open_patterns(L);
     set_methods(L);
     lua_setfield(L, -2, "string");
 

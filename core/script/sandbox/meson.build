@@ -4,11 +4,13 @@ library_sources += files(
   'freeze.c',
   'library_base.c',
   'library_math.c',
+  'library_patterns.c',
   'library_string.c',
   'library_table.c',
   'modules.c',
   'operators.c',
   'order.c',
+  'pattern.c',
   'rewrite.c',
   'sandbox.c',
 )

@@ -13,8 +13,8 @@
 typedef struct sandbox sandbox;
 
 typedef struct sandbox_def {
-    // Adds to the globals, which it finds at the top of the stack. Then they are frozen. A userdata that can be changed
-    // needs a `__freeze` metamethod, which is called if a module keeps it.
+    // Adds to the globals, which it finds at the top of the stack. Then they are frozen. Userdata are not, so
+    // any that a top level can get must be constant.
     void (*furnish)(lua_State *L);
 
     // A module's text, or NULL if there is none of that name. `path` is what messages call it.
