@@ -1,2 +1,4 @@
 test_sources += files(
+  'sandbox_library_test.c',
+  'sandbox_test.c',
 )
