@@ -31,6 +31,7 @@ struct sandbox {
     lua_State *L;
     sandbox_def def;
     locale_t locale;
+    bool is_host_in_c_locale; // as of the tick's start; then calls need not switch to it
     size_t memory_bytes;
 
     sandbox_budget budget;

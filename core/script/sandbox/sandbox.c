@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "script/sandbox/private.h"
 
 // Instructions are paid for in advance, this many at a time.
@@ -144,6 +145,8 @@ void sandbox_begin_tick(sandbox *self)
 {
     if (self->call_depth == 0) {
         self->tick_left = SANDBOX_TICK_BUDGET;
+        self->is_host_in_c_locale =
+            uselocale((locale_t)0) == LC_GLOBAL_LOCALE && text_equal(setlocale(LC_ALL, NULL), "C");
     }
 }
 
@@ -195,12 +198,14 @@ const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_
     sandbox_restart_count(self);
 
     // Lua reads and writes numbers, and compares strings, by the thread's locale.
-    locale_t outer_locale = uselocale(self->locale);
+    locale_t outer_locale = self->is_host_in_c_locale ? (locale_t)0 : uselocale(self->locale);
     self->call_depth = 1;
     int status = lua_tocfunction(L, 1) == fault_record ? lua_pcall(L, argument_count, result_count, 1)
                                                        : call_over_handler(L, argument_count, result_count);
     self->call_depth = 0;
-    uselocale(outer_locale);
+    if (outer_locale != (locale_t)0) {
+        uselocale(outer_locale);
+    }
 
     self->tick_left -= granted - self->budget.left;
     return status == LUA_OK ? NULL : take_fault(self, status);

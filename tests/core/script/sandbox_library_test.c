@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <lualib.h>
+#include <stdlib.h>
 
 #include "sandbox_support.h"
 
@@ -23,6 +24,7 @@ static void expect_as_in_lua(const char *body)
 
 Test(sandbox_library, results_are_those_of_lua)
 {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): some take two lines
     const char *bodies[] = {
         "return 2^3^2, -2^2, 2^-1",
         "return 2^#'abc', -#'ab', #{1, 2} + 1, #'a' .. #'bc', not #'', '2'^'3', 1 .. 2 .. 3, 1 + 2 .. 3 * 4",
@@ -43,6 +45,7 @@ Test(sandbox_library, results_are_those_of_lua)
         "local C = {} C.__index = C function C.__add(a, b) return a.x + b.x end function C:get() return self.x end "
         "local a = setmetatable({x = 2}, C) return a:get(), a + a, getmetatable(a) == C, next({}), next({5})",
     };
+    // NOLINTEND(bugprone-suspicious-missing-comma)
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
         expect_as_in_lua(bodies[i]);
     }
@@ -120,13 +123,15 @@ Test(sandbox_library, a_frozen_class_makes_instances)
 
 static int give_is_c_locale(lua_State *L)
 {
-    lua_pushboolean(L, uselocale((locale_t)0) != LC_GLOBAL_LOCALE && localeconv()->decimal_point[0] == '.');
+    lua_pushboolean(L, uselocale((locale_t)0) != LC_GLOBAL_LOCALE && MB_CUR_MAX == 1);
     return 1;
 }
 
 Test(sandbox_library, a_call_sets_aside_the_locale_of_its_host)
 {
     sandbox *box = sandbox_of_listed((const char *[]){NULL});
+    cr_assert_not_null(setlocale(LC_ALL, "C.UTF-8"));
+    sandbox_begin_tick(box);
     lua_pushcfunction(sandbox_state(box), give_is_c_locale);
     cr_assert_null(sandbox_call(box, 0, 1));
     cr_expect(lua_toboolean(sandbox_state(box), -1));
