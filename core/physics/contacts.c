@@ -3,7 +3,7 @@
 #include "physics/physics.h"
 
 // Two colliders that both have this many contacts get none with each other. Only bodies inside one another come to it.
-enum { CROWD = 32, FEATURE_BITS = 12 };
+enum { CROWD = 32, FEATURE_BITS = 12, PAIRS_AHEAD = 4 };
 
 static bool is_crowded(const node *a, const node *b)
 {
@@ -75,11 +75,24 @@ static bool is_worth_keeping(const pair *each)
            (each->row != NO_ROW || (a->is_placed && b->is_placed && bounds_overlap(&a->fat, &b->fat)));
 }
 
+// Pairs are in no order, so each would wait for its nodes to come from memory.
+static void prefetch(const node *collider)
+{
+    const char *end = (const char *)(&collider->solids[SOLID_COLLIDER] + 1);
+    for (const char *line = (const char *)collider; line < end; line += 64) {
+        __builtin_prefetch(line);
+    }
+}
+
 // Nothing wakes until the round is over, so the order of the pairs does not matter.
 size_t contacts_collide(physics *self, size_t first)
 {
     contact_set *set = &self->contacts;
     for (size_t i = first; i < set->pairs.count;) {
+        if (i + PAIRS_AHEAD < set->pairs.count) {
+            prefetch(set->pairs.items[i + PAIRS_AHEAD].a);
+            prefetch(set->pairs.items[i + PAIRS_AHEAD].b);
+        }
         if (is_worth_keeping(&set->pairs.items[i])) {
             collide(self, &set->pairs.items[i++]);
         } else {

@@ -83,11 +83,25 @@ static float weigh(const mirror *self, const node *body, mass_properties *out)
     return weight;
 }
 
+// Most bodies are one collider, on the same entity.
+static float weigh_alone(const mirror *self, const node *body, mass_properties *out)
+{
+    const solid *own = &body->solids[SOLID_COLLIDER];
+    if (!read_given_centre(self, body, &out->centre)) {
+        out->centre = centroid_of(body, body);
+    }
+    out->unit_inertia = basis_turned(&own->place.axes, &body->unit_inertia);
+    out->radius = length(minus(minus(own->place.origin, body->pose.position), out->centre)) + own->shape.outer_radius;
+    return body->weight;
+}
+
 mass_properties mass_of(const mirror *self, const node *body)
 {
     const column *fields = self->bodies->columns;
     mass_properties out = {0};
-    float weight = weigh(self, body, &out);
+    bool is_alone = body->part_of == body && body->weight > 0 && body->parts.count == 1 &&
+                    body->parts.items[0].mask == bit_of(body->slot);
+    float weight = is_alone ? weigh_alone(self, body, &out) : weigh(self, body, &out);
     if (weight == 0) {
         // A ball, one metre across.
         weight = 1;

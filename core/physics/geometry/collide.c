@@ -13,10 +13,12 @@ static void place_box(solid *self, vec3 half, const placement *place)
 {
     const vec3 axes[] = {place->axes.x, place->axes.y, place->axes.z};
     const float halves[] = {half.x, half.y, half.z};
+#pragma GCC unroll 8
     for (size_t i = 0; i < 8; i++) {
         vec3 corner = {i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z};
         self->vertices[i] = placement_apply(place, corner);
     }
+#pragma GCC unroll 6
     for (size_t i = 0; i < 6; i++) {
         vec3 normal = i & 1 ? axes[i / 2] : negated(axes[i / 2]);
         self->faces[i] = (hull_face){normal, dot(normal, place->origin) + halves[i / 2], (uint16_t)(4 * i), 4};
@@ -30,10 +32,9 @@ static void place_hull(solid *self, const hull *source, const placement *place)
         self->vertices[i] = placement_apply(place, source->vertices[i]);
     }
     for (size_t i = 0; i < source->face_count; i++) {
-        hull_face face = source->faces[i];
-        face.normal = basis_apply(&place->axes, face.normal);
-        face.offset += dot(face.normal, place->origin);
-        self->faces[i] = face;
+        const hull_face *face = &source->faces[i];
+        vec3 normal = basis_apply(&place->axes, face->normal);
+        self->faces[i] = (hull_face){normal, face->offset + dot(normal, place->origin), face->first, face->count};
     }
     self->hull = *source;
     self->hull.vertices = self->vertices;

@@ -27,10 +27,42 @@ static face_gap best_face(const hull *owner, const hull *other, float margin)
     return best;
 }
 
+typedef struct edge_list {
+    size_t count;
+    uint16_t edges[3 * HULL_MAX_VERTICES];
+} edge_list;
+
+static size_t deepest_vertex(const hull *self, vec3 normal)
+{
+    size_t deepest = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < self->vertex_count; i++) {
+        float height = dot(self->vertices[i], normal);
+        deepest = height < least ? i : deepest;
+        least = lesser(height, least);
+    }
+    return deepest;
+}
+
+// An edge cannot part the hulls by `gap` if some point of the other lies deeper than that behind both of its faces.
+static void list_edges(const hull *owner, size_t face, const hull *other, float gap, edge_list *list)
+{
+    vec3 witness = other->vertices[deepest_vertex(other, owner->faces[face].normal)];
+    bool is_open[HULL_MAX_FACES];
+    for (size_t i = 0; i < owner->face_count; i++) {
+        is_open[i] = dot(owner->faces[i].normal, witness) - owner->faces[i].offset >= lesser(gap, 0);
+    }
+    list->count = 0;
+    for (size_t i = 0; i < owner->edge_count; i++) {
+        list->edges[list->count] = (uint16_t)i;
+        list->count += is_open[owner->edges[i].left] | is_open[owner->edges[i].right];
+    }
+}
+
 // The directions in which an edge is outermost form an arc between its faces' normals, and two edges can touch only
 // where the arc of one meets the opposite of the other's. Finding that direction as a blend of two normals, and not as
 // a cross product, keeps it sound for edges that are parallel.
-static void try_edge(const hull *first, size_t index, const hull *second, edges_gap *best)
+static void try_edge(const hull *first, size_t index, const hull *second, const edge_list *others, edges_gap *best)
 {
     rod edge = hull_edge_rod(first, index);
     vec3 way = minus(edge.to, edge.from);
@@ -40,8 +72,8 @@ static void try_edge(const hull *first, size_t index, const hull *second, edges_
     for (size_t i = 0; i < second->face_count; i++) {
         slopes[i] = dot(second->faces[i].normal, way);
     }
-    for (size_t i = 0; i < second->edge_count; i++) {
-        const hull_edge *other = &second->edges[i];
+    for (size_t i = 0; i < others->count; i++) {
+        const hull_edge *other = &second->edges[others->edges[i]];
         float left = slopes[other->left], right = slopes[other->right];
         if (left * right >= 0) {
             continue;
@@ -54,7 +86,7 @@ static void try_edge(const hull *first, size_t index, const hull *second, edges_
         vec3 normal = negated(world_vec3_normalize(blend));
         float gap = dot(normal, minus(second->vertices[other->from], edge.from));
         if (gap > best->gap) {
-            *best = (edges_gap){index, i, normal, gap};
+            *best = (edges_gap){index, others->edges[i], normal, gap};
         }
     }
 }
@@ -62,17 +94,9 @@ static void try_edge(const hull *first, size_t index, const hull *second, edges_
 // Of the faces at the deepest vertex, the one that most nearly opposes the normal.
 static size_t opposing_face(const hull *self, vec3 normal)
 {
-    size_t deepest = 0;
-    float least = INFINITY;
-    for (size_t i = 0; i < self->vertex_count; i++) {
-        float height = dot(self->vertices[i], normal);
-        if (height < least) {
-            least = height;
-            deepest = i;
-        }
-    }
+    size_t deepest = deepest_vertex(self, normal);
     size_t best = 0;
-    least = INFINITY;
+    float least = INFINITY;
     for (size_t i = 0; i < self->edge_count; i++) {
         const hull_edge *edge = &self->edges[i];
         if (edge->from == deepest || edge->to == deepest) {
@@ -159,8 +183,12 @@ void collide_hulls(const hull *first, const hull *second, contact_range range, p
         return;
     }
     edges_gap edges = {.gap = -INFINITY};
-    for (size_t i = 0; i < first->edge_count && edges.gap <= range.margin; i++) {
-        try_edge(first, i, second, &edges);
+    edge_list firsts;
+    edge_list seconds;
+    list_edges(first, own.face, second, gap - 2 * range.tolerance, &firsts);
+    list_edges(second, other.face, first, gap - 2 * range.tolerance, &seconds);
+    for (size_t i = 0; i < firsts.count && edges.gap <= range.margin; i++) {
+        try_edge(first, firsts.edges[i], second, &seconds, &edges);
     }
     if (edges.gap > range.margin) {
         result->count = 0;

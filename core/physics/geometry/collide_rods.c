@@ -27,7 +27,7 @@ static vec3 rod_way(const rod *self)
     return minus(self->to, self->from);
 }
 
-static vec3 rod_nearest(const rod *self, vec3 point)
+static inline vec3 rod_nearest(const rod *self, vec3 point)
 {
     vec3 way = rod_way(self);
     float square = dot(way, way);
@@ -139,13 +139,18 @@ typedef struct edge_gap {
     float gap;
 } edge_gap;
 
-// For a segment outside the hull.
-static edge_gap nearest_edge(const hull *first, const rod *second)
+// For a segment outside the hull. An edge can be nearest only if some of the segment is in front of one of its faces.
+static edge_gap nearest_edge(const hull *first, const bool *is_facing, const rod *second)
 {
     edge_gap best = {.gap = INFINITY};
+    bool is_point = is_zero(rod_way(second));
     for (size_t i = 0; i < first->edge_count; i++) {
+        if (!(is_facing[first->edges[i].left] | is_facing[first->edges[i].right])) {
+            continue;
+        }
         rod edge = hull_edge_rod(first, i);
-        point_pair closest = rods_closest(&edge, second);
+        point_pair closest =
+            is_point ? (point_pair){rod_nearest(&edge, second->from), second->from} : rods_closest(&edge, second);
         vec3 between = minus(closest.second, closest.first);
         if (dot(between, between) < best.gap) {
             best = (edge_gap){i, between, dot(between, between)};
@@ -181,10 +186,12 @@ void collide_hull_rod(const hull *first, const rod *second, contact_range range,
     size_t face = 0;
     float face_gap = -INFINITY;
     stretch inside = {0, 1};
+    bool is_facing[HULL_MAX_FACES];
     for (size_t i = 0; i < first->face_count; i++) {
         float from = dot(first->faces[i].normal, second->from) - first->faces[i].offset;
         float to = dot(first->faces[i].normal, second->to) - first->faces[i].offset;
         stretch_cut(&inside, from, to);
+        is_facing[i] = greater(from, to) >= -range.tolerance;
         if (lesser(from, to) > face_gap) {
             face_gap = lesser(from, to);
             face = i;
@@ -200,10 +207,10 @@ void collide_hull_rod(const hull *first, const rod *second, contact_range range,
     }
 
     // A triangle has no sides to cut the segment with, so it may cross the plane and still miss.
-    edge_gap best = shallowest_edge(first, second);
+    edge_gap best = face_gap > range.tolerance ? (edge_gap){.gap = face_gap} : shallowest_edge(first, second);
     bool is_outside = inside.low > inside.high || best.gap > 0 || (first->face_count == 2 && result->count == 0);
     if (is_outside) {
-        edge_gap nearest = nearest_edge(first, second);
+        edge_gap nearest = nearest_edge(first, is_facing, second);
         if (nearest.gap > range.tolerance / 256) {
             best = nearest;
         } else if (best.gap < face_gap) {
