@@ -63,20 +63,22 @@ static solver_body solver_body_of(const physics *self, size_t slot, const mass_p
 static void enter(physics *self, node *body, vec3 gravity)
 {
     mass_properties mass = mass_of(&self->mirror, body);
-    solver_body moving = solver_body_of(self, body->slot, &mass, gravity);
+    array_push(&self->solver.bodies, solver_body_of(self, body->slot, &mass, gravity));
+    const solver_body *moving = &self->solver.bodies.items[self->solver.bodies.count - 1];
+    float turning = length(moving->spin) * mass.radius;
     float safe_way = SHAPE_LARGEST;
     EACH_NODE(&self->mirror, &body->parts, part) {
         if (part->weight > 0) {
             safe_way = lesser(safe_way, part->solids[SOLID_COLLIDER].shape.inner_radius / 2);
         }
     }
-    float travel = lesser((length(moving.velocity) + length(moving.spin) * mass.radius) * self->dt, safe_way);
+    float travel = lesser((length(moving->velocity) + turning) * self->dt, safe_way);
     EACH_NODE(&self->mirror, &body->parts, part) {
-        solids_reach(&self->mirror, part, travel, times(moving.velocity, self->dt));
+        solids_reach(&self->mirror, part, travel, times(moving->velocity, self->dt));
     }
     body->motion = (uint32_t)self->motions.count;
-    array_push(&self->solver.bodies, moving);
-    array_push(&self->motions, (motion_record){body, mass.centre, mass.radius, travel, safe_way, .root = body->motion});
+    array_push(&self->motions, (motion_record){body, mass.centre, mass.radius, travel, safe_way, .root = body->motion,
+                                               .velocity = moving->velocity, .turning = turning});
 }
 
 void bodies_enter(physics *self)

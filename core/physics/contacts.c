@@ -19,11 +19,10 @@ static uint32_t motion_of(const node *collider)
 // things that they only pass.
 static float margin_of(const physics *self, uint32_t a, uint32_t b)
 {
-    const solver_body *bodies = self->solver.bodies.items;
     const motion_record *motions = self->motions.items;
-    float turning = length(bodies[a].spin) * motions[a].radius + length(bodies[b].spin) * motions[b].radius;
-    float closing = (length(minus(bodies[a].velocity, bodies[b].velocity)) + turning) * self->dt;
-    float ahead = length(bodies[a].shift) + length(bodies[b].shift);
+    float turning = motions[a].turning + motions[b].turning;
+    float closing = (length(minus(motions[a].velocity, motions[b].velocity)) + turning) * self->dt;
+    float ahead = motions[a].ahead + motions[b].ahead;
     return CONTACT_MARGIN + lesser(closing + ahead, motions[a].travel + motions[b].travel);
 }
 
@@ -39,6 +38,20 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
     return shapes_collide(&a->shape, &a->place, &b->shape, &b->place, margin, manifolds);
 }
 
+// The rest is filled in by get_ready and the solver; clearing it first would cost more than that does.
+static void add_found(contact_set *set, const pair *each, const manifold *points, uint32_t row, uint32_t part)
+{
+    array_reserve(&set->found, set->found.count + 1);
+    contact *found = &set->found.items[set->found.count++];
+    found->manifold = *points;
+    memset(found->impulses, 0, sizeof found->impulses);
+    found->total_impulse = 0;
+    found->row = row;
+    found->part = part;
+    found->a = each->a;
+    found->b = each->b;
+}
+
 static void collide(physics *self, const pair *each)
 {
     contact_set *set = &self->contacts;
@@ -52,8 +65,7 @@ static void collide(physics *self, const pair *each)
                         each->b->solids[SOLID_COLLIDER].shape.kind != SHAPE_MESH;
     for (uint32_t part = 0; part < count || row != NO_ROW;) {
         if (part < count) {
-            array_push(&set->found,
-                       (contact){.manifold = manifolds[part], .row = row, .part = part, .a = each->a, .b = each->b});
+            add_found(set, each, &manifolds[part], row, part);
         } else {
             array_push(&set->doomed, row);
         }
@@ -75,11 +87,10 @@ static bool is_worth_keeping(const pair *each)
            (each->row != NO_ROW || (a->is_placed && b->is_placed && bounds_overlap(&a->fat, &b->fat)));
 }
 
-// Pairs are in no order, so each would wait for its nodes to come from memory.
-static void prefetch(const node *collider)
+// Pairs and contacts are in no order, so each would wait for memory.
+static void prefetch(const void *start, const void *end)
 {
-    const char *end = (const char *)(&collider->solids[SOLID_COLLIDER] + 1);
-    for (const char *line = (const char *)collider; line < end; line += 64) {
+    for (const char *line = start; line < (const char *)end; line += 64) {
         __builtin_prefetch(line);
     }
 }
@@ -90,8 +101,9 @@ size_t contacts_collide(physics *self, size_t first)
     contact_set *set = &self->contacts;
     for (size_t i = first; i < set->pairs.count;) {
         if (i + PAIRS_AHEAD < set->pairs.count) {
-            prefetch(set->pairs.items[i + PAIRS_AHEAD].a);
-            prefetch(set->pairs.items[i + PAIRS_AHEAD].b);
+            const pair *next = &set->pairs.items[i + PAIRS_AHEAD];
+            prefetch(next->a, &next->a->solids[SOLID_ZONE]);
+            prefetch(next->b, &next->b->solids[SOLID_ZONE]);
         }
         if (is_worth_keeping(&set->pairs.items[i])) {
             collide(self, &set->pairs.items[i++]);
@@ -220,10 +232,15 @@ void contacts_order(physics *self)
     add_fresh_rows(set);
     for (size_t page = 0; set->found.count > 0 && page < set->used.count; page++) {
         EACH_BIT(set->used.items[page], i) {
-            get_ready(self, set->by_row.items[page * PAGE_SLOTS + i]);
             array_push(&set->ordered, set->by_row.items[page * PAGE_SLOTS + i]);
         }
         set->used.items[page] = 0;
+    }
+    for (size_t i = 0; i < set->ordered.count; i++) {
+        if (i + PAIRS_AHEAD < set->ordered.count) {
+            prefetch(set->ordered.items[i + PAIRS_AHEAD], set->ordered.items[i + PAIRS_AHEAD] + 1);
+        }
+        get_ready(self, set->ordered.items[i]);
     }
 }
 

@@ -83,10 +83,14 @@ static void enter(physics *self, node *body, vec3 way, vec3 turn)
     EACH_NODE(&self->mirror, &body->parts, part) {
         solids_reach(&self->mirror, part, travel, way);
     }
+    vec3 velocity = times(way, 1 / self->dt);
+    vec3 spin = times(turn, 1 / self->dt);
     body->motion = (uint32_t)self->motions.count;
-    array_push(&self->motions, (motion_record){body, .radius = radius, .travel = travel, .root = body->motion});
-    array_push(&self->solver.bodies, (solver_body){.velocity = times(way, 1 / self->dt),
-                                                   .spin = times(turn, 1 / self->dt),
+    array_push(&self->motions,
+               (motion_record){body, .radius = radius, .travel = travel, .root = body->motion, .velocity = velocity,
+                               .turning = length(spin) * radius, .ahead = length(way)});
+    array_push(&self->solver.bodies, (solver_body){.velocity = velocity,
+                                                   .spin = spin,
                                                    .linear_keep = 1,
                                                    .angular_keep = 1,
                                                    .shift = negated(way),

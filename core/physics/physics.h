@@ -20,6 +20,11 @@ typedef struct motion_record {
     float safe_way; // how far it can go without a cast
     uint32_t root;  // of its island
     bool is_restless;
+
+    // For the narrow phase, which would otherwise wait for the solver's larger records.
+    vec3 velocity;
+    float turning; // the speed that its spin gives its farthest point
+    float ahead;   // how far it has moved already
 } motion_record;
 
 typedef struct physics {

@@ -32,7 +32,7 @@ static void fit(mirror *self, node *each, size_t kind, vec3 way)
         return;
     }
     withdraw(self, each, kind);
-    own->fat = bounds_swept(bounds_grown(own->reach, ROOM), limited(times(way, 4), 2 * own->shape.outer_radius));
+    own->fat = bounds_swept(bounds_grown(own->reach, ROOM), limited(times(way, 10), 2 * own->shape.outer_radius));
     own->is_placed = true;
     if (own->shape.kind == SHAPE_PLANE) {
         array_push(&self->indexes[kind].planes, each);
