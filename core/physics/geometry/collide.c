@@ -54,23 +54,42 @@ void solid_place(solid *self, const shape *convex, const placement *place)
     }
 }
 
-// With the plane y = `level`.
-static void collide_plane(float level, const solid *second, contact_range range, patch *result)
+// With all that is less than `level` along the normal.
+static void collide_plane(vec3 normal, float level, const solid *second, contact_range range, patch *result)
 {
-    patch_start(result, (vec3){0, 1, 0});
+    patch_start(result, normal);
     if (second->is_round) {
         const vec3 ends[] = {second->rod.from, second->rod.to};
         uint32_t count = is_zero(minus(ends[0], ends[1])) ? 1 : 2;
         for (uint32_t i = 0; i < count; i++) {
             vec3 surface = along(ends[i], result->normal, -second->rod.radius);
-            patch_add(result, surface, surface.y - level, i, range.margin);
+            patch_add(result, surface, dot(surface, normal) - level, i, range.margin);
         }
         return;
     }
     for (uint32_t i = 0; i < second->hull.vertex_count; i++) {
         vec3 vertex = second->hull.vertices[i];
-        patch_add(result, vertex, vertex.y - level, i, range.margin);
+        patch_add(result, vertex, dot(vertex, normal) - level, i, range.margin);
     }
+}
+
+// Two common cases need no search: a shape well within the outline of one face, as on a floor, and a ball whose centre
+// is outside. Returns false for any other.
+static bool collide_box_directly(vec3 half, const shape *second, const placement *place, const solid *placed,
+                                 contact_range range, patch *result)
+{
+    vec3 centre = placement_apply(place, second->centroid);
+    vec3 out = minus(centre, highest(negated(half), lowest(centre, half)));
+    float distance = length(out);
+    vec3 room = minus(half, absolute(place->origin));
+    float radius = second->outer_radius;
+    bool is_over_face = (room.x > radius) + (room.y > radius) + (room.z > radius) == 2;
+    if (distance <= range.tolerance || !(is_over_face || second->kind == SHAPE_SPHERE)) {
+        return false;
+    }
+    vec3 normal = {out.x / distance, out.y / distance, out.z / distance};
+    collide_plane(normal, dot(absolute(normal), half), placed, range, result);
+    return true;
 }
 
 static void collide_convex(const shape *first, const solid *second, contact_range range, patch *result)
@@ -122,7 +141,9 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
         range = contact_range_of(margin, lesser(first->inner_radius, second->inner_radius));
         frame.place.origin = is_swapped ? negated(offset) : (vec3){0};
         solid_place(&placed, second, &relative);
-        collide_convex(first, &placed, range, &found);
+        if (first->kind != SHAPE_BOX || !collide_box_directly(first->half, second, &relative, &placed, range, &found)) {
+            collide_convex(first, &placed, range, &found);
+        }
         return patch_finish(&found, &frame, range, manifolds);
     }
 
@@ -132,7 +153,7 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
         return collide_mesh(first->mesh, second, &relative, &frame, range, manifolds);
     }
     solid_place(&placed, second, &(placement){.axes = relative.axes});
-    collide_plane(-relative.origin.y, &placed, range, &found);
+    collide_plane((vec3){0, 1, 0}, -relative.origin.y, &placed, range, &found);
     return patch_finish(&found, &frame, range, manifolds);
 }
 
