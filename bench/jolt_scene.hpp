@@ -60,8 +60,10 @@ class jolt_scene
     explicit jolt_scene(const std::vector<body> &bodies)
     {
         system.Init(4096, 0, 65536, 32768, layers, layers, layers);
-        add({new JPH::BoxShape({floor_width / 2, 0.5F, floor_width / 2}), JPH::RVec3(0, -0.5F, 0),
-             JPH::Quat::sIdentity(), JPH::EMotionType::Static, fixed});
+        JPH::BodyCreationSettings ground(new JPH::BoxShape({floor_width / 2, 0.5F, floor_width / 2}),
+                                         JPH::RVec3(0, -0.5F, 0), JPH::Quat::sIdentity(), JPH::EMotionType::Static,
+                                         fixed);
+        add(ground);
         JPH::Array<JPH::Vec3> points;
         for (world_vec3 point : hull_points) {
             points.push_back(vector_of(point));
@@ -112,7 +114,7 @@ class jolt_scene
         return {v.x, v.y, v.z};
     }
 
-    JPH::BodyID add(JPH::BodyCreationSettings settings)
+    JPH::BodyID add(JPH::BodyCreationSettings &settings)
     {
         settings.mFriction = friction;
         settings.mAllowSleeping = false;

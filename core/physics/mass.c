@@ -23,7 +23,7 @@ static basis inertia_of_point(vec3 r)
 
 static vec3 free_axes(uint32_t locks)
 {
-    return (vec3){(locks & 1) == 0, (locks & 2) == 0, (locks & 4) == 0};
+    return (vec3){(float)((locks & 1) == 0), (float)((locks & 2) == 0), (float)((locks & 4) == 0)};
 }
 
 static basis kept_to(const basis *m, vec3 axes)
