@@ -1,6 +1,6 @@
 // The state, calls into it, and their budgets.
 //
-// Only instructions and explicit charges spend a budget. Allocations do not: whether one happens depends on interning,
+// Instructions and explicit charges spend a budget. Most allocations cannot: whether one happens depends on interning,
 // on the seed of Lua's hashes and on callers' caches.
 
 #include <stdlib.h>
@@ -12,6 +12,9 @@
 // Instructions are paid for in advance, this many at a time.
 enum { COUNT_STEP = 64 };
 
+// Only a script makes a closure this large, in one instruction. It has as many words on any machine.
+enum { LARGE_CLOSURE_WORDS = 32 };
+
 const struct sandbox_private_keys sandbox_key = {0};
 
 static void *allocate(void *context, void *memory, size_t old_size, size_t size)
@@ -22,6 +25,9 @@ static void *allocate(void *context, void *memory, size_t old_size, size_t size)
         return NULL;
     }
     self->memory_bytes = total;
+    if (memory == NULL && old_size == LUA_TFUNCTION && size >= LARGE_CLOSURE_WORDS * sizeof(void *)) {
+        self->budget.left -= (int64_t)(size / sizeof(void *));
+    }
     if (size == 0) {
         free(memory);
         return NULL;

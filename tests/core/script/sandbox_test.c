@@ -210,3 +210,15 @@ Test(sandbox, a_fault_has_the_whole_path_and_a_traceback)
     expect_within(fault->traceback, "show.lua:4: in the function at line 3");
     sandbox_destroy(box);
 }
+
+Test(sandbox, large_closures_spend_the_budget_before_the_memory)
+{
+    char names[1024] = "v";
+    for (int i = 0; i < 190; i++) {
+        snprintf(names + strlen(names), sizeof names - strlen(names), ",v%d", i);
+    }
+    char body[2200];
+    snprintf(body, sizeof body, "local %s local t = {} for i = 1, 1e9 do t[i] = function() return %s end end", names,
+             names);
+    expect_within(outcome_of(body), "spent its budget");
+}
