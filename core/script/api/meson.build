@@ -17,3 +17,5 @@ library_sources += files(
   'view.c',
   'world.c',
 )
+
+install_data('world.lua', install_dir: get_option('datadir') / 'worldd/lua')

@@ -14,8 +14,14 @@ typedef struct open_table {
     bool is_list;
 } open_table;
 
+typedef struct scratch {
+    world_writer writer;
+    uint64_t uses;
+} scratch;
+
 typedef struct encoder {
     world_writer *writer;
+    uint64_t use; // of the scratch writer
     entity_form form;
     size_t depth;
     open_table open[API_MAX_DEPTH];
@@ -29,7 +35,7 @@ static int free_scratch(lua_State *L)
 
 void api_furnish_values(lua_State *L)
 {
-    *(world_writer *)lua_newuserdatauv(L, sizeof(world_writer), 0) = (world_writer){0};
+    *(scratch *)lua_newuserdatauv(L, sizeof(scratch), 0) = (scratch){0};
     lua_newtable(L);
     lua_pushcfunction(L, free_scratch);
     lua_setfield(L, -2, "__gc");
@@ -40,10 +46,19 @@ void api_furnish_values(lua_State *L)
 world_writer *api_scratch(lua_State *L)
 {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &scratch_key);
-    world_writer *writer = lua_touserdata(L, -1);
+    scratch *self = lua_touserdata(L, -1);
     lua_pop(L, 1);
-    world_writer_clear(writer);
-    return writer;
+    self->uses++;
+    world_writer_clear(&self->writer);
+    return &self->writer;
+}
+
+// Follows whatever may have run a script's metamethod.
+static void check_undisturbed(lua_State *L, const encoder *self)
+{
+    if (((const scratch *)self->writer)->uses != self->use) {
+        luaL_error(L, "a table's __index or __pairs cannot use the world while that table is being stored");
+    }
 }
 
 const char *api_check_text(lua_State *L, int index)
@@ -118,6 +133,7 @@ static void open_container(lua_State *L, encoder *self, const char *key)
     }
     luaL_checkstack(L, LUA_MINSTACK, "a value is nested too deeply");
     lua_Integer count = sandbox_keys(L, lua_gettop(L));
+    check_undisturbed(L, self);
 
     // An empty table could be either. Whatever the engine reads takes an object there, except for tags.
     bool is_list = count > 0 ? keys_count_up(L, count) : key != NULL && text_equal(key, "tags");
@@ -173,13 +189,15 @@ static void write_next(lua_State *L, encoder *self)
         lua_rawseti(L, keys, current->done);
     }
     lua_gettable(L, keys - 1);
+    check_undisturbed(L, self);
     sandbox_charge(L, API_ITEM_COST);
     write_one(L, self, key);
 }
 
 static world_value encode(lua_State *L, int index, entity_form form)
 {
-    encoder self = {api_scratch(L), form};
+    encoder self = {api_scratch(L), .form = form};
+    self.use = ((const scratch *)self.writer)->uses;
     lua_pushvalue(L, index);
     write_one(L, &self, NULL);
     while (self.depth > 0 && self.writer->buffer.size <= API_MAX_VALUE_BYTES) {
@@ -190,8 +208,8 @@ static world_value encode(lua_State *L, int index, entity_form form)
         }
         if (current->is_list) {
             world_write_end(self.writer);
-        } else {
-            world_write_end_sorted(self.writer);
+        } else if (world_write_end_sorted(self.writer) != NULL) {
+            luaL_error(L, "a table's __pairs gave one key twice");
         }
         self.depth--;
         lua_pop(L, 2);

@@ -196,7 +196,7 @@ static bool keeps_shape(lua_State *L, const api_splice *splice, lua_Integer inde
         return lua_type(L, KEY) != LUA_TNUMBER;
     }
     lua_Integer count = (lua_Integer)world_value_count(splice->container);
-    return splice->item.bytes != NULL ? index >= 1 && index <= count + 1 : index >= count;
+    return splice->item.bytes != NULL ? index >= 1 && index <= count + 1 : index < 1 || index >= count;
 }
 
 static world_value with_assignment(lua_State *L, const view *place, api_splice *splice)
@@ -210,7 +210,7 @@ static world_value with_assignment(lua_State *L, const view *place, api_splice *
     } else {
         api_push_value(L, splice->container);
         lua_pushvalue(L, KEY);
-        lua_pushvalue(L, VALUE);
+        api_push_value(L, splice->item);
         lua_rawset(L, -3);
         world_value fresh = api_check_kept_value(L, -1);
         writer = api_scratch(L);
