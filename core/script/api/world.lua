@@ -444,3 +444,102 @@ function world.log.warning(...) end
 
 ---@param ... any
 function world.log.error(...) end
+
+-- Scripts
+
+---What a hook is handed. The module's own members can be reached through it too.
+---@class Self
+---@field entity Entity Nil on the world.
+---@field params table<string, any>
+---@field state table<string, any>
+---@field needs table<string, Self|Entity|true>
+---@field enabled boolean
+---@field [string] any
+local Self = {}
+
+---@alias Callback string|fun(self: Self, ...: any) A function of the module, or its name.
+
+---@param seconds number
+---@param callback Callback
+---@param argument? any
+---@return integer timer
+function Self:after(seconds, callback, argument) end
+
+---@param seconds number
+---@param callback Callback
+---@param argument? any
+---@return integer timer
+function Self:every(seconds, callback, argument) end
+
+---@param timer integer?
+---@return boolean
+function Self:cancel(timer) end
+
+---The callback gets self, the event's data, its name, and the argument.
+---@param pattern string
+---@param callback Callback
+---@param argument? any
+---@return integer subscription
+function Self:subscribe(pattern, callback, argument) end
+
+---@param subscription integer?
+---@return boolean
+function Self:unsubscribe(subscription) end
+
+function Self:detach() end
+
+---@class Need
+---@field component? string
+---@field script? string
+---@field behaviour? string
+---@field service? string
+---@field entity? string
+---@field optional? boolean
+
+---@class Command
+---@field description? string
+---@field params? table<string, any> By their defaults.
+---@field role? "admin"|"player"|"spectator"
+---@field writes? boolean
+---@field run fun(self: Self, params: table, player: string?): any, string? Return nil and a message to refuse.
+
+---What a script returns. Write `---@type Module` above the table.
+---@class Module
+---@field description? string
+---@field params? table<string, any> By their defaults.
+---@field state? table<string, any> By their defaults.
+---@field needs? table<string, Need>
+---@field events? table<string, fun(self: Self, data: any, name: string)>
+---@field commands? table<string, Command>
+---@field attach? fun(self: Self)
+---@field start? fun(self: Self)
+---@field pre_update? fun(self: Self, dt: number)
+---@field update? fun(self: Self, dt: number)
+---@field post_update? fun(self: Self, dt: number)
+---@field frame? fun(self: Self, dt: number)
+---@field detach? fun(self: Self)
+---@field [string] any
+
+---@param name string
+---@return Self?
+function Entity:script(name) end
+
+---@param name string
+---@param params? table
+---@return Self?
+function Entity:attach(name, params) end
+
+---@param name string
+---@return Self?
+function world.script(name) end
+
+---@param name string
+---@param params? table
+---@return Self?
+function world.attach(name, params) end
+
+---Declares a field whose default alone would not tell its type.
+---@param type string|table
+---@param default? any
+---@return any
+function world.field(type, default) end

@@ -2,3 +2,4 @@ test_sources += files(
   'sandbox_library_test.c',
   'sandbox_test.c',
 )
+test_sources += files('api_test.c')
