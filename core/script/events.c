@@ -21,7 +21,7 @@ static int push_event(lua_State *L, void *context)
     const delivery *self = context;
     lua_rawgeti(L, LUA_REGISTRYINDEX, self->function);
     lua_pushvalue(L, 1);
-    api_push_value(L, self->event->data);
+    api_push_event_data(L, self->event);
     lua_pushstring(L, self->event->name);
     return 3;
 }
@@ -95,7 +95,7 @@ static int push_callback(lua_State *L, void *context)
     int function = lua_gettop(L);
     lua_pushvalue(L, 1);
     if (!world_value_boolean(world_value_at(stored, CALL_IS_TIMER))) {
-        api_push_value(L, self->event->data);
+        api_push_event_data(L, self->event);
         lua_pushstring(L, self->event->name);
     }
     api_push_value(L, world_value_at(stored, CALL_ARGUMENT));

@@ -39,7 +39,7 @@ static world_instance prepare_callback(lua_State *L, bool is_timer, world_writer
     lua_settop(L, 4);
     const script_instance *self = self_check(L, 1);
     const char *function = check_function(L, self->script, 3);
-    world_value argument = api_check_value(L, 4);
+    world_value argument = api_check_kept_value(L, 4);
     sandbox_charge(L, ROW_COST_INSTRUCTIONS);
     script_events_write_call(stored, function, argument, is_timer);
     return self->row;

@@ -5,3 +5,6 @@ test_sources += files('log_test.c', 'plugin_test.c')
 test_sources += files('convert_test.c')
 test_sources += files('gltf_test.c')
 test_sources += files('variants_test.c')
+if lua.found()
+  test_sources += files('lua_examples_test.c')
+endif

@@ -105,7 +105,6 @@ void api_push_event_data(lua_State *L, const world_event *event)
         {"entity:reparented", "previous", api_make_member_entity},
         {"trigger:*", "zone", api_make_member_entity},
         {"character:*", "ground", api_make_member_entity},
-        {"joint:*", "other", api_make_member_entity},
         {"physics:contact", "a", api_make_member_entity},
         {"physics:contact", "b", api_make_member_entity},
         {"physics:contact", "point", api_make_member_vector},

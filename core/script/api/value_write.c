@@ -228,7 +228,7 @@ void api_write_value(lua_State *L, int index, world_writer *writer, const char *
 world_value api_keep(lua_State *L, world_value value)
 {
     size_t size = world_value_size(value);
-    if (size == 0) {
+    if (value.bytes == NULL) {
         lua_pushnil(L);
         return value;
     }

@@ -69,11 +69,11 @@ static int find(lua_State *L)
         api_push_entity(L, world_exists(w, entity) ? entity : 0);
         return 1;
     }
-    world_entity entity = world_lookup(w, api_check_text(L, 1));
-    if (entity == 0) {
-        // A miss has looked through every key for one to suggest.
-        sandbox_charge(L, world_entity_count(w));
-        api_done(L, w->error.reason == WORLD_NOT_FOUND);
+    // world_lookup alone would meet a miss by reading every key, for one to suggest.
+    const char *text = api_check_text(L, 1);
+    world_entity entity = entity_with_key(&w->store, text);
+    if (entity == 0 && text[0] != 0 && world_find(w, &(world_filter){.name = text}, &entity, 1) > 0) {
+        entity = api_check_entity(L, 1);
     }
     api_push_entity(L, entity);
     return 1;
@@ -173,7 +173,8 @@ int api_random(lua_State *L)
     lua_Integer high = luaL_checkinteger(L, count);
     luaL_argcheck(L, low <= high, count, "interval is empty");
     uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + (span != 0 ? world_random_below(w, span) : world_random_bits(w))));
+    uint64_t drawn = (uint64_t)low + (span != 0 ? world_random_below(w, span) : world_random_bits(w));
+    lua_pushinteger(L, (lua_Integer)drawn);
     return 1;
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <world/level_file.h>
 
-#include "script/api/api.h"
+#include "script/program.h"
 #include "support.h"
 
 static struct {
@@ -16,6 +16,12 @@ static const char *find_source(void *context, const char *name, const char **pat
 {
     *path = "test.lua";
     return world_buffer_text(&fixture.source);
+}
+
+static void furnish(lua_State *L)
+{
+    api_furnish(L);
+    script_methods_furnish(L);
 }
 
 static void set_up(void)
@@ -40,7 +46,7 @@ TestSuite(lua_api, .init = set_up, .fini = tear_down);
 static const char *attempt(const char *code)
 {
     sandbox_destroy(fixture.box);
-    fixture.box = sandbox_create(&(sandbox_def){api_furnish, find_source, &fixture});
+    fixture.box = sandbox_create(&(sandbox_def){furnish, find_source, &fixture});
     fixture.source.size = 0;
     world_buffer_print(&fixture.source,
                        "local function near(a, ...) return a:distance(vec3(...)) < 1e-3 end\n"
@@ -110,7 +116,7 @@ Test(lua_api, bad_input_names_the_line_and_the_cause_and_changes_nothing)
         {"t.x = 0 / 0", "finite numbers, not NaN"},
         {"t.x = 1 << 60", "integers within 2^53"},
         {"t.x = '\\xff'", "UTF-8"},
-        {"t.x = {['a\\0'] = 1}", "UTF-8"},
+        {"t.x = {['\\xc3'] = 1}", "UTF-8"},
         {"t.x = {print}", "a function is not plain data"},
         {"t[1.5] = 1", "a key must be"},
         {"local c = {} c.c = c t.x = c", "contains itself"},
@@ -167,7 +173,8 @@ Test(lua_api, entities_have_a_place_a_family_and_components)
         "c:set_world_position(5, 6, 7) assert(near(e:to_world(c:position()), 5, 6, 7))\n"
         "assert(near(e:to_local(5, 6, 7), c:position()))\n"
         "c:look_at(8, 10, 7) assert(near(c:world_rotation() * vec3(0, 0, -5), 3, 4, 0))\n"
-        "assert(c:parent() == e and e:children()[1] == c and c:key() == nil and c:name() == 'c')\n"
+        "assert(world.find('c') == c and c:parent() == e and e:children()[1] == c and c:key() == nil and c:name() == "
+        "'c')\n"
         "c:set_parent(nil) assert(near(c:position(), 5, 6, 7) and #e:children() == 0)\n"
         "c:add_tag('b') c:add_tag('a') assert(table.concat(c:tags()) == 'ab' and world.query{tag = 'a'}[1] == c)\n"
         "assert(not c:has('bag') and c:get('bag') == nil) c:add('bag', {hp = 3, friend = e})\n"
@@ -257,7 +264,9 @@ Test(lua_api, the_definitions_file_names_all_of_the_api_and_no_more)
         char name[80];
         char wanted[90];
         bool is_function = strncmp(line, "\nfunction ", 10) == 0;
-        if (is_function || strncmp(line, "\nworld.", 7) == 0) {
+        if (sscanf(line, "\nfunction Self:%79[^(]", name) == 1) {
+            cr_assert(script_methods_find(name) != NULL, "self has no %s", name);
+        } else if (is_function || strncmp(line, "\nworld.", 7) == 0) {
             cr_assert(sscanf(line + (is_function ? 10 : 1), "%79[^( ]", name) == 1);
             snprintf(wanted, sizeof wanted, "\n%s\n", name);
             char *found = strstr((char *)names.bytes, wanted);
