@@ -16,9 +16,12 @@ world_vec3 api_check_vec3(lua_State *L, int index)
     return vector;
 }
 
-static float check_float(lua_State *L, int index)
+static inline float check_float(lua_State *L, int index)
 {
-    return (float)luaL_checknumber(L, index);
+    // One call into Lua where luaL_checknumber makes two, which shows in set_position.
+    int is_number;
+    lua_Number number = lua_tonumberx(L, index, &is_number);
+    return (float)(is_number ? number : luaL_checknumber(L, index));
 }
 
 world_vec3 api_check_vec3_arguments(lua_State *L, int index)
