@@ -21,3 +21,8 @@ bool script_where(const world *w, const char **path, int *line)
 {
     return false;
 }
+
+struct lua_State *script_lua_state(const world *w)
+{
+    return NULL;
+}

@@ -30,6 +30,12 @@ bool script_where(const world *w, const char **path, int *line)
     return program != NULL && sandbox_where(program->lua, path, line);
 }
 
+lua_State *script_lua_state(const world *w)
+{
+    const script_program *program = scripts_of(w)->program;
+    return program != NULL ? program->lua : NULL;
+}
+
 // Taking up a program
 
 static bool check_names(world *w, const script_program *old, const script_program *fresh)

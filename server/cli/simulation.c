@@ -20,6 +20,7 @@ const cli_option simulation_options[] = {
      .value = "LIST",
      .description = "Log only these of the world's scopes, such as level,game:*."},
     {.name = "portable", .description = "Leave the CPU's vector extensions unused. The results are the same."},
+    {.name = "rebuild-scripts", .description = "Make the Lua state afresh at every tick. The results are the same."},
     {0},
 };
 
@@ -50,6 +51,7 @@ world *simulation_create(const cli_call *call, const world_settings *settings, w
 {
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
+    chosen.rebuild_scripts = cli_given(call, "rebuild-scripts");
     world *w = world_create(&chosen, error);
     if (w == NULL) {
         return NULL;

@@ -17,7 +17,7 @@ extern const cli_option simulation_start_options[];
 bool simulation_read_settings(const cli_call *call, world_settings *settings, world_error *error);
 
 // An empty world with the call's plug-ins, which logs to standard error. Of `settings`, which may be a recording's,
-// the call decides `portable`.
+// the call decides `portable` and `rebuild_scripts`.
 world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error);
 
 // Both of the above, and then loads `level` unless that is NULL. The caller destroys the world.

@@ -82,7 +82,8 @@ host *host_create(const struct sockaddr_storage *address, world_error *error)
 bool host_serve(host *daemon, room_contents *contents, const host_options *options, world_error *error)
 {
     room *place = &daemon->room;
-    room_def def = {options->paused, options->sync_always, options->level_folder, shut_down, on_room_closed, daemon};
+    room_def def = {options->paused, options->sync_always, options->watch, options->level_folder,
+                    shut_down,       on_room_closed,       daemon};
     daemon->folder = options->folder;
     uv_update_time(&daemon->loop);
     if (!room_open(place, &daemon->loop, contents, &def, error)) {

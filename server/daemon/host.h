@@ -14,6 +14,7 @@ host *host_create(const struct sockaddr_storage *address, world_error *error);
 typedef struct host_options {
     bool paused;
     bool sync_always;
+    bool watch;
     const char *level_folder; // NULL if no level file is served
     data_folder *folder;      // closed as soon as the recording is, so that a successor need not wait for slow clients
 } host_options;

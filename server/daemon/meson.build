@@ -13,4 +13,5 @@ server_sources += files(
   'serve.c',
   'session.c',
   'waker.c',
+  'watcher.c',
 )

@@ -31,9 +31,15 @@ static void look_for_loads(room *place)
     }
 }
 
-static void step(room *place)
+static void deliver_files(room *place)
 {
     loader_deliver(&place->loader);
+    watcher_deliver(&place->watcher);
+}
+
+static void step(room *place)
+{
+    deliver_files(place);
     if (is_recordable(place) && world_step(place->world)) {
         note_step(place);
     }
@@ -157,7 +163,7 @@ void room_settle(room *place)
         queue_drain(&place->queue);
     }
     if (!keeps_time(place) && place->phase == ROOM_OPEN) {
-        loader_deliver(&place->loader);
+        deliver_files(place);
     }
     look_for_loads(place);
     ledger_commit(&place->ledger);
@@ -227,6 +233,7 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .queue = {.room = place, .sessions = contents->sessions},
         .audience.world = contents->world,
         .loader = {contents->world, loop, def->level_folder, on_files_read, place},
+        .watcher = {contents->world, def->level_folder, on_files_read, place},
         .paused = def->paused,
         .waker = {.ring = on_waking, .context = place},
     };
@@ -237,6 +244,9 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
     ledger_open(&place->ledger, loop,
                 &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place});
     *contents = (room_contents){0};
+    if (def->watch) {
+        watcher_start(&place->watcher, loop);
+    }
     restart_clock(place);
     look_for_loads(place);
     return true;
@@ -246,6 +256,7 @@ void room_close(room *place)
 {
     if (place->phase == ROOM_OPEN) {
         place->phase = ROOM_CLOSING;
+        watcher_stop(&place->watcher);
         ledger_withhold(&place->ledger);
         waker_set(&place->waker, SOON);
     }
@@ -266,6 +277,7 @@ void room_free(room *place)
     audience_free(&place->audience);
     ledger_free(&place->ledger);
     loader_free(&place->loader);
+    watcher_free(&place->watcher);
     queue_free(&place->queue);
     free(place->recording_path);
     world_destroy(place->world);

@@ -9,6 +9,7 @@
 #include "server/daemon/pace.h"
 #include "server/daemon/queue.h"
 #include "server/daemon/waker.h"
+#include "server/daemon/watcher.h"
 
 // A world with its recording, ready to be hosted.
 typedef struct room_contents {
@@ -22,6 +23,7 @@ typedef struct room_contents {
 typedef struct room_def {
     bool paused;
     bool sync_always;
+    bool watch;                            // the scripts' files
     const char *level_folder;              // which outlives the room; NULL if no level file is served
     void (*wants_shutdown)(void *context); // a client has asked, or the recording has failed
     void (*closed)(void *context);         // the recording is complete, and callers get nothing but refusals
@@ -48,6 +50,7 @@ typedef struct room {
     ledger ledger;
     audience audience;
     loader loader;
+    watcher watcher;
 
     bool paused;
     pace pace;

@@ -22,6 +22,7 @@ static const cli_option serve_options[] = {
      .description = "Continue the latest recording, or FILE. If there is no latest, start LEVEL."},
     {.name = "no-record", .description = "Record nothing, and leave the data folder alone."},
     {.name = "paused", .description = "Start with the clock stopped."},
+    {.name = "watch", .description = "Reload the level's scripts when their files change."},
     {.name = "fsync",
      .value = "second|always",
      .initial = "second",
@@ -52,6 +53,11 @@ static bool read_options(const cli_call *given, host_options *options, world_err
     }
     options->sync_always = sync_mode == 1;
     options->paused = cli_given(given, "paused");
+    options->watch = cli_given(given, "watch");
+    if (options->watch && given->arguments[0] == NULL) {
+        world_error_set(error, WORLD_INVALID, "needs a LEVEL, in whose folder the scripts are");
+        return cli_blame(given, "watch", error);
+    }
     if (cli_given(given, "no-record") && cli_given(given, "resume")) {
         world_error_set(error, WORLD_INVALID, "goes on recording, so it cannot be used with --no-record");
         return cli_blame(given, "resume", error);

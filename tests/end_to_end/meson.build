@@ -7,4 +7,5 @@ test_sources += files('gltf_test.c')
 test_sources += files('variants_test.c')
 if lua.found()
   test_sources += files('lua_examples_test.c')
+  test_sources += files('scripts_test.c')
 endif

@@ -1,0 +1,37 @@
+// `serve --watch`: reloads the scripts when their files differ from what the world runs.
+//
+// It reads the files by name a few times a second, off the loop. That is cheap, and unlike the system's notifications
+// it works for editors that save by renaming, and in folders mounted into a container.
+
+#ifndef SERVER_WATCHER_H
+#define SERVER_WATCHER_H
+
+#include <uv.h>
+
+#include "protocol/prepare.h"
+
+// Set the first four, and zero the rest.
+typedef struct watcher {
+    world *world;
+    const char *folder;
+    void (*ready)(void *context); // there is something to deliver
+    void *context;
+
+    uv_timer_t timer;
+    uv_work_t work;
+    preparation job;
+    enum { WATCHER_OFF, WATCHER_WAITING, WATCHER_READING, WATCHER_READY } phase;
+    uint64_t paths;       // a digest of those being read
+    uint64_t seen, tried; // digests of what was read last, and of what was last acted on
+} watcher;
+
+void watcher_start(watcher *self, uv_loop_t *loop);
+
+// Gives the world a reload as an input, if one is due.
+void watcher_deliver(watcher *self);
+
+// These do nothing to one that was never started. It is freed once the loop has ended.
+void watcher_stop(watcher *self);
+void watcher_free(watcher *self);
+
+#endif

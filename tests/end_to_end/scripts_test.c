@@ -1,0 +1,94 @@
+// Scripts as files: what `run`, `serve`, `convert` and `replay` do about them.
+
+#include <criterion/criterion.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/end_to_end/client.h"
+
+static const char *script_that_says(const char *word)
+{
+    return scratch_text("return { state = { n = 0 }, update = function(self) self.state.n = self.state.n + 1 end,\r\n"
+                        "  commands = { say = { run = function() return { word = '%s' } end } } }\r\n",
+                        word);
+}
+
+static void write_game(void)
+{
+    scratch_folder("game");
+    scratch_write("game/level.json",
+                  quoted("{'scripts':{'s':'s.lua'},'entities':[{'key':'a','components':{'script':{'name':'s'}}}]}"));
+    scratch_write("game/s.lua", scratch_text("\xef\xbb\xbf%s", script_that_says("one")));
+}
+
+static const char *said(client *peer)
+{
+    client_call(peer, "step", NULL);
+    return text_at(client_call(peer, "say", NULL), "word");
+}
+
+static void stop_and_replay_without_files(const served *daemon)
+{
+    cr_assert_eq(process_stop(&daemon->process, SIGINT).status, 0);
+    cr_assert_eq(remove(scratch_path("game/s.lua")), 0);
+    process_result replayed = WORLDD("replay", "worldd-data/main/000001.replay");
+    cr_assert_eq(replayed.status, 0, "%s", replayed.err);
+}
+
+Test(script_files, reload_reads_the_files_again_and_the_session_replays)
+{
+    write_game();
+    served daemon = SERVE("game/level.json", "--paused");
+    client *peer = client_connect(&daemon);
+    cr_assert_str_eq(said(peer), "one");
+    scratch_write("game/s.lua", "return {\n\n = }");
+    assert_contains(text_at(client_ask(peer, "reload", NULL), "error.message"), "s.lua:3:");
+    cr_assert_str_eq(said(peer), "one");
+    scratch_write("game/s.lua", script_that_says("two"));
+    cr_assert_str_eq(json_of(member_at(client_call(peer, "reload", NULL), "changed")), "[\"s\"]");
+    cr_assert_str_eq(said(peer), "two");
+    cr_assert_eq(integer_at(client_call(peer, "get", "{'entity':'a'}"), "components.script.state.n"), 3);
+    stop_and_replay_without_files(&daemon);
+}
+
+Test(script_files, watch_follows_a_file_that_is_broken_and_then_renamed_into_place)
+{
+    write_game();
+    served daemon = SERVE("game/level.json", "--watch");
+    client *peer = client_connect(&daemon);
+    scratch_write("game/s.lua", "return {\n = }");
+    process_await_err(&daemon.process, "s.lua:2:");
+    cr_assert_str_eq(text_at(client_call(peer, "say", NULL), "word"), "one");
+    cr_assert_eq(rename(scratch_write("game/s.lua~", script_that_says("two")), scratch_path("game/s.lua")), 0);
+    process_await_err(&daemon.process, "reloaded");
+    cr_assert_str_eq(text_at(client_call(peer, "say", NULL), "word"), "two");
+    stop_and_replay_without_files(&daemon);
+}
+
+Test(script_files, a_converted_level_needs_no_file_and_keeps_its_hashes)
+{
+    write_game();
+    const char *expected = WORLDD("run", "game/level.json", "--ticks", "5").out;
+    assert_contains(expected, "\"tick\":5");
+    cr_assert_str_eq(WORLDD("run", "game/level.json", "--ticks", "5", "--rebuild-scripts").out, expected);
+    const char *const names[] = {"copy.json", "copy.rig"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        process_result converted = WORLDD("convert", "game/level.json", names[i]);
+        cr_assert_eq(converted.status, 0, "%s", converted.err);
+        cr_assert_str_eq(WORLDD("run", names[i], "--ticks", "5").out, expected, "%s", names[i]);
+    }
+}
+
+Test(script_files, a_file_that_cannot_be_a_script_refuses_the_level)
+{
+    write_game();
+    scratch_write("game/s.lua", "return {}\n-- caf\xe9");
+    assert_contains(WORLDD("run", "game/level.json", "--ticks", "1").err, "s.lua: line 2, column 7: is not UTF-8");
+    remove(scratch_path("game/s.lua"));
+    assert_contains(WORLDD("run", "game/level.json", "--ticks", "1").err, "scripts.s");
+    scratch_write("outside.lua", "return {}");
+    scratch_write("game/level.json", quoted("{'scripts':{'s':'../outside.lua'}}"));
+    cr_assert_neq(WORLDD("run", "game/level.json", "--ticks", "1").status, 0);
+    assert_contains(WORLDD("serve", "--watch").err, "LEVEL");
+}
