@@ -11,6 +11,7 @@ static inline void renew_budget(script_program *program)
     if (program->occasion != w->occasions ||
         (!w->stepping && program->depth == 0 && w->log.commands == 0 && !w->log.after_tick)) {
         program->occasion = w->occasions;
+        program->has_skipped = false;
         sandbox_begin_tick(program->sandbox);
     }
 }
@@ -19,7 +20,6 @@ static inline void renew_budget(script_program *program)
 static inline void enter(script_program *program, script_instance instance, world_entity entity)
 {
     lua_State *L = program->lua;
-    renew_budget(program);
     INVARIANT(program->depth < SCRIPT_MAX_DEPTH);
     const script_frame *frame = &program->frames[program->depth++];
     *frame->instance = instance;
@@ -86,6 +86,24 @@ __attribute__((noinline)) static void report(script_instance instance, world_ent
     free(message);
 }
 
+__attribute__((noinline)) static bool skip(script_instance instance)
+{
+    static const sandbox_fault spent = {"scripts have spent the tick's budget, so its remaining calls are skipped", ""};
+    script_program *program = instance.script->program;
+    if (!program->has_skipped) {
+        program->has_skipped = true;
+        report(instance, instance.row.id != 0 ? behaviour_entity(instance.row) : 0, &spent, STAYS);
+    }
+    return world_fail(program->api.world, WORLD_LIMIT, "%s", spent.message);
+}
+
+// Those that come after the budget has gone are not to blame for it, so they only miss their turn.
+static inline bool may_call(script_instance instance)
+{
+    renew_budget(instance.script->program);
+    return !sandbox_tick_is_spent(instance.script->program->sandbox) || skip(instance);
+}
+
 // Hooks
 
 static inline void run_hook(world *w, const world_self *self, script_hook hook)
@@ -94,6 +112,12 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
     script_program *program = instance.script->program;
     lua_State *L = program->lua;
     bool takes_time = hook >= SCRIPT_PRE_UPDATE && hook <= SCRIPT_FRAME;
+    if (!may_call(instance)) {
+        if (hook == SCRIPT_START && world_is_enabled(w, instance.row)) {
+            behaviour_set_status(instance.row, BEHAVIOUR_NEW);
+        }
+        return;
+    }
     make_room(program);
     lua_rawgeti(L, LUA_REGISTRYINDEX, instance.script->hooks[hook]);
     enter(program, instance, self->entity);
@@ -145,6 +169,9 @@ bool calls_run(const script_call *call)
 {
     script_program *program = call->instance.script->program;
     world_entity entity = call->instance.row.id != 0 ? behaviour_entity(call->instance.row) : 0;
+    if (!may_call(call->instance)) {
+        return false;
+    }
     script_call copy = *call;
     make_room(program);
     lua_pushcfunction(program->lua, push_and_call);

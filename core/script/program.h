@@ -84,6 +84,7 @@ typedef struct script_program {
     size_t depth;
     int entity_key;
     uint64_t occasion;      // that the shared budget is for
+    bool has_skipped;       // a call, since that budget is spent
     uint64_t last_reported; // the digest of a fault that will come again, since it could disable nothing
 } script_program;
 

@@ -156,6 +156,11 @@ void sandbox_begin_tick(sandbox *self)
     }
 }
 
+bool sandbox_tick_is_spent(const sandbox *self)
+{
+    return self->call_depth == 0 && self->tick_left < COUNT_STEP;
+}
+
 static const sandbox_fault *take_fault(sandbox *self, int status)
 {
     // Lua calls no message handler for these.

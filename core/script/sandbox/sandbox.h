@@ -53,6 +53,9 @@ const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_
 // between ticks needs this first too.
 void sandbox_begin_tick(sandbox *self);
 
+// Whether too little is left of it for a call to begin.
+bool sandbox_tick_is_spent(const sandbox *self);
+
 // For C functions whose work grows with their input: spends as much as that many instructions, or raises an error.
 void sandbox_charge(lua_State *L, size_t instructions);
 

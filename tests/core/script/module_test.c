@@ -236,3 +236,22 @@ Test(script_module, a_described_level_loads_to_the_same_description)
     test_finish(other);
     test_finish(w);
 }
+
+Test(script_module, a_crowd_of_endless_loops_disables_no_other_script)
+{
+    world *w = scripted_world(
+        SCRIPTS("crowd", "return { start = function() while true do end end }", "s",
+                "return { state = { n = 0 }, start = function(self) self.state.n = self.state.n + 1 end }"),
+        ONE_ENTITY);
+    for (int i = 0; i < 30; i++) {
+        world_attach(w, 1, "crowd", (world_value){0});
+    }
+    world_instance healthy = world_get_behaviour(w, 1, "s");
+    world_property count = world_instance_property(w, healthy, "state.n");
+    test_step(w, 1);
+    cr_assert_eq(world_get_number(w, healthy.id, count), 0);
+    test_step(w, 2);
+    cr_assert_eq(world_get_number(w, healthy.id, count), 1);
+    cr_assert(world_is_enabled(w, healthy));
+    test_finish(w);
+}
