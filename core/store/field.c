@@ -168,36 +168,36 @@ element field_element(const world_field *field, const world_datum *datum)
     return stored;
 }
 
-world_datum field_datum(const column *values, size_t slot)
+world_datum field_datum_at(world_type type, const void *stored)
 {
     world_datum datum = {.lanes = {0}};
-    switch (values->type) {
+    switch (type) {
     case WORLD_BOOL:
-        datum.boolean = COLUMN_GET(values, uint8_t, slot) != 0;
+        datum.boolean = *(const uint8_t *)stored != 0;
         break;
     case WORLD_I32:
-        datum.number = COLUMN_GET(values, int32_t, slot);
+        datum.number = *(const int32_t *)stored;
         break;
     case WORLD_U32:
-        datum.number = COLUMN_GET(values, uint32_t, slot);
+        datum.number = *(const uint32_t *)stored;
         break;
     case WORLD_I64:
-        datum.number = (double)COLUMN_GET(values, int64_t, slot);
+        datum.number = (double)*(const int64_t *)stored;
         break;
     case WORLD_U64:
-        datum.number = (double)COLUMN_GET(values, uint64_t, slot);
+        datum.number = (double)*(const uint64_t *)stored;
         break;
     case WORLD_F32:
-        datum.number = COLUMN_GET(values, float, slot);
+        datum.number = *(const float *)stored;
         break;
     case WORLD_STRING:
-        datum.text = column_text(values, slot);
+        datum.text = blob_text(*(blob *const *)stored);
         break;
     case WORLD_VALUE:
-        datum.value = column_value(values, slot);
+        datum.value = blob_value(*(blob *const *)stored);
         break;
     default:
-        memcpy(datum.lanes, column_at(values, slot), values->element_bytes);
+        memcpy(datum.lanes, stored, type_infos[type].size_bytes);
     }
     return datum;
 }

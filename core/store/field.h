@@ -84,7 +84,12 @@ bool fields_read_for(store *self, world_fields fields, world_value object, const
 
 // The caller releases a handle. A free-form value must be canonical.
 element field_element(const world_field *field, const world_datum *datum);
-world_datum field_datum(const column *values, size_t slot);
+world_datum field_datum_at(world_type type, const void *stored);
+
+static inline world_datum field_datum(const column *values, size_t slot)
+{
+    return field_datum_at(values->type, column_at(values, slot));
+}
 
 void schema_write_field(world_schema *schema, size_t slot, size_t field, const world_datum *datum);
 

@@ -10,6 +10,7 @@
 
 #include <world/asset.h>
 #include <world/command.h>
+#include <world/diff.h>
 #include <world/entity.h>
 #include <world/event.h>
 #include <world/input.h>
