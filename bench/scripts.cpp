@@ -36,6 +36,24 @@ lua_State *make_bare()
     return L;
 }
 
+// The same hook in plain Lua, under a count hook, with a method in C that only stores its arguments.
+lua_State *make_least_binding()
+{
+    static volatile lua_Number stored;
+    lua_State *L = luaL_newstate();
+    const char *source = "return function(self) self.entity:set_position(0, self.params.height, 0) end, "
+                         "{ entity = { set_position = ... }, params = { height = 2.5 } }";
+    bench::require(luaL_loadstring(L, source) == LUA_OK, "the binding loaded");
+    lua_pushcfunction(L, [](lua_State *state) {
+        stored = luaL_checknumber(state, 2) + luaL_checknumber(state, 3) + luaL_checknumber(state, 4);
+        return static_cast<int>(stored < 0);
+    });
+    lua_call(L, 1, 2);
+    lua_sethook(
+        L, [](lua_State *, lua_Debug *) {}, LUA_MASKCOUNT, 1'000'000);
+    return L;
+}
+
 void call_bare(lua_State *L)
 {
     for (size_t i = 1; i <= count; i++) {
@@ -67,6 +85,10 @@ void run()
     lua_State *L = make_bare();
     bench::compare("scripts: 10,000 set a position", {"worldd", [&] { world_step(w); }},
                    {"lua_pcall", [&] { call_bare(L); }}, 3, 101, 3);
+    lua_State *least = make_least_binding();
+    bench::compare("scripts: the same, beside the least binding", {"worldd", [&] { world_step(w); }},
+                   {"counted Lua", [&] { call_bare(least); }}, bench::no_target, 101, 3);
+    lua_close(least);
     bench::report("scripts: garbage in 10 such ticks", measure_garbage(w), "bytes", 0.5);
     world_entity first = world_next_entity(w, 0);
     bench::require(world_is_enabled(w, world_get_behaviour(w, first, "lift")) &&

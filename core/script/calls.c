@@ -23,11 +23,17 @@ static inline void enter(script_program *program, script_instance instance, worl
     INVARIANT(program->depth < SCRIPT_MAX_DEPTH);
     const script_frame *frame = &program->frames[program->depth++];
     *frame->instance = instance;
+    if (program->depth == 1) {
+        lua_pushvalue(L, program->outermost + OUTERMOST_KEY);
+        api_push_entity(L, entity);
+        lua_rawset(L, program->outermost + OUTERMOST_MEMBERS);
+        lua_pushvalue(L, program->outermost + OUTERMOST_SELF);
+        return;
+    }
     lua_rawgeti(L, LUA_REGISTRYINDEX, frame->members);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, program->entity_key);
     api_push_entity(L, entity);
-    lua_rawset(L, -3);
-    lua_settop(L, -2);
+    lua_setfield(L, -2, "entity");
+    lua_pop(L, 1);
     lua_rawgeti(L, LUA_REGISTRYINDEX, frame->self);
 }
 
@@ -122,7 +128,8 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
     lua_rawgeti(L, LUA_REGISTRYINDEX, instance.script->hooks[hook]);
     enter(program, instance, self->entity);
     if (takes_time) {
-        lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt : 1.0 / world_rate(w));
+        lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt
+                                               : 1.0 / COLUMN_GET(&w->globals->columns[GLOBAL_RATE], uint32_t, 0));
     }
     const sandbox_fault *fault = sandbox_call(program->sandbox, 1 + takes_time, 0);
     program->depth--;

@@ -79,9 +79,10 @@ static int make_frames(lua_State *L)
     for (size_t i = 0; i < SCRIPT_MAX_DEPTH; i++) {
         self_make_frame(L, &self->frames[i]);
     }
+    lua_rawgeti(L, LUA_REGISTRYINDEX, self->frames[0].self);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, self->frames[0].members);
     lua_pushliteral(L, "entity");
-    self->entity_key = luaL_ref(L, LUA_REGISTRYINDEX);
-    return 0;
+    return OUTERMOST_COUNT;
 }
 
 script_program *program_create(world *w, const script_sources *sources)
@@ -92,8 +93,9 @@ script_program *program_create(world *w, const script_sources *sources)
         }
     }
     script_program *self = begin(w, sources);
+    self->outermost = lua_gettop(self->lua) + 1;
     lua_pushcfunction(self->lua, make_frames);
-    const sandbox_fault *fault = sandbox_call(self->sandbox, 0, 0);
+    const sandbox_fault *fault = sandbox_call(self->sandbox, 0, OUTERMOST_COUNT);
     INVARIANT(fault == NULL);
     ARRAY_EACH(&self->sources, source) {
         if (!load(self, source, &w->error)) {

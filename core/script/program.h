@@ -68,6 +68,9 @@ typedef struct script_frame {
     int self, members;
 } script_frame;
 
+// What a call that is inside no other needs, kept on the stack since that is quicker to reach than the registry.
+enum { OUTERMOST_SELF, OUTERMOST_MEMBERS, OUTERMOST_KEY, OUTERMOST_COUNT };
+
 enum { SCRIPT_MAX_DEPTH = WORLD_MAX_EMIT_DEPTH + 4 };
 
 typedef struct script_program {
@@ -82,7 +85,7 @@ typedef struct script_program {
 
     script_frame frames[SCRIPT_MAX_DEPTH];
     size_t depth;
-    int entity_key;
+    int outermost;          // where on the stack those begin
     uint64_t occasion;      // that the shared budget is for
     bool has_skipped;       // a call, since that budget is spent
     uint64_t last_reported; // the digest of a fault that will come again, since it could disable nothing
