@@ -55,12 +55,17 @@ void lines_end(lines *splitter)
     lines_feed(splitter, "\n", 1);
 }
 
-static lines_status judge_line(const char **text, size_t *size)
+static size_t max_bytes_of(const lines *splitter)
+{
+    return splitter->max_bytes != 0 ? splitter->max_bytes : LINES_MAX_BYTES;
+}
+
+static lines_status judge_line(const lines *splitter, const char **text, size_t *size)
 {
     if (*size > 0 && (*text)[*size - 1] == '\r') {
         --*size;
     }
-    if (*size > LINES_MAX_BYTES) {
+    if (*size > max_bytes_of(splitter)) {
         return LINES_TOO_LONG;
     }
     size_t mark_size = strlen(byte_order_mark);
@@ -79,7 +84,7 @@ static lines_status judge_line(const char **text, size_t *size)
 static lines_status judge_unfinished_line(lines *splitter)
 {
     size_t size = splitter->buffer.size - splitter->start;
-    bool overflows = !splitter->skipping && size > LINES_MAX_BYTES + strlen("\r");
+    bool overflows = !splitter->skipping && size > max_bytes_of(splitter) + strlen("\r");
     splitter->skipping |= overflows;
     if (splitter->skipping || size == 0) {
         lines_free(splitter);
@@ -107,7 +112,7 @@ lines_status lines_next(lines *splitter, const char **text, size_t *size)
         *size = (size_t)(newline - *text);
         splitter->start += *size + 1;
         splitter->scanned = splitter->start;
-        lines_status status = splitter->skipping ? LINES_NONE : judge_line(text, size);
+        lines_status status = splitter->skipping ? LINES_NONE : judge_line(splitter, text, size);
         splitter->skipping = false;
         if (status != LINES_NONE) {
             return status;

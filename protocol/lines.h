@@ -20,6 +20,7 @@ typedef enum lines_opening {
 } lines_opening;
 
 typedef struct lines {
+    size_t max_bytes; // of a line, if not LINES_MAX_BYTES
     world_buffer buffer;
     size_t start;   // of the first line not yet taken
     size_t scanned; // there is no newline between `start` and this

@@ -3,20 +3,23 @@
 
 #include "server/net/connection.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <string.h>
+#include <unistd.h>
 #ifdef __linux__
 #include <sys/ioctl.h>
 #endif
 
 #include "base/memory.h"
-#include "protocol/rpc.h"
 #include "server/cli/cli.h"
+#include "server/net/framing.h"
 #include "server/net/gate.h"
-#include "server/net/hub.h"
+#include "server/net/listener.h"
 
 enum {
     READ_AHEAD_BYTES = 256 << 10,
-    KEEPALIVE_SECONDS = 60,
+    KEEPALIVE_PROBES = 3,
     // Closing a socket that is still receiving resets it, which can destroy its last replies. So it lingers.
     LINGER_QUIET_MS = 100,
     LINGER_MAX_MS = 2000,
@@ -46,18 +49,43 @@ static uint64_t now_ms(const connection *link)
 
 // Closing
 
-static void on_closed(uv_handle_t *handle)
+static bool is_leaving(const connection *link)
 {
-    connection *link = handle->data;
-    if (link->owner.closed != NULL) {
-        link->owner.closed(link->owner.context);
+    return link->parted != NULL || link->detached != NULL;
+}
+
+void connection_disown(connection *link)
+{
+    connection_owner owner = link->owner;
+    if (owner.closed != NULL) {
+        owner.closed(owner.context);
     }
     gate_forget(link);
-    hub_forget(link->hub, link);
+    link->owner = (connection_owner){0};
+    link->gate = NULL;
+}
+
+void connection_discard(connection *link)
+{
+    if (link->descriptor >= 0) {
+        close(link->descriptor);
+    }
+    if (link->framing->free_state != NULL) {
+        link->framing->free_state(link->framing_state);
+    }
+    link->listener->connections--;
     lines_free(&link->input);
     world_buffer_free(&link->output);
     world_buffer_free(&link->flight);
     free(link);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    connection *link = handle->data;
+    connection_disown(link);
+    hub_forget(link->hub, link);
+    connection_discard(link);
 }
 
 void connection_close(connection *link)
@@ -94,25 +122,26 @@ static void close_if_finished(connection *link)
 
 // Writing
 
-static void write_released(connection *link);
-
 static void on_written(uv_write_t *request, int status)
 {
     connection *link = request->handle->data;
+    if (is_closed(link)) {
+        return;
+    }
     if (status < 0) {
         connection_close(link);
         return;
     }
-    if (connection_backlog_bytes(link) > CONNECTION_BACKLOG_BYTES) {
+    if (connection_backlog_bytes(link) > CONNECTION_BACKLOG_BYTES || link->parted != NULL || link->framing->streams) {
         connection_wake(link);
     }
     world_buffer_free(&link->flight);
     link->flight = (world_buffer){0};
-    write_released(link);
+    connection_write_released(link);
     close_if_finished(link);
 }
 
-static void write_released(connection *link)
+void connection_write_released(connection *link)
 {
     size_t size = link->released_bytes;
     if (size == 0 || link->flight.size > 0 || is_closed(link)) {
@@ -139,7 +168,28 @@ void connection_release(connection *link, size_t size_bytes)
 {
     if (size_bytes > link->released_bytes) {
         link->released_bytes = size_bytes;
-        write_released(link);
+        connection_write_released(link);
+    }
+    if (link->detached != NULL) {
+        connection_wake(link);
+    }
+}
+
+static void hold(connection *link)
+{
+    if (link->gate != NULL) {
+        gate_hold(link);
+    } else {
+        connection_release(link, link->output.size);
+    }
+}
+
+void connection_flush(connection *link)
+{
+    if (link->gated) {
+        connection_wake(link);
+    } else {
+        connection_release(link, link->output.size);
     }
 }
 
@@ -178,45 +228,92 @@ static void cut_off_if_stalled(connection *link)
 {
     if (connection_backlog_bytes(link) > CONNECTION_BACKLOG_BYTES && connection_has_stalled(link)) {
         connection_cut_off(link, "it has stopped reading, with more than 16 MiB waiting");
+    } else if (now_ms(link) - link->progress_ms >= link->listener->rules.peer_timeout_ms &&
+               connection_has_stalled(link)) {
+        connection_cut_off(link, "it has stopped reading");
     }
 }
 
-static void append_line(connection *link, const world_buffer *message)
-{
-    world_buffer_append(&link->output, message->bytes, message->size);
-    world_buffer_append(&link->output, "\n", 1);
-}
-
-void connection_send(connection *link, const world_buffer *message)
+static void send_message(connection *link, const void *bytes, size_t size, bool binary)
 {
     if (connection_backlog_bytes(link) > CONNECTION_CEILING_BYTES) {
         connection_cut_off(link, "it reads too slowly, with more than 128 MiB waiting");
     }
-    if (!link->finishing && !is_closed(link)) {
-        append_line(link, message);
-        gate_hold(link);
+    if (!link->finishing && !is_leaving(link) && !is_closed(link)) {
+        link->framing->append(link, bytes, size, binary);
+        hold(link);
     }
 }
 
-static void append_complaint(connection *link, const world_error *why)
+void connection_send(connection *link, const world_buffer *message)
 {
-    world_buffer complaint = {0};
-    rpc_write_complaint(&complaint, why);
-    append_line(link, &complaint);
-    world_buffer_free(&complaint);
+    send_message(link, message->bytes, message->size, false);
+}
+
+void connection_send_binary(connection *link, const void *bytes, size_t size)
+{
+    INVARIANT(link->introduction.transport == CONNECTION_WEBSOCKET);
+    send_message(link, bytes, size, true);
+}
+
+// Ending
+
+void connection_hang_up(connection *link)
+{
+    link->parted = NULL;
+    link->detached = NULL;
+    link->finishing = true;
+    link->deaf = true;
+    connection_read_on(link);
+    close_if_finished(link);
+}
+
+static void end(connection *link, framing_ending ending)
+{
+    if (link->finishing || link->parted != NULL || is_closed(link)) {
+        return;
+    }
+    size_t size = link->output.size;
+    link->framing->append_ending(link, &ending);
+    if (link->output.size > size) {
+        hold(link);
+    }
+    if (link->parted != NULL) {
+        connection_wake(link);
+    } else {
+        connection_hang_up(link);
+    }
+}
+
+void connection_finish(connection *link)
+{
+    end(link, (framing_ending){0});
+}
+
+// The owner's turn is what has its gate looked at.
+void connection_refuse(connection *link, const world_error *why)
+{
+    end(link, (framing_ending){.why = why});
+    connection_wake(link);
+}
+
+void connection_challenge(connection *link, const world_error *why)
+{
+    end(link, (framing_ending){.why = why, .wants_token = true});
+    connection_wake(link);
 }
 
 void connection_retract(connection *link, const world_error *why)
 {
     link->output.size = link->released_bytes;
-    append_complaint(link, why);
+    link->framing->append_ending(link, &(framing_ending){.why = why, .retracts = true});
     connection_release(link, link->output.size);
-    connection_finish(link);
+    connection_hang_up(link);
 }
 
 void connection_turn_away(connection *link, const world_error *why)
 {
-    append_complaint(link, why);
+    link->framing->append_ending(link, &(framing_ending){.why = why});
     uv_try_write(stream_of(link), &(uv_buf_t){.base = (char *)link->output.bytes, .len = link->output.size}, 1);
     connection_close(link);
 }
@@ -243,19 +340,14 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
         close_if_finished(link);
         return;
     }
-    if (link->peer_ended) {
-        lines_end(&link->input);
-    } else if (size > 0) {
-        lines_feed(&link->input, buffer->base, (size_t)size);
-    }
-    if (lines_waiting_bytes(&link->input) >= READ_AHEAD_BYTES) {
+    if (link->framing->feed(link, buffer->base, size > 0 ? (size_t)size : 0) >= READ_AHEAD_BYTES) {
         link->reading = false;
         uv_read_stop(stream);
     }
     connection_wake(link);
 }
 
-static void read_on(connection *link)
+void connection_read_on(connection *link)
 {
     if (!link->reading && !link->peer_ended && !is_closed(link)) {
         link->reading = true;
@@ -266,65 +358,82 @@ static void read_on(connection *link)
     }
 }
 
-static void refuse_http(connection *link)
-{
-    static const char body[] = "This port speaks JSON-RPC 2.0, one message a line, and not HTTP.\n";
-    world_buffer_print(&link->output,
-                       "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: %zu\r\n"
-                       "Connection: close\r\n\r\n%s",
-                       strlen(body), body);
-    gate_hold(link);
-    connection_finish(link);
-}
-
 connection_input connection_receive(connection *link, const char **text, size_t *size, world_error *error)
 {
-    if (link->finishing || is_closed(link)) {
+    if (link->finishing || link->parted != NULL || is_closed(link)) {
         return CONNECTION_ENDED;
     }
-    switch (lines_next(&link->input, text, size)) {
-    case LINES_LINE:
-        return CONNECTION_MESSAGE;
-    case LINES_TOO_LONG:
-        world_error_set(error, WORLD_LIMIT, "the line is too long: the limit is %d MiB", LINES_MAX_BYTES >> 20);
-        return CONNECTION_REFUSED;
-    case LINES_HTTP:
-        refuse_http(link);
-        return CONNECTION_ENDED;
-    default:
-        read_on(link);
-        return link->peer_ended || link->deaf ? CONNECTION_ENDED : CONNECTION_WAITING;
+    if (link->detached != NULL) {
+        return CONNECTION_WAITING;
     }
+    connection_input input = link->framing->receive(link, text, size, error);
+    if (input != CONNECTION_WAITING) {
+        return input;
+    }
+    connection_read_on(link);
+    return link->peer_ended || link->deaf ? CONNECTION_ENDED : CONNECTION_WAITING;
+}
+
+void connection_limit_messages(connection *link, size_t max_bytes)
+{
+    INVARIANT(max_bytes > 0 && max_bytes <= LINES_MAX_BYTES);
+    link->max_message_bytes = max_bytes;
 }
 
 // Its life
 
-connection *connection_accept(struct hub *connections, uv_stream_t *server)
+// Probes begin after half the time in silence, and end with it.
+static void watch_for_death(connection *link)
+{
+    int timeout_ms = (int)link->listener->rules.peer_timeout_ms;
+    uv_tcp_keepalive(&link->socket, 1, (unsigned)(timeout_ms + 1999) / 2000);
+#ifdef __linux__
+    int interval_seconds = 1 + (timeout_ms - 1) / (2000 * KEEPALIVE_PROBES);
+    setsockopt(descriptor_of(link), IPPROTO_TCP, TCP_KEEPINTVL, &interval_seconds, sizeof interval_seconds);
+    setsockopt(descriptor_of(link), IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms);
+#endif
+}
+
+connection *connection_accept(listener *door)
 {
     connection *link = memory_zeroed(1, sizeof *link);
-    INVARIANT(uv_tcp_init(server->loop, &link->socket) == 0);
+    INVARIANT(uv_tcp_init(door->socket.loop, &link->socket) == 0);
     link->socket.data = link;
-    link->hub = connections;
-    hub_add(connections, link);
+    link->listener = door;
+    link->framing = &line_framing;
+    link->descriptor = -1;
+    door->connections++;
+    hub_add(door->hub, link);
 
     struct sockaddr_storage peer;
     int peer_size = sizeof peer;
-    if (uv_accept(server, stream_of(link)) < 0 ||
+    if (uv_accept((uv_stream_t *)&door->socket, stream_of(link)) < 0 ||
         uv_tcp_getpeername(&link->socket, (struct sockaddr *)&peer, &peer_size) < 0) {
         connection_close(link);
         return NULL;
     }
     link->peer = address_format(&peer);
     uv_tcp_nodelay(&link->socket, 1);
-    uv_tcp_keepalive(&link->socket, 1, KEEPALIVE_SECONDS);
+    watch_for_death(link);
     return link;
+}
+
+const connection_introduction *connection_introduce(const connection *link)
+{
+    return &link->introduction;
 }
 
 void connection_adopt(connection *link, connection_owner owner, struct gate *keeper)
 {
+    INVARIANT(!link->gated || link->gate == keeper);
     link->owner = owner;
     link->gate = keeper;
-    read_on(link);
+    connection_wake(link);
+}
+
+void connection_set_deadline(connection *link, uint64_t after_ms)
+{
+    link->deadline_ms = after_ms != 0 ? now_ms(link) + after_ms : 0;
 }
 
 void connection_wake(connection *link)
@@ -334,19 +443,20 @@ void connection_wake(connection *link)
     }
 }
 
+void connection_serve(connection *link)
+{
+    if (is_leaving(link)) {
+        connection_leave_if_ready(link);
+    } else if (link->owner.serve != NULL) {
+        link->owner.serve(link->owner.context);
+    }
+}
+
 void connection_stop_listening(connection *link)
 {
     link->deaf = true;
-    read_on(link);
+    connection_read_on(link);
     connection_wake(link);
-}
-
-void connection_finish(connection *link)
-{
-    link->finishing = true;
-    link->deaf = true;
-    read_on(link);
-    close_if_finished(link);
 }
 
 // Nothing polls a socket that is neither read nor written, so nothing else would notice its reset.
@@ -362,6 +472,15 @@ void connection_inspect(connection *link)
 {
     if (has_broken_unseen(link)) {
         connection_close(link);
+    }
+    if (link->deadline_ms != 0 && now_ms(link) >= link->deadline_ms) {
+        world_error why;
+        world_error_set(&why, WORLD_LIMIT, "the connection did not say hello in time");
+        link->deadline_ms = 0;
+        connection_refuse(link, &why);
+    }
+    if (link->framing->inspect != NULL && !link->finishing && !is_leaving(link) && !is_closed(link)) {
+        link->framing->inspect(link);
     }
     cut_off_if_stalled(link);
     close_if_finished(link);

@@ -3,6 +3,9 @@
 // Its owner pulls messages when it has room for them, and the socket is read only as fast as that. What it sends is
 // held until the connection's gate releases it. The owner is called only from the loop, never from inside these
 // functions, so any of them is safe to call at any time.
+//
+// JSON lines, a WebSocket and a POST all look the same. A POST is a connection that carries one message and ends;
+// if its socket is kept alive, the next request comes to the listener as a new connection.
 
 #ifndef SERVER_CONNECTION_H
 #define SERVER_CONNECTION_H
@@ -25,7 +28,22 @@ typedef struct connection_owner {
     void *context;
 } connection_owner;
 
-// Only the files of this folder look inside.
+typedef enum connection_transport {
+    CONNECTION_LINES,
+    CONNECTION_WEBSOCKET,
+    CONNECTION_POST, // takes one reply and no notification
+} connection_transport;
+
+// How a connection came, and what its HTTP request said.
+typedef struct connection_introduction {
+    connection_transport transport;
+    const char *world; // NULL if it named none
+    const char *token; // the bearer token, or NULL
+    bool foreign;      // from a page of another origin, which --allow-origin admits
+    bool proxied;
+} connection_introduction;
+
+// Only the files of this folder and of server/http look inside.
 typedef struct connection {
     uv_tcp_t socket;
     struct hub *hub;
@@ -33,7 +51,13 @@ typedef struct connection {
     bool awake;
     connection_owner owner;
     address_text peer;
+    struct listener *listener;
+    connection_introduction introduction;
+    uint64_t deadline_ms; // or 0
 
+    const struct framing *framing;
+    void *framing_state;
+    size_t max_message_bytes;
     lines input;
     bool reading;
     bool peer_ended; // it has shut down its sending side
@@ -52,6 +76,11 @@ typedef struct connection {
 
     bool finishing;
     uint64_t finished_ms; // when the last byte was written, or 0
+
+    void (*parted)(struct connection *link); // set while it is leaving its owner, and keeping its socket
+    void (*detached)(void *context);         // set while it is leaving its hub
+    void *detached_context;
+    int descriptor; // while it is in no hub, and otherwise -1
 } connection;
 
 typedef enum connection_input {
@@ -61,6 +90,10 @@ typedef enum connection_input {
     CONNECTION_ENDED,   // none will follow
 } connection_input;
 
+// Lasts until the owner is told that the connection has closed.
+const connection_introduction *connection_introduce(const connection *link);
+
+// The owner is served soon. With no gate, what is sent goes out at once.
 void connection_adopt(connection *link, connection_owner owner, struct gate *keeper);
 
 // The text lasts until the owner returns to the loop, or calls this again.
@@ -68,6 +101,16 @@ connection_input connection_receive(connection *link, const char **text, size_t 
 
 // Does nothing once the connection is finishing or closed.
 void connection_send(connection *link, const world_buffer *message);
+
+// Only for a WebSocket.
+void connection_send_binary(connection *link, const void *bytes, size_t size);
+
+// For the messages not yet received. At most LINES_MAX_BYTES. It starts as the listener's rules say.
+void connection_limit_messages(connection *link, size_t max_bytes);
+
+// Refuses the connection that long from now, unless this is called again; 0 means never. It starts as the listener's
+// rules say, so whoever sets a deadline there lifts it here once the peer has said who it is.
+void connection_set_deadline(connection *link, uint64_t after_ms);
 
 // Has the owner served soon, after the loop has looked at its sockets and clocks.
 void connection_wake(connection *link);
@@ -78,13 +121,35 @@ bool connection_has_stalled(connection *link);
 // Closes it once all that was sent has gone out.
 void connection_finish(connection *link);
 
+// Says why, after all that was sent, and finishes. The HTTP request of a WebSocket that has not yet been received from
+// or sent to, or of a POST that has no reply yet, gets a status to suit the reason, such as 403 or 404.
+void connection_refuse(connection *link, const world_error *why);
+
+// The same, for a token that is missing or wrong: the status is 401.
+void connection_challenge(connection *link, const world_error *why);
+
 // Closes it now, and logs why.
 void connection_cut_off(connection *link, const char *why);
+
+// Moving between loops
+
+// Takes it out of its hub, with its unread input and unsent output, once its gate holds nothing of it. The owner is
+// served no more, and what it sends is dropped. The loop then calls either the owner's `closed`, if the peer has gone,
+// or `detached`, after which the connection has no owner, belongs to no thread, and must be attached or discarded.
+void connection_detach(connection *link, void (*detached)(void *context), void *context);
+
+// On the hub's own thread; adopt it next. If the hub is closing, this discards the connection and returns false.
+bool connection_attach(connection *link, struct hub *connections);
+
+// Closes and frees a detached connection, on any thread.
+void connection_discard(connection *link);
 
 // For the hub
 
 // Accepts a waiting peer. NULL if it has gone already.
-connection *connection_accept(struct hub *connections, uv_stream_t *server);
+connection *connection_accept(struct listener *door);
+
+void connection_serve(connection *link);
 
 // Says why, if the socket takes it at once, and closes.
 void connection_turn_away(connection *link, const world_error *why);

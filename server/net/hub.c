@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+
 enum { INSPECTION_MS = 100, SLICE_NS = 2000000 };
 
 static void give_turns(uv_idle_t *turns)
@@ -17,7 +19,7 @@ static void give_turns(uv_idle_t *turns)
         connection *link = connections->awake.items[served++];
         if (link != NULL) {
             link->awake = false;
-            link->owner.serve(link->owner.context);
+            connection_serve(link);
         }
     } while (served < waiting && uv_hrtime() < until_ns);
 
@@ -43,6 +45,31 @@ static void inspect(uv_timer_t *inspection)
     }
 }
 
+static void run_errands(uv_async_t *bell)
+{
+    hub *connections = bell->data;
+    uv_mutex_lock(&connections->lock);
+    __typeof__(connections->errands) errands = connections->errands;
+    memset(&connections->errands, 0, sizeof errands);
+    uv_mutex_unlock(&connections->lock);
+    ARRAY_EACH(&errands, errand) {
+        errand->run(errand->context);
+    }
+    array_free(&errands);
+}
+
+bool hub_post(hub *connections, hub_errand errand)
+{
+    uv_mutex_lock(&connections->lock);
+    bool open = !connections->closed;
+    if (open) {
+        array_push(&connections->errands, errand);
+        uv_async_send(&connections->bell);
+    }
+    uv_mutex_unlock(&connections->lock);
+    return open;
+}
+
 static void rest_if_empty(hub *connections)
 {
     if (connections->connections.count > 0) {
@@ -50,6 +77,11 @@ static void rest_if_empty(hub *connections)
     }
     uv_timer_stop(&connections->inspection);
     if (connections->closing_ms != 0) {
+        uv_mutex_lock(&connections->lock);
+        connections->closed = true;
+        uv_mutex_unlock(&connections->lock);
+        run_errands(&connections->bell);
+        uv_close((uv_handle_t *)&connections->bell, NULL);
         uv_close((uv_handle_t *)&connections->turns, NULL);
         uv_close((uv_handle_t *)&connections->inspection, NULL);
         array_free(&connections->connections);
@@ -61,6 +93,9 @@ void hub_open(hub *connections, uv_loop_t *loop)
 {
     uv_idle_init(loop, &connections->turns);
     uv_timer_init(loop, &connections->inspection);
+    INVARIANT(uv_mutex_init(&connections->lock) == 0 && uv_async_init(loop, &connections->bell, run_errands) == 0);
+    uv_unref((uv_handle_t *)&connections->bell);
+    connections->bell.data = connections;
     connections->turns.data = connections;
     connections->inspection.data = connections;
 }
@@ -79,6 +114,7 @@ void hub_add(hub *connections, connection *link)
     if (connections->connections.count == 0) {
         uv_timer_start(&connections->inspection, inspect, INSPECTION_MS, INSPECTION_MS);
     }
+    link->hub = connections;
     link->hub_index = connections->connections.count;
     array_push(&connections->connections, link);
 }

@@ -11,12 +11,23 @@ enum {
     HUB_FAREWELL_MS = 3000, // how long a hub that is closing waits for peers to take their last replies
 };
 
+typedef struct hub_errand {
+    void (*run)(void *context);
+    void *context;
+} hub_errand;
+
 typedef struct hub {
     uv_idle_t turns;
     uv_timer_t inspection;
     ARRAY(connection *) connections;
     ARRAY(connection *) awake; // in order of waking; NULL where one has closed since
     uint64_t closing_ms;       // when it began to close, or 0
+
+    uv_async_t bell;
+    uv_mutex_t lock; // guards the next two
+    ARRAY(hub_errand) errands;
+    bool closed;
+
     char read_buffer[HUB_READ_BYTES];
 } hub;
 
@@ -24,6 +35,10 @@ void hub_open(hub *connections, uv_loop_t *loop);
 
 // Ends every connection's input, and leaves the loop once they have all closed.
 void hub_close(hub *connections);
+
+// From any thread, has the hub's loop run an errand. False if the hub has closed, so a hub's memory must outlast
+// every thread that knows of it.
+bool hub_post(hub *connections, hub_errand errand);
 
 // For connections
 

@@ -5,8 +5,9 @@
 #include <sys/resource.h>
 
 #include "base/memory.h"
+#include "server/net/framing.h"
 
-enum { SPARE_DESCRIPTORS = 64, WAITING_PEERS = 4096 };
+enum { SPARE_DESCRIPTORS = 64, WAITING_PEERS = 4096, OPENING_BYTES = 32 << 10 };
 
 static size_t make_room_for_connections(void)
 {
@@ -21,20 +22,46 @@ static size_t make_room_for_connections(void)
     return usable > 2 * SPARE_DESCRIPTORS ? usable - SPARE_DESCRIPTORS : usable / 2;
 }
 
+void listener_hand_over(connection *link)
+{
+    listener *door = link->listener;
+    link->owner = (connection_owner){0};
+    link->max_message_bytes = door->rules.max_message_bytes;
+    door->accepted(link, door->context);
+}
+
+// An opening that takes too long to tell is left to the line splitter, which still yields no line of an HTTP request.
+static void tell_opening(void *context)
+{
+    connection *link = context;
+    const listener_rules *rules = &link->listener->rules;
+    if (link->deaf) {
+        connection_hang_up(link);
+    } else if (link->input.opening == LINES_OPENING_HTTP && rules->take_http != NULL) {
+        rules->take_http(link);
+    } else if (link->input.opening >= LINES_OPENING_HTTP || link->peer_ended ||
+               link->input.buffer.size > OPENING_BYTES) {
+        listener_hand_over(link);
+    } else {
+        connection_read_on(link);
+    }
+}
+
 static void on_peer(uv_stream_t *server, int status)
 {
     listener *door = server->data;
-    connection *link = status == 0 ? connection_accept(door->hub, server) : NULL;
+    connection *link = status == 0 ? connection_accept(door) : NULL;
     if (link == NULL) {
         return;
     }
-    if (door->hub->connections.count > door->max_connections) {
+    if (door->connections > door->max_connections) {
         world_error why;
         world_error_set(&why, WORLD_LIMIT, "too many connections: the limit is %zu", door->max_connections);
         connection_turn_away(link, &why);
         return;
     }
-    door->accepted(link, door->context);
+    connection_set_deadline(link, door->rules.deadline_ms);
+    connection_adopt(link, (connection_owner){.serve = tell_opening, .context = link}, NULL);
 }
 
 bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storage *address, world_error *error)
@@ -42,6 +69,12 @@ bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storag
     INVARIANT(uv_tcp_init(loop, &door->socket) == 0);
     door->socket.data = door;
     door->max_connections = make_room_for_connections();
+    if (door->rules.max_message_bytes == 0) {
+        door->rules.max_message_bytes = LINES_MAX_BYTES;
+    }
+    if (door->rules.peer_timeout_ms == 0) {
+        door->rules.peer_timeout_ms = LISTENER_PEER_TIMEOUT_MS;
+    }
 
     struct sockaddr_storage bound;
     int bound_size = sizeof bound;

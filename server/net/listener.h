@@ -1,25 +1,46 @@
-// The listening socket, and the cap on connections.
+// The listening socket, the cap on connections, and the rules that they start under. It must outlast them all.
 
 #ifndef SERVER_LISTENER_H
 #define SERVER_LISTENER_H
 
+#include <stdatomic.h>
+
 #include "server/net/hub.h"
 
-enum { LISTENER_MAX_CONNECTIONS = 65536 };
+enum { LISTENER_MAX_CONNECTIONS = 65536, LISTENER_PEER_TIMEOUT_MS = 30000 };
+
+// Zero is the default of each.
+typedef struct listener_rules {
+    // Set this only if nobody is an admin without a token. Then any Host header is fine, and so is a proxy.
+    bool tokens_configured;
+
+    size_t max_message_bytes; // see connection_limit_messages
+    uint64_t deadline_ms;     // see connection_set_deadline; it does not apply to a POST
+    uint64_t peer_timeout_ms; // how long a peer may be dead, or take over a request
+
+    void (*take_http)(connection *link); // becomes the owner of a connection that opens with a request line
+    const struct http_site *site;
+} listener_rules;
 
 typedef struct listener {
     uv_tcp_t socket;
     hub *hub;
+    listener_rules rules;
     size_t max_connections;
-    address_text address; // with the port that was picked
+    atomic_size_t connections; // in all hubs, and between them
+    address_text address;      // with the port that was picked
 
-    // Must adopt the connection.
+    // Called on the hub's thread, once it is known how the peer speaks. Must adopt the connection, or refuse it.
     void (*accepted)(connection *link, void *context);
     void *context;
 } listener;
 
-// Set `hub`, `accepted` and `context` first. Peers are accepted once the loop runs. Close it even if this fails.
+// Set `hub`, `rules`, `accepted` and `context` first. Peers are accepted once the loop runs. Close it even if this
+// fails.
 bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storage *address, world_error *error);
 void listener_close(listener *door);
+
+// For server/http: passes a connection that has been introduced to `accepted`.
+void listener_hand_over(connection *link);
 
 #endif

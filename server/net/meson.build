@@ -1,1 +1,1 @@
-server_sources += files('address.c', 'connection.c', 'gate.c', 'hub.c', 'listener.c')
+server_sources += files('address.c', 'connection.c', 'gate.c', 'hub.c', 'line_framing.c', 'listener.c', 'moving.c')

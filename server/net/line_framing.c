@@ -1,0 +1,72 @@
+// JSON lines, which every connection starts with.
+
+#include <string.h>
+
+#include "protocol/rpc.h"
+#include "server/net/framing.h"
+
+enum { MIB = 1 << 20 };
+
+void framing_explain_size(const connection *link, const char *what, world_error *error)
+{
+    size_t limit = link->max_message_bytes;
+    bool whole = limit % MIB == 0;
+    world_error_set(error, WORLD_LIMIT, "the %s is too long: the limit is %zu %s", what, whole ? limit / MIB : limit,
+                    whole ? "MiB" : "bytes");
+}
+
+static size_t feed(connection *link, const char *bytes, size_t size)
+{
+    if (link->peer_ended) {
+        lines_end(&link->input);
+    } else if (size > 0) {
+        lines_feed(&link->input, bytes, size);
+    }
+    return lines_waiting_bytes(&link->input);
+}
+
+static void refuse_http(connection *link)
+{
+    static const char body[] = "This connection is read as JSON-RPC 2.0, one message a line, and not as HTTP.\n";
+    world_buffer_print(&link->output,
+                       "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: %zu\r\n"
+                       "Connection: close\r\n\r\n%s",
+                       strlen(body), body);
+    connection_flush(link);
+    connection_hang_up(link);
+}
+
+static connection_input receive(connection *link, const char **text, size_t *size, world_error *error)
+{
+    link->input.max_bytes = link->max_message_bytes;
+    switch (lines_next(&link->input, text, size)) {
+    case LINES_LINE:
+        return CONNECTION_MESSAGE;
+    case LINES_TOO_LONG:
+        framing_explain_size(link, "line", error);
+        return CONNECTION_REFUSED;
+    case LINES_HTTP:
+        refuse_http(link);
+        return CONNECTION_ENDED;
+    default:
+        return CONNECTION_WAITING;
+    }
+}
+
+static void append(connection *link, const void *bytes, size_t size, bool binary)
+{
+    world_buffer_append(&link->output, bytes, size);
+    world_buffer_append(&link->output, "\n", 1);
+}
+
+static void append_ending(connection *link, const framing_ending *ending)
+{
+    if (ending->why != NULL) {
+        world_buffer complaint = {0};
+        rpc_write_complaint(&complaint, ending->why);
+        append(link, complaint.bytes, complaint.size, false);
+        world_buffer_free(&complaint);
+    }
+}
+
+const framing line_framing = {.feed = feed, .receive = receive, .append = append, .append_ending = append_ending};
