@@ -24,7 +24,8 @@ void behaviour_run_hook(world *w, behaviour_kind *kind, world_instance instance,
     prepare(&call, kind, needs);
     call.self.instance = instance;
     call.self.entity = entity;
-    hook(w, &call.self);
+    PROBED(w, detailed, hook(w, &call.self), WORLD_CAUSE_BEHAVIOUR, kind->def.name,
+           hook == kind->def.attach ? "attach" : "detach", .entity = entity);
     hook_call_repair(&call);
     runtime_leave(w);
 }
@@ -58,8 +59,9 @@ static inline bool meet_needs(world *w, behaviour_kind *kind, const world_self *
 }
 
 // One that is attached meanwhile has not started, and one that is detached has no status, so the status alone says
-// whom to visit.
-static void run_rows(world *w, behaviour_kind *kind, world_schema *rows, world_hook *hook, hook_call call)
+// whom to visit. `probed_as` is the hook's name, or a constant NULL, which leaves the loop without the probe's branch.
+__attribute__((always_inline)) static inline void run_rows(world *w, behaviour_kind *kind, world_schema *rows,
+                                                           world_hook *hook, const char *probed_as, hook_call call)
 {
     world_dependency needs[WORLD_MAX_NEEDS] = {0};
     prepare(&call, kind, needs);
@@ -75,23 +77,40 @@ static void run_rows(world *w, behaviour_kind *kind, world_schema *rows, world_h
             }
             call.self.instance.id = table_id(rows->table, page * PAGE_SLOTS + i);
             call.self.entity = entities[i];
-            if (meet_needs(w, kind, &call.self, needs)) {
+            if (!meet_needs(w, kind, &call.self, needs)) {
+                continue;
+            }
+            if (probed_as == NULL) {
                 hook(w, &call.self);
+            } else {
+                PROBED(w, detailed, hook(w, &call.self), WORLD_CAUSE_BEHAVIOUR, kind->def.name, probed_as,
+                       .entity = entities[i]);
             }
         }
     }
     hook_call_finish(&call);
 }
 
+static void run_kind(world *w, behaviour_kind *kind, world_schema *rows, world_hook *hook, const char *hook_name,
+                     hook_call call)
+{
+    if (w->probe.detailed) {
+        run_rows(w, kind, rows, hook, hook_name, call);
+    } else {
+        run_rows(w, kind, rows, hook, NULL, call);
+    }
+}
+
 // The hook is given by its offset in the definition.
-static void run_kinds(world *w, size_t hook_offset, hook_call call)
+static void run_kinds(world *w, size_t hook_offset, const char *hook_name, hook_call call)
 {
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
         ARRAY_EACH(&w->behaviours.kinds.entries, entry) {
             behaviour_kind *kind = entry->item;
             world_hook *hook = *(world_hook **)((char *)&kind->def + hook_offset);
             if (hook != NULL && kind->rows[scope]->count > 0) {
-                run_rows(w, kind, kind->rows[scope], hook, call);
+                PROBED(w, on, run_kind(w, kind, kind->rows[scope], hook, hook_name, call), WORLD_CAUSE_BEHAVIOURS,
+                       kind->def.name, hook_name);
             }
         }
     }
@@ -101,14 +120,15 @@ void behaviours_update(world *w, world_phase phase)
 {
     static const size_t hooks[] = {offsetof(world_behaviour_def, pre_update), offsetof(world_behaviour_def, update),
                                    offsetof(world_behaviour_def, post_update)};
+    static const char *const names[] = {"pre_update", "update", "post_update"};
     if (w->behaviours.kinds.entries.count > 0) {
-        run_kinds(w, hooks[phase - WORLD_PRE_UPDATE], hook_call_in_tick(w, NULL));
+        run_kinds(w, hooks[phase - WORLD_PRE_UPDATE], names[phase - WORLD_PRE_UPDATE], hook_call_in_tick(w, NULL));
     }
 }
 
 void behaviours_present(world *w, float dt)
 {
-    run_kinds(w, offsetof(world_behaviour_def, frame), hook_call_in_frame(w, dt, NULL));
+    run_kinds(w, offsetof(world_behaviour_def, frame), "frame", hook_call_in_frame(w, dt, NULL));
 }
 
 static void collect_new(world_schema *rows, uint64_t seen, instance_list *found)
@@ -139,7 +159,8 @@ static void start(world *w, world_instance instance)
     if (meet_needs(w, kind, &call.self, needs)) {
         behaviour_set_status(instance, BEHAVIOUR_RUNNING);
         if (kind->def.start != NULL) {
-            kind->def.start(w, &call.self);
+            PROBED(w, detailed, kind->def.start(w, &call.self), WORLD_CAUSE_BEHAVIOUR, kind->def.name, "start",
+                   .entity = call.self.entity);
         }
     }
 }

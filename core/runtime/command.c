@@ -109,7 +109,8 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     w->error.reason = WORLD_OK;
     w->read_only += !command->writes;
     w->log.commands++;
-    bool done = command->run(w, &call);
+    bool done = false;
+    PROBED(w, on, done = command->run(w, &call), WORLD_CAUSE_COMMAND, command->name, .player = call.player);
     w->log.commands--;
     w->read_only -= !command->writes;
     runtime_leave(w);

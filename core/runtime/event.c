@@ -189,7 +189,8 @@ static void tell(world *w, const void *topic, const world_event *event, size_t c
             switch_off(w, each);
         }
         if (each->kind == LISTENER_CODE) {
-            each->function(w, event, each->context);
+            PROBED(w, detailed, each->function(w, event, each->context), WORLD_CAUSE_LISTENER, each->pattern,
+                   .event = event->name);
         } else {
             let_observe(w, each, event);
         }
@@ -384,7 +385,8 @@ void events_tell_handler(world *w, const char *handler_name, const world_event *
         report_unhandled(w, event->name);
         return;
     }
-    found->function(w, event, found->context);
+    PROBED(w, detailed, found->function(w, event, found->context), WORLD_CAUSE_HANDLER, handler_name,
+           .event = event->name);
 }
 
 void events_call_handler(world *w, const char *handler_name, const char *name, world_value data, world_value argument)

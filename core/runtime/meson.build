@@ -18,6 +18,7 @@ library_sources += files(
   'membership.c',
   'owner.c',
   'plugin.c',
+  'probe.c',
   'property.c',
   'query.c',
   'restore.c',

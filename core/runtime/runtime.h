@@ -12,6 +12,7 @@
 #include "runtime/membership.h"
 #include "runtime/owner.h"
 #include "runtime/plugin.h"
+#include "runtime/probe.h"
 #include "runtime/schedule.h"
 #include "store/store.h"
 
@@ -75,6 +76,7 @@ struct world {
     command_table commands;
     log_sinks log;
     plugin_list plugins;
+    probe_slot probe;
     ARRAY(world_query *) queries;
     arena code; // copies of definitions
     world_error error;

@@ -55,18 +55,22 @@ void schedule_clean_up(world *w)
     }
 }
 
+static void run_system(world *w, const scheduled_system *system)
+{
+    const world_system_def *def = &system->def;
+    if (def->update != NULL) {
+        def->update(w, 1.0F / (float)world_rate(w), (double)runtime_current_tick(w) / world_rate(w), def->context);
+    }
+    if (def->each != NULL) {
+        world_query_each(w, system->query, def->each, def->context);
+    }
+}
+
 void schedule_run(world *w, world_phase phase)
 {
     ARRAY_EACH(&w->schedule.order, each) {
-        const world_system_def *def = &(*each)->def;
-        if (def->phase != phase) {
-            continue;
-        }
-        if (def->update != NULL) {
-            def->update(w, 1.0F / (float)world_rate(w), (double)runtime_current_tick(w) / world_rate(w), def->context);
-        }
-        if (def->each != NULL) {
-            world_query_each(w, (*each)->query, def->each, def->context);
+        if ((*each)->def.phase == phase) {
+            PROBED(w, on, run_system(w, *each), WORLD_CAUSE_SYSTEM, (*each)->def.name);
         }
     }
 }

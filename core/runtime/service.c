@@ -95,7 +95,8 @@ void services_update(world *w)
         const service *each = entry->item;
         ensure_row(each);
         if (each->def.fixed_update != NULL) {
-            run(each, each->def.fixed_update, hook_call_in_tick(w, each->def.context));
+            PROBED(w, on, run(each, each->def.fixed_update, hook_call_in_tick(w, each->def.context)),
+                   WORLD_CAUSE_SERVICE, each->def.name);
         }
     }
 }

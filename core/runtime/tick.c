@@ -40,18 +40,19 @@ static uint64_t seal(world *w)
     return hash;
 }
 
-static void step(world *w)
+static void manage_objects(world *w)
 {
-    w->started = true;
-    w->stepping = true;
-    w->occasions++;
-    w->depth++;
     for (size_t i = 0; i < w->module_count; i++) {
         if (w->modules[i].module->begin_tick != NULL) {
             w->modules[i].module->begin_tick(w, w->modules[i].state);
         }
     }
     behaviours_start(w);
+}
+
+static uint64_t make_tick(world *w)
+{
+    PROBED(w, on, manage_objects(w), WORLD_CAUSE_MANAGEMENT);
     services_update(w);
     for (world_phase phase = WORLD_PRE_UPDATE; phase <= WORLD_POST_UPDATE; phase++) {
         schedule_run(w, phase);
@@ -60,7 +61,19 @@ static void step(world *w)
     announce_step(w);
     membership_sweep(w);
     w->stepping = false;
-    uint64_t hash = seal(w);
+    uint64_t hash = 0;
+    PROBED(w, on, hash = seal(w), WORLD_CAUSE_REPAIR);
+    return hash;
+}
+
+static void step(world *w)
+{
+    w->started = true;
+    w->stepping = true;
+    w->occasions++;
+    w->depth++;
+    uint64_t hash = 0;
+    PROBED(w, on, hash = make_tick(w), WORLD_CAUSE_TICK);
     w->depth--;
     if (w->commands.journal.seal != NULL) {
         w->commands.journal.seal(w, world_tick(w), hash, w->commands.journal.context);

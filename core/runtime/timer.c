@@ -149,9 +149,11 @@ static void fire(world *w, timers *self, size_t slot, uint64_t now)
         arm(self, slot, now);
     }
     blob *name = COLUMN_GET(&fields[TIMER_EVENT], blob *, slot);
-    blob_retain(name);
-    callback_run(w, self->rows, slot, (world_event){name != NULL ? blob_text(name) : "timer", now}, !repeats);
-    blob_release(name);
+    blob *label = name != NULL ? name : COLUMN_GET(&fields[CALLBACK_HANDLER], blob *, slot);
+    const world_event event = {name != NULL ? blob_text(name) : "timer", now};
+    blob_retain(label);
+    PROBED(w, detailed, callback_run(w, self->rows, slot, event, !repeats), WORLD_CAUSE_TIMER, blob_text(label));
+    blob_release(label);
 }
 
 static void fire_due(world *w, const world_self *service)

@@ -180,7 +180,11 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
     }
     world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
-    bool made = factory->create == NULL || factory->create(w, entity, params, factory->context);
+    bool made = true;
+    if (factory->create != NULL) {
+        PROBED(w, detailed, made = factory->create(w, entity, params, factory->context), WORLD_CAUSE_FACTORY,
+               factory->name, .entity = entity);
+    }
     runtime_leave(w);
     if (!made) {
         if (w->error.reason == WORLD_OK) {

@@ -67,13 +67,9 @@ static void announce(world *w, size_t top, slot_set *doomed)
     }
 }
 
-size_t delete_tree(world *w, world_entity entity)
+static size_t remove_tree(world *w, size_t top)
 {
     scene *self = scene_of(w);
-    size_t top = id_slot(entity);
-    if (!entity_exists(&w->store, entity) || bitset_has(&w->dying, top)) {
-        return 0;
-    }
     slot_set doomed = {0};
     size_t count = gather(w, self, top, &doomed);
     if (runtime_watches_deletion(w) || world_is_heard(w, "entity:deleted")) {
@@ -88,6 +84,15 @@ size_t delete_tree(world *w, world_entity entity)
     table_remove(w->store.entities, doomed.items, doomed.count);
     matrices_forget(self, top);
     array_free(&doomed);
+    return count;
+}
+
+size_t delete_tree(world *w, world_entity entity)
+{
+    size_t count = 0;
+    if (runtime_is_alive(w, entity)) {
+        PROBED(w, detailed, count = remove_tree(w, id_slot(entity)), WORLD_CAUSE_DELETION, .entity = entity);
+    }
     return count;
 }
 

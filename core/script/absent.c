@@ -17,7 +17,7 @@ static void install(world *w, void *state)
 
 const runtime_module script_module = {.state_bytes = 1, .install = install};
 
-bool script_where(const world *w, const char **path, int *line)
+bool world_script_where(const world *w, const char **path, int *line)
 {
     return false;
 }

@@ -46,6 +46,15 @@ static inline void make_room(const script_program *program)
     }
 }
 
+static inline const sandbox_fault *call_as(const script *owner, world_entity entity, int argument_count)
+{
+    script_program *program = owner->program;
+    const sandbox_fault *fault = NULL;
+    PROBED(program->api.world, detailed, fault = sandbox_call(program->sandbox, argument_count, 0), WORLD_CAUSE_SCRIPT,
+           owner->kind.def.name, .entity = entity);
+    return fault;
+}
+
 static void announce(world *w, script_instance instance, world_entity entity, const char *message,
                      const char *traceback)
 {
@@ -131,7 +140,7 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
         lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt
                                                : 1.0 / COLUMN_GET(&w->globals->columns[GLOBAL_RATE], uint32_t, 0));
     }
-    const sandbox_fault *fault = sandbox_call(program->sandbox, 1 + takes_time, 0);
+    const sandbox_fault *fault = call_as(instance.script, self->entity, 1 + takes_time);
     program->depth--;
     if (fault != NULL) {
         report(instance, self->entity, fault, hook == SCRIPT_START ? STARTS_AGAIN : STOPS);
@@ -184,7 +193,7 @@ bool calls_run(const script_call *call)
     lua_pushcfunction(program->lua, push_and_call);
     enter(program, call->instance, entity);
     lua_pushlightuserdata(program->lua, &copy);
-    const sandbox_fault *fault = sandbox_call(program->sandbox, 2, 0);
+    const sandbox_fault *fault = call_as(call->instance.script, entity, 2);
     program->depth--;
     if (fault != NULL) {
         report(call->instance, entity, fault, call->spares_instance ? STAYS : STOPS);

@@ -111,7 +111,7 @@ static int unsubscribe(lua_State *L)
 static int detach(lua_State *L)
 {
     world_instance row = self_check(L, 1)->row;
-    return behaviour_status(row) == BEHAVIOUR_LEAVING || world_detach(api_world(L), row) ? 0 : api_fail(L);
+    return api_done(L, behaviour_status(row) == BEHAVIOUR_LEAVING || world_detach(api_world(L), row));
 }
 
 static const luaL_Reg self_methods[] = {

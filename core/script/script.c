@@ -24,7 +24,7 @@ static const script_sources *current_sources(const scripts *self)
     return self->program != NULL ? &self->program->sources : &none;
 }
 
-bool script_where(const world *w, const char **path, int *line)
+bool world_script_where(const world *w, const char **path, int *line)
 {
     const script_program *program = scripts_of(w)->program;
     return program != NULL && sandbox_where(program->lua, path, line);

@@ -257,7 +257,7 @@ static int set_member(lua_State *L)
             L, "self.%s cannot be assigned; declare a field in the module's `state`, and set self.state.NAME", name);
     }
     luaL_checktype(L, 3, LUA_TBOOLEAN);
-    return world_set_enabled(api_world(L), own_instance(L)->row, lua_toboolean(L, 3)) ? 0 : api_fail(L);
+    return api_done(L, world_set_enabled(api_world(L), own_instance(L)->row, lua_toboolean(L, 3)));
 }
 
 static int refuse_listing(lua_State *L)

@@ -19,6 +19,7 @@
 #include <world/object.h>
 #include <world/physics.h>
 #include <world/presentation.h>
+#include <world/probe.h>
 #include <world/service.h>
 #include <world/snapshot.h>
 #include <world/subscription.h>

@@ -5,6 +5,7 @@
 
 #include <world/world.h>
 
+#include "runtime/runtime.h"
 #include "script/sandbox/sandbox.h"
 #include "store/store.h"
 
@@ -18,6 +19,16 @@ world *api_world(lua_State *L);
 
 // Raises the world's last error as the script's.
 int api_fail(lua_State *L);
+
+// Ends each call that may have written: tells the probe, and raises the world's error unless it succeeded.
+static inline int api_done(lua_State *L, bool succeeded)
+{
+    world *w = ((script_api *)sandbox_context(L))->world;
+    if (__builtin_expect(w->probe.detailed, 0)) {
+        probe_script_wrote(w);
+    }
+    return succeeded ? 0 : api_fail(L);
+}
 
 // For sandbox_def: the `world` table, vectors, quaternions, and entities' methods.
 void api_furnish(lua_State *L);

@@ -17,12 +17,6 @@ enum {
     API_CALL_COST = 100,
 };
 
-// Ends a function that returns nothing to the script.
-static inline int api_done(lua_State *L, bool succeeded)
-{
-    return succeeded ? 0 : api_fail(L);
-}
-
 static inline void api_charge_bytes(lua_State *L, size_t size)
 {
     sandbox_charge(L, size / API_BYTES_PER_INSTRUCTION);
