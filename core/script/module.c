@@ -231,6 +231,9 @@ void module_read(lua_State *L, const char *name)
     } lists[] = {{"needs", read_need}, {"events", read_listener}, {"commands", script_commands_read}};
 
     script_program *program = sandbox_context(L);
+    if (lua_isnil(L, -1) || lua_isboolean(L, -1)) {
+        luaL_error(L, "returns nothing; end it by returning its table, as in `return { update = ... }`");
+    }
     if (is_library(L, program, name)) {
         return;
     }

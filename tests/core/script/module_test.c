@@ -58,6 +58,7 @@ Test(script_module, an_ill_formed_module_refuses_the_level_and_says_where)
         {"return { commands = { create = { run = function() end } } }", "already a command named \"create\""},
         {"return { events = { x = 1 } }", "events.x: expected a function"},
         {"local t = {} for i = 1, 62 do t['f' .. i] = i end return { state = t }", "61 fields"},
+        {"local M = {}", "s: returns nothing"},
         {"return 1", "unknown behaviour \"s\""},
     };
     world *w = test_world(NULL);

@@ -42,7 +42,7 @@ Test(script_reload, a_refused_reload_changes_nothing_and_the_old_code_goes_on)
     world *w = scripted_world(SCRIPTS("s", counter), ONE_ENTITY);
     uint64_t hash = world_hash(w);
     cr_assert_not(scripted_reload(w, SCRIPTS("s", busy, "t", "return {")));
-    cr_assert_not(scripted_reload(w, SCRIPTS("s", "")));
+    cr_assert_not(scripted_reload(w, SCRIPTS("s", "return 1")));
     assert_error_has(w, "is attached");
     cr_assert_eq(world_hash(w), hash);
     cr_assert_null(world_find_command(w, "poke"));
