@@ -58,15 +58,24 @@ static void print_side(const char *name, world_value value, world_buffer *out)
     }
 }
 
+void world_difference_print_values(world_value a, world_value b, const char *a_name, const char *b_name,
+                                   world_buffer *out)
+{
+    world_buffer values = {0};
+    print_side(a_name, a, &values);
+    world_buffer_print(&values, "%s", a_name != NULL ? ", " : " -> ");
+    print_side(b_name, b, &values);
+    print_plainly(world_buffer_text(&values), out);
+    world_buffer_free(&values);
+}
+
 void world_difference_print(const world_difference *difference, const char *a_name, const char *b_name,
                             world_buffer *out)
 {
-    world_buffer line = {0};
-    print_place(difference, &line);
-    world_buffer_print(&line, ": ");
-    print_side(a_name, difference->a, &line);
-    world_buffer_print(&line, "%s", a_name != NULL ? ", " : " -> ");
-    print_side(b_name, difference->b, &line);
-    print_plainly(world_buffer_text(&line), out);
-    world_buffer_free(&line);
+    world_buffer place = {0};
+    print_place(difference, &place);
+    print_plainly(world_buffer_text(&place), out);
+    world_buffer_free(&place);
+    world_buffer_print(out, ": ");
+    world_difference_print_values(difference->a, difference->b, a_name, b_name, out);
 }

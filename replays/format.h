@@ -33,6 +33,8 @@ typedef enum record_kind {
     RECORD_KEYFRAME,
     RECORD_SYNC,
     RECORD_END,
+    RECORD_TRACE,
+    RECORD_LAST_STATE,
 } record_kind;
 
 typedef struct format_preamble {

@@ -1,5 +1,6 @@
 library_sources += files(
   'appender.c',
+  'compare.c',
   'format.c',
   'jobs.c',
   'open.c',
@@ -9,4 +10,5 @@ library_sources += files(
   'source.c',
   'start.c',
   'state.c',
+  'trace.c',
 )

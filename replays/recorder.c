@@ -6,6 +6,7 @@
 #include "replays/recorder.h"
 
 #include "base/text.h"
+#include "replays/trace.h"
 
 #include <stdlib.h>
 
@@ -115,6 +116,9 @@ static void write_seal(world *w, uint64_t tick, uint64_t hash, void *context)
         return;
     }
     appender_add(file, RECORD_SEAL, &hash, sizeof hash);
+    if (recorder->traced != NULL) {
+        trace_add_tick(recorder);
+    }
     recorder->tick = tick;
     recorder->inputs_since_seal = false;
     bool can_wait = recorder->buffered && file->pending.size < SEAL_BLOCK_BYTES;
@@ -135,6 +139,7 @@ void recorder_free(world_recorder *recorder)
 {
     appender_close(&recorder->file);
     world_buffer_free(&recorder->payload);
+    world_snapshot_release(recorder->traced);
     free(recorder->name);
     free(recorder);
 }
@@ -145,6 +150,7 @@ bool world_recorder_close(world_recorder *recorder, world_error *error)
         return true;
     }
     world_set_journal(recorder->world, NULL);
+    trace_add_last_state(recorder);
     bool whole = recorder_sync_now(recorder, RECORD_END);
     if (!whole) {
         *error = recorder->failure;

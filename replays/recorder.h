@@ -16,6 +16,7 @@ struct world_recorder {
 
     uint64_t tick; // the last one sealed
     bool inputs_since_seal;
+    world_snapshot *traced; // the state of that tick; NULL unless it writes a trace
     uint64_t written_bytes, synced_bytes;
     bool sync_out;
 

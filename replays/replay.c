@@ -10,6 +10,7 @@
 // Names the file in the error. The world may be partway through a tick, so only a seek can follow.
 static world_replay_status stop(world_replay *replay, world_replay_status status, world_error *error)
 {
+    replay->diverged_offset = status == WORLD_REPLAY_DIVERGED ? replay->offset : 0;
     replay->offset = 0;
     world_error_at(error, "%s", replay->name);
     return status;
@@ -144,7 +145,7 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
 }
 
 // Follows the oldest link that is still too late, or else the newest, which is to the keyframe just before.
-static bool find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error)
+bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error)
 {
     *keyframe = replay->last_keyframe;
     while (keyframe->tick > tick) {
@@ -208,7 +209,7 @@ world_replay_status world_replay_seek(world_replay *replay, world *w, uint64_t t
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     format_keyframe keyframe;
-    if (!find_keyframe(replay, tick, &keyframe, error) || !restore_keyframe(replay, w, &keyframe, error)) {
+    if (!replay_find_keyframe(replay, tick, &keyframe, error) || !restore_keyframe(replay, w, &keyframe, error)) {
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     replay->offset = keyframe.read_on;

@@ -17,6 +17,7 @@ struct world_replay {
 
     // Where the last seek or step left off. The offset is 0 if there has been none, or if it failed.
     uint64_t offset, tick;
+    uint64_t diverged_offset; // what the offset was when a hash last differed
     uint64_t inputs_since_seal;
     bool compared_plugins; // so that seeking again does not warn again
 
@@ -25,6 +26,9 @@ struct world_replay {
 };
 
 bool replay_read_keyframe(world_replay *replay, uint64_t offset, format_keyframe *keyframe, world_error *error);
+
+// The last one at or before a tick of the recording.
+bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error);
 
 // At the last tick: applies the inputs that follow its seal.
 bool replay_apply_unsealed(world_replay *replay, world *w, world_error *error);

@@ -79,6 +79,7 @@ static world_recorder *start(world *w, const char *path, const world_recorder_op
         return NULL;
     }
     configure(recorder, options, hosted);
+    recorder->traced = options->trace ? world_snapshot_take(w) : NULL;
     if (!write_beginning(recorder) || (hosted && !recorder_sync_now(recorder, RECORD_SYNC))) {
         *error = recorder->failure;
         if (recorder->file.regular && !options->overwrite) {
@@ -107,8 +108,10 @@ world_recorder *recorder_start_hosted(world *w, const char *path, const world_re
 }
 
 // Every record is checked, even before the keyframe: to go on would bury the damage under more history.
-static bool catch_up(world_replay *replay, world *w, recorder_recovery *recovery, world_error *error)
+static bool catch_up(world_replay *replay, world_recorder *recorder, bool trace, recorder_recovery *recovery,
+                     world_error *error)
 {
+    world *w = recorder->world;
     const world_replay_info *info = &replay->info;
     if (!plugins_refuse_others(w, world_value_get(info->header, "plugins"), error)) {
         return world_error_at(error, "%s", replay->name);
@@ -123,6 +126,7 @@ static bool catch_up(world_replay *replay, world *w, recorder_recovery *recovery
                                     .torn_offset = info->size_bytes,
                                     .torn_bytes = info->torn_bytes,
                                     .closed = info->closed};
+    recorder->traced = trace ? world_snapshot_take(w) : NULL;
     bool applied = replay_apply_unsealed(replay, w, error);
     recovery->unsealed_inputs = replay->inputs_since_seal;
     return applied;
@@ -156,7 +160,7 @@ static world_recorder *resume(world *w, const char *path, const world_recorder_o
     if (replay != NULL && host != NULL) {
         replay->listener = *host;
     }
-    bool resumed = replay != NULL && catch_up(replay, w, recovery, error);
+    bool resumed = replay != NULL && catch_up(replay, recorder, options != NULL && options->trace, recovery, error);
     if (resumed) {
         configure(recorder, options != NULL ? options : &default_options, host != NULL);
         resumed = take_over(recorder, replay, error);

@@ -8,6 +8,7 @@ static const cli_command *const commands[] = {
     &run_command,
     &replay_command,
     &info_command,
+    &diff_command,
     &convert_command,
     &call_command,
     &watch_command,

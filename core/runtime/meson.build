@@ -22,6 +22,7 @@ library_sources += files(
   'property.c',
   'query.c',
   'restore.c',
+  'rollback.c',
   'runtime.c',
   'schedule.c',
   'schema.c',

@@ -110,6 +110,17 @@ void frozen_add_page(frozen_column *self, size_t page, const void *elements)
     put_page(self, page, copy_page(self->type, elements));
 }
 
+void frozen_share_pages(frozen_column *self, const frozen_column *from, size_t page, size_t end)
+{
+    for (; page < end; page++) {
+        const frozen_group *group = group_at(from, page / GROUP_PAGES);
+        if (group != NULL && group->pages[page % GROUP_PAGES] != NULL) {
+            retain(&group->pages[page % GROUP_PAGES]->references);
+            put_page(self, page, group->pages[page % GROUP_PAGES]);
+        }
+    }
+}
+
 static void freeze_group(frozen_column *fresh, const column *values, size_t group)
 {
     frozen_group *old = group_at(values->frozen, group);

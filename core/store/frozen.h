@@ -37,6 +37,9 @@ frozen_column *frozen_create(const char *name, world_type type);
 // Adds a page to a column that is not shared yet. Handles are retained.
 void frozen_add_page(frozen_column *self, size_t page, const void *elements);
 
+// Likewise gives it the pages of another from `page` up to `end`, without copying them.
+void frozen_share_pages(frozen_column *self, const frozen_column *from, size_t page, size_t end);
+
 const void *frozen_page_at(const frozen_column *self, size_t page);
 
 frozen_column *frozen_retain(frozen_column *self);

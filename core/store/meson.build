@@ -13,6 +13,7 @@ library_sources += files(
   'schema.c',
   'snapshot.c',
   'snapshot_bytes.c',
+  'snapshot_delta.c',
   'store.c',
   'table.c',
   'type.c',

@@ -21,6 +21,7 @@ static const cli_option serve_options[] = {
      .optional_value = true,
      .description = "Continue the latest recording, or FILE. If there is no latest, start LEVEL."},
     {.name = "no-record", .description = "Record nothing, and leave the data folder alone."},
+    {.name = "trace", .description = "Also record what each tick changed, so that a divergence names its field."},
     {.name = "paused", .description = "Start with the clock stopped."},
     {.name = "watch", .description = "Reload the level's scripts when their files change."},
     {.name = "fsync",
@@ -58,6 +59,10 @@ static bool read_options(const cli_call *given, host_options *options, world_err
         world_error_set(error, WORLD_INVALID, "needs a LEVEL, in whose folder the scripts are");
         return cli_blame(given, "watch", error);
     }
+    if (cli_given(given, "no-record") && cli_given(given, "trace")) {
+        world_error_set(error, WORLD_INVALID, "adds to a recording, so it cannot be used with --no-record");
+        return cli_blame(given, "trace", error);
+    }
     if (cli_given(given, "no-record") && cli_given(given, "resume")) {
         world_error_set(error, WORLD_INVALID, "goes on recording, so it cannot be used with --no-record");
         return cli_blame(given, "resume", error);
@@ -77,13 +82,15 @@ static bool start_world(const cli_call *given, room_contents *contents, world_er
     return true;
 }
 
-static bool start_recording(const data_folder *folder, room_contents *contents, world_error *error)
+static bool start_recording(const cli_call *given, const data_folder *folder, room_contents *contents,
+                            world_error *error)
 {
     contents->recording_path = data_folder_next(folder, main_world, error);
     if (contents->recording_path == NULL) {
         return false;
     }
-    contents->recorder = recorder_start_hosted(contents->world, contents->recording_path, NULL, error);
+    world_recorder_options options = {.trace = cli_given(given, "trace")};
+    contents->recorder = recorder_start_hosted(contents->world, contents->recording_path, &options, error);
     if (contents->recorder == NULL) {
         return false;
     }
@@ -152,7 +159,8 @@ static bool resume(const cli_call *given, room_contents *contents, world_error *
     }
     recorder_recovery recovery;
     replay_listener listener = {.applied = note_session, .context = contents};
-    contents->recorder = recorder_resume_hosted(contents->world, path, NULL, &listener, &recovery, error);
+    world_recorder_options options = {.trace = cli_given(given, "trace")};
+    contents->recorder = recorder_resume_hosted(contents->world, path, &options, &listener, &recovery, error);
     if (contents->recorder == NULL) {
         return false;
     }
@@ -189,9 +197,9 @@ static bool fill_room(const cli_call *given, data_folder *folder, room_contents 
         return false;
     }
     contents->recording_path = resumes ? find_resumed(given, folder) : NULL;
-    bool filled = contents->recording_path != NULL
-                      ? resume(given, contents, error)
-                      : (!resumes || start_world(given, contents, error)) && start_recording(folder, contents, error);
+    bool filled = contents->recording_path != NULL ? resume(given, contents, error)
+                                                   : (!resumes || start_world(given, contents, error)) &&
+                                                         start_recording(given, folder, contents, error);
     if (filled) {
         data_folder_set_latest(folder, main_world, contents->recording_path);
     }

@@ -6,6 +6,7 @@
 
 #include "protocol/file.h"
 #include "server/cli/simulation.h"
+#include "server/offline/differences.h"
 #include "server/offline/ending.h"
 #include "server/offline/outputs.h"
 
@@ -74,6 +75,9 @@ static int replay(const cli_call *call)
         cli_note("%s: inputs follow the last tick and are not in this state; `serve --resume` applies them, and "
                  "`info --inputs` lists them",
                  file_name(call->arguments[0]));
+    }
+    if (outcome == WORLD_REPLAY_DIVERGED) {
+        differences_explain(call, r.replay, r.world);
     }
     status = outputs_close(&r.out, r.world, status, stdout);
     world_destroy(r.world);

@@ -22,6 +22,7 @@ static const cli_option run_options[] = {
     {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
     {.name = "inputs", .value = "FILE", .description = "Apply these requests, each just before the step to its tick."},
     {.name = "record", .value = "FILE", .description = "Write a recording."},
+    {.name = "trace", .description = "Also record what each tick changed, so that a divergence names its field."},
     {.name = "expect", .value = "FILE", .description = "Compare with a hashes file; exit with 1 if it differs."},
     {0},
 };
@@ -75,6 +76,9 @@ static bool read_inputs(runner *r, world_error *error)
     if (cli_given(call, "seconds") == cli_given(call, "ticks")) {
         return world_error_set(error, WORLD_INVALID, "say how long to run with either --seconds S or --ticks N");
     }
+    if (cli_given(call, "trace") && !cli_given(call, "record")) {
+        return world_error_set(error, WORLD_INVALID, "--trace: adds to a recording, so it needs --record FILE");
+    }
     double seconds = 0;
     if (!cli_number(call, "seconds", 0, MAX_SECONDS, &seconds, error) ||
         !cli_integer(call, "ticks", 0, WORLD_MAX_INTEGER, &r->last_tick, error)) {
@@ -104,7 +108,7 @@ static bool begin_writing(runner *r, world_error *error)
     catch_signals();
     const char *path = cli_text(r->call, "record");
     if (path != NULL) {
-        world_recorder_options options = {.overwrite = true, .buffered = true};
+        world_recorder_options options = {.overwrite = true, .buffered = true, .trace = cli_given(r->call, "trace")};
         r->recorder = world_recorder_start(r->world, path, &options, error);
     }
     return (path == NULL || r->recorder != NULL) && outputs_begin(&r->out, r->world, r->last_tick, error);

@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 #include <signal.h>
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -145,7 +146,11 @@ Test(offline, damage_is_an_error_and_a_torn_tail_a_warning)
     record();
     size_t size = 0;
     char *bytes = scratch_read("a.replay", &size);
-    size_t last_seal = size - 30 - 14;
+    uint64_t hash = strtoull(strstr(WORLDD("info", "a.replay").out, "\"hash\":\"") + strlen("\"hash\":\""), NULL, 16);
+    size_t last_seal = 0;
+    while (last_seal + 14 < size && memcmp(bytes + last_seal + 2, &hash, sizeof hash) != 0) {
+        last_seal++;
+    }
     scratch_write_bytes("torn", bytes, last_seal + 5);
     const char *warning = scratch_text("torn tail of 5 bytes at byte %zu", last_seal);
     assert_contains(expect_status(WORLDD("replay", "torn"), 0, warning).out, "{\"tick\":59,");

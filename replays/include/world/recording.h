@@ -31,6 +31,7 @@ typedef struct world_recorder_options {
     uint64_t keyframe_ticks; // between keyframes: a minute's worth
     bool overwrite;          // replace a file that exists, instead of failing with WORLD_EXISTS
     bool buffered;           // write hashes in blocks: faster, but a crash loses the last few hundred ticks
+    bool trace;              // also write what each tick changed, for world_replay_explain
 } world_recorder_options;
 
 // Records `w` from its present state on. Until the recorder is closed, only commands and steps can change the world.
@@ -92,6 +93,12 @@ WORLD_API world_replay_status world_replay_seek(world_replay *replay, world *w, 
 
 // After a seek: applies the next tick's inputs, steps, and compares the hash. At the end it changes nothing.
 WORLD_API world_replay_status world_replay_step(world_replay *replay, world *w, world_error *error);
+
+// After WORLD_REPLAY_DIVERGED: visits the fields in which the recorded state, as `a`, differs from the replayed one.
+// With a trace, that is at the tick that diverged. Otherwise `w` is stepped on to the next keyframe, or to the end of a
+// recording that was closed. `tick` says which. WORLD_NOT_FOUND if the file holds no such state.
+WORLD_API bool world_replay_explain(world_replay *replay, world *w, const world_diff_def *def, uint64_t *tick,
+                                    world_error *error);
 
 // Told of a recorded input and the tick that it is part of. The request lasts until it returns.
 typedef void world_input_function(uint64_t tick, const world_request *input, void *context);

@@ -15,3 +15,4 @@ test_sources += files(
   'time_test.c',
   'timer_test.c',
 )
+test_sources += files('diff_test.c', 'rollback_test.c')
