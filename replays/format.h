@@ -35,6 +35,7 @@ typedef enum record_kind {
     RECORD_END,
     RECORD_TRACE,
     RECORD_LAST_STATE,
+    RECORD_TIME,
 } record_kind;
 
 typedef struct format_preamble {

@@ -58,6 +58,7 @@ recorder_job *recorder_begin_keyframe(world_recorder *recorder, world_value host
 
 static recorder_job *begin_sync(world_recorder *recorder, record_kind kind)
 {
+    times_settle(&recorder->times, &recorder->file);
     // The mark counts every seal so far, so none may still be waiting. An earlier failure is left for the host to
     // clear.
     if (recorder->file.broken || (recorder->file.pending.size > 0 && !recorder_flush(recorder))) {

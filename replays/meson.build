@@ -4,11 +4,13 @@ library_sources += files(
   'format.c',
   'jobs.c',
   'open.c',
+  'playhead.c',
   'plugins.c',
   'recorder.c',
   'replay.c',
   'source.c',
   'start.c',
   'state.c',
+  'times.c',
   'trace.c',
 )

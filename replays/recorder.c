@@ -115,6 +115,9 @@ static void write_seal(world *w, uint64_t tick, uint64_t hash, void *context)
     if (file->broken) {
         return;
     }
+    if (recorder->hosted) {
+        times_note_tick(&recorder->times, file, (time_point){tick, recorder_time_ms()});
+    }
     appender_add(file, RECORD_SEAL, &hash, sizeof hash);
     if (recorder->traced != NULL) {
         trace_add_tick(recorder);

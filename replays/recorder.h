@@ -5,6 +5,7 @@
 
 #include "replays/appender.h"
 #include "replays/host.h"
+#include "replays/times.h"
 
 struct world_recorder {
     world *world;
@@ -19,6 +20,7 @@ struct world_recorder {
     world_snapshot *traced; // the state of that tick; NULL unless it writes a trace
     uint64_t written_bytes, synced_bytes;
     bool sync_out;
+    timekeeper times; // if hosted
 
     uint64_t keyframe_ticks, next_keyframe_tick;
     format_keyframe last_keyframe;

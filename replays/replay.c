@@ -22,7 +22,7 @@ static world_replay_status compare_hash(world_replay *replay, world *w, uint64_t
     if (replay->tick == replay->info.last_tick) {
         replay->info.last_hash = recorded;
     }
-    if (hash == recorded) {
+    if (hash == recorded || replay->tick > replay_last_compared_tick(replay)) {
         return WORLD_REPLAY_OK;
     }
     world_error_set(error, WORLD_INVALID,
@@ -31,18 +31,30 @@ static world_replay_status compare_hash(world_replay *replay, world *w, uint64_t
     return stop(replay, WORLD_REPLAY_DIVERGED, error);
 }
 
-static bool take_input(record *found, world_request *input, world_error *error)
+bool replay_take_input(record *found, world_request *input, world_error *error)
 {
     return format_take_input(&found->payload, input) ||
            source_damaged(found->offset, "the record at this offset holds a malformed input", error);
 }
 
+// Whether the tick that is being made has left the recorded course.
+static bool is_on_detour(const world_replay *replay)
+{
+    return replay->detour.begin != NULL && replay->tick >= replay->detour.tick;
+}
+
 // An input that fails did so when it was recorded too, unless its command is missing now.
-static bool apply_input(world_replay *replay, world *w, const world_request *input, world_error *error)
+static bool apply_input(world_replay *replay, world *w, const world_request *recorded, world_error *error)
 {
     const replay_listener *listener = &replay->listener;
+    world_request amended = *recorded;
+    const world_request *input = &amended;
+    if (is_on_detour(replay) && !replay->detour.amend(w, &amended, replay->detour.context, error)) {
+        return false;
+    }
     bool succeeded = world_call(w, input, listener->applied != NULL ? &replay->result : NULL);
-    if (!succeeded && world_last_error(w)->reason == WORLD_NO_COMMAND && world_find_command(w, input->method) == NULL) {
+    if (!succeeded && !is_on_detour(replay) && world_last_error(w)->reason == WORLD_NO_COMMAND &&
+        world_find_command(w, input->method) == NULL) {
         return world_error_set(error, WORLD_UNSUPPORTED,
                                "tick %" PRIu64 " needs the command \"%.100s\", whose code is not registered",
                                replay->tick + 1, input->method);
@@ -66,7 +78,7 @@ static bool apply_until_seal(world_replay *replay, world *w, record *found, worl
         replay->offset = found->next_offset;
         world_request input = {0};
         while (found->kind == RECORD_INPUTS && found->payload.at < found->payload.end) {
-            if (!take_input(found, &input, error) || !apply_input(replay, w, &input, error)) {
+            if (!replay_take_input(found, &input, error) || !apply_input(replay, w, &input, error)) {
                 return false;
             }
         }
@@ -97,7 +109,7 @@ static bool scan_from(world_replay *replay, uint64_t offset, uint64_t tick, worl
         }
         world_request input = {0};
         while (found.kind == RECORD_INPUTS && found.payload.at < found.payload.end) {
-            if (!take_input(&found, &input, error)) {
+            if (!replay_take_input(&found, &input, error)) {
                 return false;
             }
             info->unsealed_inputs++;
@@ -127,7 +139,9 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
         return whole ? WORLD_REPLAY_END : stop(replay, WORLD_REPLAY_FAILED, error);
     }
     record seal;
-    if (!apply_until_seal(replay, w, &seal, error)) {
+    bool leaves_course = is_on_detour(replay) && replay->tick == replay->detour.tick;
+    if ((leaves_course && !replay->detour.begin(w, replay->detour.context, error)) ||
+        !apply_until_seal(replay, w, &seal, error)) {
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     uint64_t recorded = bytes_take_u64(&seal.payload);
@@ -145,16 +159,17 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
 }
 
 // Follows the oldest link that is still too late, or else the newest, which is to the keyframe just before.
-bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error)
+static bool find_keyframe(world_replay *replay, uint64_t tick, uint64_t time_ms, format_keyframe *keyframe,
+                          world_error *error)
 {
     *keyframe = replay->last_keyframe;
-    while (keyframe->tick > tick) {
+    while (keyframe->tick > tick || (keyframe->time_ms > time_ms && keyframe->number > 0)) {
         size_t count = format_link_count(keyframe->number);
         if (count == 0) {
             return source_damaged(keyframe->state_offset, "the first keyframe is not at the header's tick", error);
         }
         size_t link = 0;
-        while (link + 1 < count && keyframe->links[link].tick <= tick) {
+        while (link + 1 < count && keyframe->links[link].tick <= tick && keyframe->links[link].time_ms <= time_ms) {
             link++;
         }
         if (!replay_read_keyframe(replay, keyframe->links[link].offset, keyframe, error)) {
@@ -162,6 +177,16 @@ bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *
         }
     }
     return true;
+}
+
+bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error)
+{
+    return find_keyframe(replay, tick, UINT64_MAX, keyframe, error);
+}
+
+bool replay_find_keyframe_by_time(world_replay *replay, uint64_t time_ms, format_keyframe *keyframe, world_error *error)
+{
+    return find_keyframe(replay, UINT64_MAX, time_ms, keyframe, error);
 }
 
 static bool restore_keyframe(world_replay *replay, world *w, const format_keyframe *keyframe, world_error *error)
@@ -209,7 +234,9 @@ world_replay_status world_replay_seek(world_replay *replay, world *w, uint64_t t
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     format_keyframe keyframe;
-    if (!replay_find_keyframe(replay, tick, &keyframe, error) || !restore_keyframe(replay, w, &keyframe, error)) {
+    uint64_t last_usable = replay_last_compared_tick(replay);
+    if (!replay_find_keyframe(replay, tick < last_usable ? tick : last_usable, &keyframe, error) ||
+        !restore_keyframe(replay, w, &keyframe, error)) {
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     replay->offset = keyframe.read_on;

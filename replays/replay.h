@@ -4,6 +4,7 @@
 #define REPLAYS_REPLAY_H
 
 #include "replays/host.h"
+#include "replays/playhead.h"
 #include "replays/source.h"
 
 struct world_replay {
@@ -21,6 +22,7 @@ struct world_replay {
     uint64_t inputs_since_seal;
     bool compared_plugins; // so that seeking again does not warn again
 
+    replay_detour detour; // none unless `begin` is set
     replay_listener listener;
     world_writer result; // of the input that the listener is being told of
 };
@@ -29,6 +31,13 @@ bool replay_read_keyframe(world_replay *replay, uint64_t offset, format_keyframe
 
 // The last one at or before a tick of the recording.
 bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *keyframe, world_error *error);
+
+// The last one taken by then, or else the first.
+bool replay_find_keyframe_by_time(world_replay *replay, uint64_t time_ms, format_keyframe *keyframe,
+                                  world_error *error);
+
+// As format_take_input, and reports damage.
+bool replay_take_input(record *found, world_request *input, world_error *error);
 
 // At the last tick: applies the inputs that follow its seal.
 bool replay_apply_unsealed(world_replay *replay, world *w, world_error *error);

@@ -35,6 +35,7 @@ static void configure(world_recorder *recorder, const world_recorder_options *op
     uint64_t ticks = options->keyframe_ticks < WORLD_MAX_INTEGER ? options->keyframe_ticks : WORLD_MAX_INTEGER;
     recorder->keyframe_ticks = ticks != 0 ? ticks : (uint64_t)world_rate(recorder->world) * DEFAULT_KEYFRAME_SECONDS;
     recorder->hosted = hosted;
+    recorder->times.rate = world_rate(recorder->world);
     recorder->buffered = options->buffered && !hosted;
     recorder->tick = world_tick(recorder->world);
 }

@@ -20,6 +20,12 @@ static bool decode(world_buffer *text, world_error *error)
     return true;
 }
 
+bool script_files_read(const char *folder, const folder_path *path, world_buffer *text, world_error *error)
+{
+    return folder_read(folder, path, SCRIPT_MAX_SOURCE_BYTES, text, error) &&
+           (decode(text, error) || world_error_at(error, "%.200s", path->text));
+}
+
 static bool write_script(const level_source *source, world_item script, world_writer *out, world_error *error)
 {
     const char *given = world_value_text(script.value);
@@ -32,9 +38,8 @@ static bool write_script(const level_source *source, world_item script, world_wr
     }
     folder_path path;
     world_buffer text = {0};
-    bool done = folder_resolve(source->path, given, &path, error) &&
-                folder_read(source->folder, &path, SCRIPT_MAX_SOURCE_BYTES, &text, error) &&
-                (decode(&text, error) || world_error_at(error, "%.200s", path.text));
+    bool done =
+        folder_resolve(source->path, given, &path, error) && script_files_read(source->folder, &path, &text, error);
     if (done) {
         world_write_object(out, script.key);
         world_write_text(out, "path", path.text);

@@ -3,7 +3,11 @@
 #ifndef PROTOCOL_SCRIPT_FILES_H
 #define PROTOCOL_SCRIPT_FILES_H
 
+#include "protocol/folder.h"
 #include "protocol/levels/format.h"
+
+// Reads one script's source, as UTF-8.
+bool script_files_read(const char *folder, const folder_path *path, world_buffer *text, world_error *error);
 
 // Copies an object, with each of its `scripts` that is only a path as {path, source}. What is ill formed is left for
 // the world to refuse.

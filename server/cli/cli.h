@@ -26,7 +26,7 @@ enum {
     CLI_FAILURE = 2,    // bad usage or input
 };
 
-enum { CLI_MAX_ARGUMENTS = 4, CLI_MAX_OPTION_LISTS = 6 };
+enum { CLI_MAX_ARGUMENTS = 4, CLI_MAX_OPTION_LISTS = 8 };
 
 typedef struct cli_argument {
     const char *name; // such as "LEVEL"
@@ -98,6 +98,9 @@ bool cli_choice(const cli_call *call, const char *name, const char *const *choic
 
 // Puts the option in front of the message, as it was given: "--rate: …" or "WORLDD_RATE: …". Returns false.
 bool cli_blame(const cli_call *call, const char *name, world_error *error);
+
+// Fails, blaming the first of these options that was given. `names` ends with NULL.
+bool cli_refuse_given(const cli_call *call, const char *const *names, const char *why, world_error *error);
 
 // Reporting. Each writes one line to standard error, with control characters escaped.
 

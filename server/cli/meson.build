@@ -2,9 +2,11 @@ server_sources += files(
   'dispatch.c',
   'help.c',
   'log_filter.c',
+  'moment.c',
   'options.c',
   'parse.c',
   'plugin_option.c',
   'report.c',
+  'script_swap.c',
   'simulation.c',
 )

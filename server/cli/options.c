@@ -51,6 +51,17 @@ bool cli_blame(const cli_call *call, const char *name, world_error *error)
     return world_error_at(error, "--%s", name);
 }
 
+bool cli_refuse_given(const cli_call *call, const char *const *names, const char *why, world_error *error)
+{
+    for (; *names != NULL; names++) {
+        if (cli_given(call, *names)) {
+            world_error_set(error, WORLD_INVALID, "%s", why);
+            return cli_blame(call, *names, error);
+        }
+    }
+    return true;
+}
+
 static bool consists_of(const char *text, const char *characters)
 {
     return text[0] != 0 && text[strspn(text, characters)] == 0;

@@ -60,7 +60,7 @@ static bool check_commands(const world *w, size_t first, world_error *error)
 {
     const world_command_def *command = NULL;
     for (size_t i = first; (command = world_command_at(w, i)) != NULL; i++) {
-        if (methods_find(command->name) != NULL) {
+        if (methods_find(NULL, command->name) != NULL) {
             return world_error_set(error, WORLD_EXISTS,
                                    "a plug-in's command is named \"%s\", like a method of the daemon; rename it",
                                    command->name);

@@ -47,7 +47,7 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
     return true;
 }
 
-world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error)
+static world *create(const cli_call *call, const world_settings *settings, bool logs, world_error *error)
 {
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
@@ -56,12 +56,24 @@ world *simulation_create(const cli_call *call, const world_settings *settings, w
     if (w == NULL) {
         return NULL;
     }
-    cli_show_log(w);
+    if (logs) {
+        cli_show_log(w);
+    }
     if (!plugin_option_install(call, w, error)) {
         world_destroy(w);
         return NULL;
     }
     return w;
+}
+
+world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error)
+{
+    return create(call, settings, true, error);
+}
+
+world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error)
+{
+    return create(call, settings, false, error);
 }
 
 world *simulation_open(const cli_call *call, const char *level, world_error *error)

@@ -20,7 +20,10 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
 // the call decides `portable` and `rebuild_scripts`.
 world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error);
 
-// Both of the above, and then loads `level` unless that is NULL. The caller destroys the world.
+// The same, but its log goes nowhere.
+world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error);
+
+// Reads the settings, creates a world, and then loads `level` unless that is NULL. The caller destroys the world.
 world *simulation_open(const cli_call *call, const char *level, world_error *error);
 
 #endif

@@ -31,7 +31,7 @@ typedef struct topic {
 
 // Telling
 
-static world_writer *begin_notification(audience *crowd)
+world_writer *audience_begin_notification(audience *crowd)
 {
     world_writer_clear(&crowd->params);
     world_write_object(&crowd->params, NULL);
@@ -43,6 +43,14 @@ static void end_notification(audience *crowd, const char *method)
     world_write_end(&crowd->params);
     crowd->message.size = 0;
     rpc_write_notification(&crowd->message, method, world_writer_value(&crowd->params));
+}
+
+void audience_tell_all(audience *crowd, const char *method)
+{
+    end_notification(crowd, method);
+    ARRAY_EACH(&crowd->subscribers, member) {
+        connection_send((*member)->link, &crowd->message);
+    }
 }
 
 // An event that matches several of a subscriber's patterns is sent for the first of them only.
@@ -60,7 +68,7 @@ static void tell_event(world *w, const world_event *event, void *context)
 {
     (void)w;
     topic *matched = context;
-    results_describe_event(event, begin_notification(matched->crowd));
+    results_describe_event(event, audience_begin_notification(matched->crowd));
     end_notification(matched->crowd, "event");
     ARRAY_EACH(&matched->followers, member) {
         if (is_first_match(*member, matched, event->name)) {
@@ -86,7 +94,7 @@ void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash)
             continue;
         }
         if (!printed) {
-            audience_write_seal(begin_notification(crowd), tick, hash);
+            audience_write_seal(audience_begin_notification(crowd), tick, hash);
             end_notification(crowd, "hash");
             printed = true;
         }
@@ -103,7 +111,7 @@ static void tell_log(const world_log_line *line, void *context)
             continue;
         }
         if (!printed) {
-            world_writer *params = begin_notification(crowd);
+            world_writer *params = audience_begin_notification(crowd);
             world_write_number(params, "tick", (double)line->tick);
             log_file_describe(line, params);
             end_notification(crowd, "log");

@@ -51,6 +51,10 @@ void audience_remove(audience *crowd, subscriber *member);
 
 void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash);
 
+// For what concerns every subscriber: write the params into the open object that the first gives, then call the second.
+world_writer *audience_begin_notification(audience *crowd);
+void audience_tell_all(audience *crowd, const char *method);
+
 // Whether someone who is still reading has fallen behind.
 bool audience_is_behind(audience *crowd);
 

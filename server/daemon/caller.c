@@ -118,13 +118,18 @@ static bool take_seq(caller *client, call *write, world_error *error)
 
 static bool look_up(caller *client, const char *name, call *found, world_error *error)
 {
-    found->method = methods_find(name);
+    found->method = methods_find(client->room, name);
     if (found->method != NULL) {
         return true;
     }
     const world_command_def *command = world_find_command(client->room->world, name);
     if (command == NULL) {
-        return methods_refuse_unknown(client->room->world, name, error);
+        return methods_refuse_unknown(client->room, name, error);
+    }
+    if (command->writes && client->room->playback != NULL) {
+        return world_error_set(error, WORLD_FORBIDDEN,
+                               "\"%s\" writes, and a replay is read-only; `serve --from` starts a live world from it",
+                               command->name);
     }
     found->request.method = command->name;
     found->writes = command->writes;

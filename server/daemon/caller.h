@@ -14,7 +14,7 @@ typedef struct caller {
     subscriber subscriber;
     session session;
     size_t queued, queued_reads;
-    bool awaits_run; // its `step` or `run` is going on
+    bool awaits_run; // its `step`, `run` or errand in a replay is going on
 
     // Private
     rpc_message message;

@@ -7,7 +7,6 @@
 #include <signal.h>
 
 #include "base/memory.h"
-#include "server/cli/cli.h"
 #include "server/daemon/caller.h"
 #include "server/net/listener.h"
 
@@ -58,6 +57,20 @@ static void watch_signals(host *daemon)
     }
 }
 
+bool host_read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error)
+{
+    if (!address_resolve(cli_text(given, "listen"), address, error)) {
+        return cli_blame(given, "listen", error);
+    }
+    if (!address_is_loopback(address)) {
+        world_error_set(error, WORLD_FORBIDDEN,
+                        "%s is not a loopback address, and with no token anyone who connects is an admin; use %s",
+                        address_format(address).text, ADDRESS_DEFAULT);
+        return cli_blame(given, "listen", error);
+    }
+    return true;
+}
+
 host *host_create(const struct sockaddr_storage *address, world_error *error)
 {
     // A peer that has gone and a file that cannot grow are errors to handle, not reasons to die.
@@ -82,8 +95,8 @@ host *host_create(const struct sockaddr_storage *address, world_error *error)
 bool host_serve(host *daemon, room_contents *contents, const host_options *options, world_error *error)
 {
     room *place = &daemon->room;
-    room_def def = {options->paused, options->sync_always, options->watch, options->level_folder,
-                    shut_down,       on_room_closed,       daemon};
+    room_def def = {options->paused,       options->speed, options->sync_always, options->watch,
+                    options->level_folder, shut_down,      on_room_closed,       daemon};
     daemon->folder = options->folder;
     uv_update_time(&daemon->loop);
     if (!room_open(place, &daemon->loop, contents, &def, error)) {

@@ -3,16 +3,21 @@
 #ifndef SERVER_HOST_H
 #define SERVER_HOST_H
 
+#include "server/cli/cli.h"
 #include "server/daemon/data_folder.h"
 #include "server/daemon/room.h"
 
 typedef struct host host;
+
+// Reads --listen.
+bool host_read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error);
 
 // Takes the address first, so that a start that is bound to fail leaves no recording behind.
 host *host_create(const struct sockaddr_storage *address, world_error *error);
 
 typedef struct host_options {
     bool paused;
+    double speed; // 0 is 1
     bool sync_always;
     bool watch;
     const char *level_folder; // NULL if no level file is served

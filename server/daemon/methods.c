@@ -9,6 +9,7 @@
 #include "server/daemon/caller.h"
 #include "server/daemon/log_interest.h"
 #include "server/daemon/room.h"
+#include "server/playback/playback.h"
 
 #define LONGEST_RUN_SECONDS 1e9
 
@@ -26,6 +27,9 @@ static host_outcome status(const host_invocation *invoked)
     world_write_number(invoked->result, "rate", world_rate(place->world));
     world_write_boolean(invoked->result, "paused", place->paused);
     world_write_text(invoked->result, "recording", place->recording_path);
+    if (place->playback != NULL) {
+        playback_describe(place->playback, invoked->result);
+    }
     return HOST_DONE;
 }
 
@@ -233,6 +237,10 @@ static host_outcome run(const host_invocation *invoked)
 {
     const world *w = invoked->room->world;
     double seconds = invoked->params[0].number;
+    if (invoked->room->playback != NULL) {
+        room_add_run(invoked->room, &(room_run){*invoked->call, playback_ticks_in(invoked->room->playback, seconds)});
+        return HOST_LATER;
+    }
     uint64_t ticks = world_ticks_in(w, seconds);
     double spare_seconds = seconds - (double)ticks / world_rate(w);
     room_add_run(invoked->room, &(room_run){*invoked->call, ticks, spare_seconds > 0 ? spare_seconds : 0});
@@ -289,6 +297,17 @@ static const host_method methods[] = {
      .run = shut_down},
 };
 
+// NULL past the last that the room has.
+static const host_method *method_at(const room *place, size_t index)
+{
+    if (index < WORLD_COUNT(methods)) {
+        return &methods[index];
+    }
+    index -= WORLD_COUNT(methods);
+    return place != NULL && place->playback != NULL && index < playback_methods.count ? &playback_methods.items[index]
+                                                                                      : NULL;
+}
+
 static void describe(world_writer *writer, const char *name, const char *description, world_fields params, bool writes)
 {
     world_write_object(writer, NULL);
@@ -306,32 +325,35 @@ static host_outcome list_commands(const host_invocation *invoked)
     for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
         describe(invoked->result, command->name, command->description, command->params, command->writes);
     }
-    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
-        describe(invoked->result, methods[i].name, methods[i].description, methods[i].params, false);
+    const host_method *method = NULL;
+    for (size_t i = 0; (method = method_at(invoked->room, i)) != NULL; i++) {
+        describe(invoked->result, method->name, method->description, method->params, false);
     }
     world_write_end(invoked->result);
     return HOST_DONE;
 }
 
-const host_method *methods_find(const char *name)
+const host_method *methods_find(const room *place, const char *name)
 {
-    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
-        if (text_equal(methods[i].name, name)) {
-            return &methods[i];
+    const host_method *method = NULL;
+    for (size_t i = 0; (method = method_at(place, i)) != NULL; i++) {
+        if (text_equal(method->name, name)) {
+            return method;
         }
     }
     return NULL;
 }
 
-bool methods_refuse_unknown(const world *w, const char *name, world_error *error)
+bool methods_refuse_unknown(const room *place, const char *name, world_error *error)
 {
     text_guess guess = {.wanted = name};
     const world_command_def *command = NULL;
-    for (size_t i = 0; (command = world_command_at(w, i)) != NULL; i++) {
+    for (size_t i = 0; (command = world_command_at(place->world, i)) != NULL; i++) {
         text_guess_offer(&guess, command->name);
     }
-    for (size_t i = 0; i < WORLD_COUNT(methods); i++) {
-        text_guess_offer(&guess, methods[i].name);
+    const host_method *method = NULL;
+    for (size_t i = 0; (method = method_at(place, i)) != NULL; i++) {
+        text_guess_offer(&guess, method->name);
     }
     world_error_set(error, WORLD_NO_COMMAND, "unknown method \"%.100s\"%s", name,
                     guess.nearest == NULL ? "; \"commands\" lists them all" : "");

@@ -28,11 +28,16 @@ typedef struct host_method {
     host_outcome (*run)(const host_invocation *invoked);
 } host_method;
 
-// NULL if there is none.
-const host_method *methods_find(const char *name);
+typedef struct host_methods {
+    const host_method *items;
+    size_t count;
+} host_methods;
+
+// NULL if the room has none. With no room, it looks among those that every room has.
+const host_method *methods_find(const struct room *place, const char *name);
 
 // Fails, suggesting the nearest host method or world command.
-bool methods_refuse_unknown(const world *w, const char *name, world_error *error);
+bool methods_refuse_unknown(const struct room *place, const char *name, world_error *error);
 
 // Checks the call's params and runs its method. `result` must be empty.
 host_outcome methods_run(struct room *place, const call *running, world_writer *result, world_error *error);

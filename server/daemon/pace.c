@@ -2,17 +2,22 @@
 
 #include "server/daemon/pace.h"
 
-enum { SECOND_NS = 1000000000, CATCH_UPS_PER_SECOND = 10 };
+enum { SECOND_NS = 1000000000, CATCH_UP_NS = SECOND_NS / 10 };
 
 pace pace_start(uint32_t rate, uint64_t now_ns)
 {
-    return (pace){.second_ns = now_ns, .rate = rate};
+    return pace_start_at_speed(rate, 1, now_ns);
+}
+
+pace pace_start_at_speed(uint32_t rate, double speed, uint64_t now_ns)
+{
+    return (pace){.second_ns = now_ns, .rate = rate, .length_ns = (uint64_t)(SECOND_NS / speed)};
 }
 
 uint64_t pace_deadline_ns(const pace *schedule)
 {
     uint64_t next = (uint64_t)schedule->passed + 1;
-    return schedule->second_ns + (next * SECOND_NS + schedule->rate - 1) / schedule->rate;
+    return schedule->second_ns + (next * schedule->length_ns + schedule->rate - 1) / schedule->rate;
 }
 
 bool pace_take(pace *schedule, uint64_t now_ns)
@@ -21,11 +26,12 @@ bool pace_take(pace *schedule, uint64_t now_ns)
         return false;
     }
     uint64_t rate = schedule->rate;
+    uint64_t length_ns = schedule->length_ns;
     uint64_t elapsed_ns = now_ns - schedule->second_ns;
-    uint64_t due = elapsed_ns / SECOND_NS * rate + elapsed_ns % SECOND_NS * rate / SECOND_NS;
-    uint64_t most_behind = (rate + CATCH_UPS_PER_SECOND - 1) / CATCH_UPS_PER_SECOND;
+    uint64_t due = elapsed_ns / length_ns * rate + elapsed_ns % length_ns * rate / length_ns;
+    uint64_t most_behind = (rate * CATCH_UP_NS + length_ns - 1) / length_ns;
     uint64_t passed = (due - schedule->passed > most_behind ? due - most_behind : schedule->passed) + 1;
-    schedule->second_ns += passed / rate * SECOND_NS;
+    schedule->second_ns += passed / rate * length_ns;
     schedule->passed = (uint32_t)(passed % rate);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "server/daemon/room.h"
 
 #include "server/daemon/caller.h"
+#include "server/playback/playback.h"
 
 enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, SOON = 0 };
 
@@ -17,6 +18,11 @@ static bool is_recordable(const room *place)
     return place->ledger.failure.reason == WORLD_OK;
 }
 
+static bool has_halted(const room *place)
+{
+    return place->playback != NULL && place->playback->halt != NULL;
+}
+
 static void note_step(room *place)
 {
     place->hash = world_hash(place->world);
@@ -26,7 +32,7 @@ static void note_step(room *place)
 
 static void look_for_loads(room *place)
 {
-    if (place->phase == ROOM_OPEN) {
+    if (place->phase == ROOM_OPEN && place->playback == NULL) {
         loader_look(&place->loader);
     }
 }
@@ -39,6 +45,13 @@ static void deliver_files(room *place)
 
 static void step(room *place)
 {
+    if (place->playback != NULL) {
+        if (playback_step(place->playback)) {
+            note_step(place);
+        }
+        playback_heed_halt(place->playback);
+        return;
+    }
     deliver_files(place);
     if (is_recordable(place) && world_step(place->world)) {
         note_step(place);
@@ -58,7 +71,7 @@ static void present(room *place, uint64_t last_tick)
 // Time that was spent paused or in a run is not made up.
 static void restart_clock(room *place)
 {
-    place->pace = pace_start(world_rate(place->world), uv_hrtime());
+    place->pace = pace_start_at_speed(world_rate(place->world), place->speed, uv_hrtime());
     if (keeps_time(place) && place->phase == ROOM_OPEN) {
         waker_set(&place->waker, pace_deadline_ns(&place->pace));
     }
@@ -68,7 +81,7 @@ static void make_due_ticks(room *place)
 {
     uint64_t now_ns = uv_hrtime();
     uint64_t until_ns = now_ns + SLICE_NS;
-    for (; now_ns < until_ns && pace_take(&place->pace, now_ns); now_ns = uv_hrtime()) {
+    for (; now_ns < until_ns && !place->paused && pace_take(&place->pace, now_ns); now_ns = uv_hrtime()) {
         queue_drain(&place->queue);
         step(place);
     }
@@ -106,6 +119,9 @@ static bool make_slice(room *place, room_run *run)
 {
     uint64_t until_ns = uv_hrtime() + SLICE_NS;
     for (; run->ticks > 0 && is_recordable(place) && uv_hrtime() < until_ns; run->ticks--) {
+        if (has_halted(place)) {
+            return true;
+        }
         step(place);
     }
     if (run->ticks > 0 || !is_recordable(place)) {
@@ -151,10 +167,16 @@ void room_pause(room *place)
 
 void room_resume(room *place)
 {
-    if (place->paused) {
+    if (place->paused && !has_halted(place)) {
         place->paused = false;
         restart_clock(place);
     }
+}
+
+void room_set_speed(room *place, double speed)
+{
+    place->speed = speed;
+    restart_clock(place);
 }
 
 void room_settle(room *place)
@@ -187,6 +209,9 @@ static void wind_up(room *place)
         step(place);
     }
     end_runs(place);
+    if (place->playback != NULL) {
+        playback_close(place->playback);
+    }
     waker_close(&place->waker);
     ledger_close(&place->ledger);
 }
@@ -234,7 +259,9 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .audience.world = contents->world,
         .loader = {contents->world, loop, def->level_folder, on_files_read, place},
         .watcher = {contents->world, def->level_folder, on_files_read, place},
+        .playback = contents->playback,
         .paused = def->paused,
+        .speed = def->speed != 0 ? def->speed : 1,
         .waker = {.ring = on_waking, .context = place},
     };
     if (!waker_open(&place->waker, loop, error)) {
@@ -244,6 +271,9 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
     ledger_open(&place->ledger, loop,
                 &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place});
     *contents = (room_contents){0};
+    if (place->playback != NULL) {
+        playback_open(place->playback, place);
+    }
     if (def->watch) {
         watcher_start(&place->watcher, loop);
     }

@@ -14,14 +14,16 @@
 // A world with its recording, ready to be hosted.
 typedef struct room_contents {
     world *world;
-    uint64_t hash;            // of its last tick, before any input since
-    world_recorder *recorder; // hosted; NULL if nothing is recorded
-    char *recording_path;     // likewise
-    uint64_t sessions;        // the highest number that the recording is known to hold
+    uint64_t hash;             // of its last tick, before any input since
+    world_recorder *recorder;  // hosted; NULL if nothing is recorded
+    char *recording_path;      // likewise
+    uint64_t sessions;         // the highest number that the recording is known to hold
+    struct playback *playback; // which outlives the room; NULL unless the world is a replay
 } room_contents;
 
 typedef struct room_def {
     bool paused;
+    double speed; // 0 is 1
     bool sync_always;
     bool watch;                            // the scripts' files
     const char *level_folder;              // which outlives the room; NULL if no level file is served
@@ -51,8 +53,10 @@ typedef struct room {
     audience audience;
     loader loader;
     watcher watcher;
+    struct playback *playback; // NULL for a live world
 
     bool paused;
+    double speed;
     pace pace;
     waker waker;
     ARRAY(room_run) runs; // in order of arrival, one at most for each caller; the clock waits for them
@@ -67,6 +71,7 @@ void room_settle(room *place);
 // Also ends every run.
 void room_pause(room *place);
 void room_resume(room *place);
+void room_set_speed(room *place, double speed);
 
 // Makes ticks as fast as it can, and then answers the call.
 void room_add_run(room *place, const room_run *run);

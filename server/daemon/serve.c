@@ -4,9 +4,11 @@
 
 #include "base/memory.h"
 #include "protocol/folder.h"
+#include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/commands.h"
 #include "server/daemon/host.h"
+#include "server/playback/branch.h"
 
 static const char main_world[] = "main";
 
@@ -31,20 +33,6 @@ static const cli_option serve_options[] = {
     {0},
 };
 
-static bool read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error)
-{
-    if (!address_resolve(cli_text(given, "listen"), address, error)) {
-        return cli_blame(given, "listen", error);
-    }
-    if (!address_is_loopback(address)) {
-        world_error_set(error, WORLD_FORBIDDEN,
-                        "%s is not a loopback address, and with no token anyone who connects is an admin; use %s",
-                        address_format(address).text, ADDRESS_DEFAULT);
-        return cli_blame(given, "listen", error);
-    }
-    return true;
-}
-
 static bool read_options(const cli_call *given, host_options *options, world_error *error)
 {
     static const char *const sync_modes[] = {"second", "always", NULL};
@@ -67,14 +55,15 @@ static bool read_options(const cli_call *given, host_options *options, world_err
         world_error_set(error, WORLD_INVALID, "goes on recording, so it cannot be used with --no-record");
         return cli_blame(given, "resume", error);
     }
-    return true;
+    return branch_check_options(given, error);
 }
 
 // Starting
 
 static bool start_world(const cli_call *given, room_contents *contents, world_error *error)
 {
-    contents->world = simulation_open(given, given->arguments[0], error);
+    contents->world =
+        cli_given(given, "from") ? branch_open(given, error) : simulation_open(given, given->arguments[0], error);
     if (contents->world == NULL) {
         return false;
     }
@@ -212,7 +201,7 @@ static int serve(const cli_call *given)
     struct sockaddr_storage address;
     data_folder folder = {0};
     host_options options = {.folder = &folder};
-    if (!read_options(given, &options, &error) || !read_address(given, &address, &error)) {
+    if (!read_options(given, &options, &error) || !host_read_address(given, &address, &error)) {
         return cli_report(&error);
     }
     char *level_folder = given->arguments[0] != NULL ? folder_of(given->arguments[0]) : NULL;
@@ -235,11 +224,12 @@ const cli_command serve_command = {
                    "folder, unless it resumes one. Ctrl-C closes the recording cleanly.",
     .examples = "worldd serve arena.json\n"
                 "worldd serve arena.json --resume --fsync always\n"
+                "worldd serve --from match.replay --at 5400\n"
                 "worldd serve --paused --no-record --listen 127.0.0.1:0",
     .arguments = {{.name = "LEVEL",
                    .description = "The level to start with. Default: an empty world.",
                    .optional = true}},
-    .options = {serve_options, simulation_start_options, simulation_options},
+    .options = {serve_options, branch_options, script_swap_options, simulation_start_options, simulation_options},
     .environment = true,
     .run = serve,
 };

@@ -11,6 +11,7 @@
 #include "protocol/folder.h"
 #include "protocol/levels/format.h"
 #include "protocol/levels/rig.h"
+#include "server/cli/moment.h"
 #include "server/cli/simulation.h"
 #include "server/offline/ending.h"
 #include "server/offline/files.h"
@@ -52,9 +53,9 @@ static int open_recording(const cli_call *call, world **w, world_error *error)
     world_replay_status status = WORLD_REPLAY_FAILED;
     if (replay != NULL) {
         const world_replay_info *info = world_replay_describe(replay);
-        uint64_t tick;
+        uint64_t tick = info->last_tick;
         ending_warn(call->arguments[0], info);
-        *w = ending_read_tick(call, info, &tick, error) ? simulation_create(call, &info->settings, error) : NULL;
+        *w = moment_read(call, "to", replay, &tick, error) ? simulation_create(call, &info->settings, error) : NULL;
         status = *w != NULL ? world_replay_seek(replay, *w, tick, error) : status;
     }
     world_replay_close(replay);

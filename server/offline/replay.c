@@ -2,28 +2,50 @@
 
 #include "server/commands.h"
 
+#include <inttypes.h>
 #include <world/recording.h>
 
 #include "protocol/file.h"
+#include "server/cli/moment.h"
+#include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/offline/differences.h"
 #include "server/offline/ending.h"
 #include "server/offline/outputs.h"
+#include "server/playback/serve.h"
 
 static const cli_option replay_options[] = {
     {.name = "to",
-     .value = "TICK",
-     .description = "Stop at this tick. Starts from the nearest keyframe, unless hashes or events are wanted."},
+     .value = "TICK|TIME",
+     .description = "Stop at this tick, or time of day: local, unless it has a zone. Starts from the nearest keyframe, "
+                    "unless hashes or events are wanted."},
+    {.name = "since", .value = "TICK|TIME", .description = "Begin at this tick, or time of day."},
     {0},
 };
 
 typedef struct replayer {
     world_replay *replay;
     world *world;
-    uint64_t last_tick;
-    bool to_the_end;
+    script_swap swap;
+    uint64_t first_tick, last_tick;
+    bool to_the_end, has_since;
     outputs out;
 } replayer;
+
+static bool read_range(replayer *r, const cli_call *call, world_error *error)
+{
+    r->first_tick = world_replay_describe(r->replay)->first_tick;
+    r->last_tick = world_replay_describe(r->replay)->last_tick;
+    r->to_the_end = !cli_given(call, "to");
+    r->has_since = cli_given(call, "since");
+    if (!moment_read(call, "since", r->replay, &r->first_tick, error) ||
+        !moment_read(call, "to", r->replay, &r->last_tick, error)) {
+        return false;
+    }
+    return r->first_tick <= r->last_tick ||
+           world_error_set(error, WORLD_INVALID, "--since: tick %" PRIu64 " is after --to, which is %" PRIu64,
+                           r->first_tick, r->last_tick);
+}
 
 static bool prepare(replayer *r, const cli_call *call, world_error *error)
 {
@@ -34,8 +56,7 @@ static bool prepare(replayer *r, const cli_call *call, world_error *error)
     }
     const world_replay_info *info = world_replay_describe(r->replay);
     ending_warn(recording.path, info);
-    r->to_the_end = !cli_given(call, "to");
-    if (!ending_read_tick(call, info, &r->last_tick, error)) {
+    if (!read_range(r, call, error) || !script_swap_open(&r->swap, call, r->replay, r->first_tick, error)) {
         return false;
     }
     r->world = simulation_create(call, &info->settings, error);
@@ -44,8 +65,8 @@ static bool prepare(replayer *r, const cli_call *call, world_error *error)
 
 static world_replay_status make_ticks(replayer *r, world_error *error)
 {
-    bool from_the_start = r->to_the_end || outputs_cover_ticks(&r->out);
-    uint64_t first_tick = from_the_start ? world_replay_describe(r->replay)->first_tick : r->last_tick;
+    bool covers_range = r->to_the_end || r->has_since || outputs_cover_ticks(&r->out);
+    uint64_t first_tick = covers_range ? r->first_tick : r->last_tick;
     world_replay_status status = world_replay_seek(r->replay, r->world, first_tick, error);
     if (status == WORLD_REPLAY_FAILED || !outputs_begin(&r->out, r->world, r->last_tick, error)) {
         return WORLD_REPLAY_FAILED;
@@ -65,6 +86,12 @@ static int replay(const cli_call *call)
 {
     replayer r = {0};
     world_error error;
+    if (!playback_check_options(call, &error)) {
+        return cli_report(&error);
+    }
+    if (cli_given(call, "serve")) {
+        return playback_serve(call);
+    }
     world_replay_status outcome = prepare(&r, call, &error) ? make_ticks(&r, &error) : WORLD_REPLAY_FAILED;
     outputs_clear_progress(&r.out);
     int status = CLI_SUCCESS;
@@ -82,6 +109,7 @@ static int replay(const cli_call *call)
     status = outputs_close(&r.out, r.world, status, stdout);
     world_destroy(r.world);
     world_replay_close(r.replay);
+    script_swap_free(&r.swap);
     return status;
 }
 
@@ -92,8 +120,11 @@ const cli_command replay_command = {
                    "line of output has the final tick, hash and number of entities. A FILE of - is standard input or "
                    "output.",
     .examples = "worldd replay match.replay\n"
-                "worldd replay match.replay --to 5400 --state -",
+                "worldd replay match.replay --to 5400 --state -\n"
+                "worldd replay match.replay --since 14:05 --to 14:06 --events -\n"
+                "worldd replay match.replay --serve --paused",
     .arguments = {{.name = "FILE", .description = "The recording."}},
-    .options = {replay_options, outputs_options, files_options, simulation_options},
+    .options = {replay_options, script_swap_options, playback_options, outputs_options, files_options,
+                simulation_options},
     .run = replay,
 };

@@ -53,7 +53,12 @@ served served_start(const process_def *def)
         require(i + 4 < MAX_WORDS, "too many arguments");
         words[i + 3] = def->arguments[i];
     }
-    served daemon = {.process = process_start(&(process_def){.arguments = words, .environment = def->environment})};
+    return served_start_as(&(process_def){.arguments = words, .environment = def->environment});
+}
+
+served served_start_as(const process_def *def)
+{
+    served daemon = {.process = process_start(def)};
     const char *port = strchr(process_await_out(&daemon.process, "listening on 127.0.0.1:"), ':') + 1;
     daemon.port = (uint16_t)strtoul(port, NULL, 10);
     daemon.address = scratch_text("127.0.0.1:%d", daemon.port);

@@ -24,6 +24,9 @@ typedef struct served {
 // Puts `serve --listen 127.0.0.1:0` before the arguments, and waits until it listens.
 served served_start(const process_def *def);
 
+// Runs exactly these arguments, which must make it listen on loopback, and waits until it does.
+served served_start_as(const process_def *def);
+
 typedef struct client client;
 
 client *client_connect(const served *daemon);
