@@ -8,9 +8,9 @@
 extern const cli_option playback_options[];
 
 // Refuses options that need --serve without it, and those that it rules out with it.
-bool playback_check_options(const cli_call *call, world_error *error);
+bool playback_check_options(const cli_call *given, world_error *error);
 
-// Serves the call's first argument until a signal or a client ends it. Returns the exit status.
-int playback_serve(const cli_call *call);
+// Serves the first argument until a signal or a client ends it. Returns the exit status.
+int playback_serve(const cli_call *given);
 
 #endif
