@@ -8,6 +8,7 @@
 extern const cli_command serve_command;
 extern const cli_command run_command;
 extern const cli_command replay_command;
+extern const cli_command history_command;
 extern const cli_command info_command;
 extern const cli_command diff_command;
 extern const cli_command convert_command;

@@ -7,6 +7,7 @@ static const cli_command *const commands[] = {
     &serve_command,
     &run_command,
     &replay_command,
+    &history_command,
     &info_command,
     &diff_command,
     &convert_command,

@@ -1,2 +1,3 @@
 server_sources += files('convert.c', 'ending.c', 'files.c', 'info.c', 'outputs.c', 'replay.c', 'run.c')
 server_sources += files('diff.c', 'differences.c')
+subdir('history')

@@ -16,3 +16,4 @@ foreach name, flags : {
 }
   test_plugins += shared_module(name, 'probe.c', c_args: flags, dependencies: plugin_dep, name_prefix: '')
 endforeach
+test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')

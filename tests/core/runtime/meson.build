@@ -8,6 +8,7 @@ test_sources += files(
   'order_test.c',
   'plugin_test.c',
   'input_test.c',
+  'probe_test.c',
   'query_test.c',
   'random_test.c',
   'reentry_test.c',
