@@ -25,7 +25,7 @@ void behaviour_run_hook(world *w, behaviour_kind *kind, world_instance instance,
     call.self.instance = instance;
     call.self.entity = entity;
     PROBED(w, detailed, hook(w, &call.self), WORLD_CAUSE_BEHAVIOUR, kind->def.name,
-           hook == kind->def.attach ? "attach" : "detach", .entity = entity);
+           behaviour_status(instance) == BEHAVIOUR_LEAVING ? "detach" : "attach", .entity = entity);
     hook_call_repair(&call);
     runtime_leave(w);
 }

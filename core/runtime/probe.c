@@ -25,7 +25,9 @@ static void tell(world *w, void (*function)(world *, const world_cause *, void *
     if (function == NULL) {
         return;
     }
-    world_error before = w->error;
+    world_error before;
+    size_t used_bytes = offsetof(world_error, message) + strlen(w->error.message) + 1;
+    memcpy(&before, &w->error, used_bytes);
     w->probe.on = w->probe.detailed = false;
     w->read_only++;
     w->depth++;
@@ -33,7 +35,7 @@ static void tell(world *w, void (*function)(world *, const world_cause *, void *
     w->depth--;
     w->read_only--;
     switch_on(&w->probe);
-    w->error = before;
+    memcpy(&w->error, &before, used_bytes);
 }
 
 void probe_enter(world *w, const world_cause *cause)

@@ -86,11 +86,11 @@ Test(history, names_each_kind_of_c_code)
 
 Test(history, shows_who_wrote_a_nan_and_its_repair)
 {
-    scratch_write("level.json", swapped(box_level, '\'', '"'));
-    succeeded(WORLDD("run", "level.json", "--ticks=12", "--record=a.replay", MEDDLER));
-    assert_contains(HISTORY("box", "--since=12"), "tick 12, by system 'spoiler'\n    dial.value  3 → 'NaN'\n\n"
-                                                  "tick 12, by the repair at the end of the tick\n"
-                                                  "    dial.value  'NaN' → 0\n");
+    scratch_write("level.json", "{\"entities\":[{\"components\":{\"behaviours\":[{\"name\":\"spoiler\"}]}}]}");
+    succeeded(WORLDD("run", "level.json", "--ticks=1", "--record=a.replay", MEDDLER));
+    assert_contains(HISTORY("1", "spoiler.state"),
+                    "tick 1, by start of 'spoiler' on entity 1\n    spoiler.state.value  0 → 'NaN'\n\n"
+                    "tick 1, by the repair at the end of the tick\n    spoiler.state.value  'NaN' → 0\n");
 }
 
 Test(history, follows_a_key_through_creation_deletion_and_creation_again)
@@ -159,6 +159,20 @@ Test(history, folds_a_run_and_breaks_it_at_another_cause)
                                               "'behaviour','name':'counter','hook':'post_update','entity':1}]}\n");
 }
 
+Test(history, folds_two_causes_that_take_turns)
+{
+    scratch_write("s.lua", "return { update = function(self)\n"
+                           "  self.entity:set_position(0, world.tick(), 0)\n"
+                           "  self.entity:set_position(0, 0, 0)\n"
+                           "end }\n");
+    record("{'scripts':{'s':'s.lua'},'entities':[{'key':'box','components':{'script':{'name':'s'}}}]}", "");
+    assert_contains(HISTORY("box", "transform.position.y"),
+                    "ticks 1 to 10, by s.lua:2, in update of 's' on entity 1 ('box')\n"
+                    "    transform.position.y  0 → 10  (10 changes)\n\n"
+                    "ticks 1 to 10, by s.lua:3, in update of 's' on entity 1 ('box')\n"
+                    "    transform.position.y  1 → 0  (10 changes)\n");
+}
+
 Test(history, a_lane_leaves_out_the_other_lanes)
 {
     record(box_level, INPUT(4, "set", "{'entity':'box','component':'transform','value':{'position':[1,0,0]}}")
@@ -171,7 +185,7 @@ Test(history, a_lane_leaves_out_the_other_lanes)
 Test(history, knows_a_property_that_a_later_level_declares)
 {
     record("{'entities':[{'key':'box'}]}", INPUT(5, "loadLevel",
-                                                 "{'document':{'schemas':{'heat':{'degrees':'f32'}},"
+                                                 "{'document':{'schemas':{'heat':{'degrees':{'type':'f32'}}},"
                                                  "'entities':[{'key':'box','components':{'heat':{'degrees':9}}}]}}"));
     const char *out = HISTORY("box", "heat.degrees");
     assert_contains(out, "tick 5, by command 'loadLevel'\n    entity 1 ('box') is deleted\n");

@@ -22,14 +22,9 @@ static void turn_in_service(world *w, const world_self *self)
     }
 }
 
-static void spoil(world *w, world_batch *batch)
+static void spoil(world *w, const world_self *self)
 {
-    if (world_tick(w) + 1 == 12) {
-        float *values = world_batch_write(batch, 0);
-        WORLD_EACH(batch, slot) {
-            values[slot] = NAN;
-        }
-    }
+    *(float *)world_state(self, 0) = NAN;
 }
 
 static void turn_on_event(world *w, const world_event *event, void *context)
@@ -56,13 +51,13 @@ static bool install(world *w, void *context)
 {
     static const world_field dial_fields[] = {{.name = "value", .type = WORLD_F32}};
     static const world_field counter_state[] = {{.name = "count", .type = WORLD_U32}};
-    const world_system_def spoiler = {.name = "spoiler", .query.properties = {"dial.value"}, .each = spoil};
+    const world_behaviour_def spoiler = {.name = "spoiler", .state = WORLD_FIELDS(dial_fields), .start = spoil};
     const world_behaviour_def hand = {
         .name = "hand", .attach = turn_in_hook, .start = turn_in_hook, .detach = turn_in_hook};
     const world_behaviour_def counter = {.name = "counter", .state = WORLD_FIELDS(counter_state), .post_update = count};
     return world_register_component(w, &(world_schema_def){.name = "dial", .fields = WORLD_FIELDS(dial_fields)}) &&
            world_register_system(w, &(world_system_def){.name = "turner", .update = turn_in_system}) &&
-           world_register_system(w, &spoiler) &&
+           world_register_behaviour(w, &spoiler) &&
            world_register_service(w, &(world_service_def){.name = "keeper", .fixed_update = turn_in_service}) &&
            world_register_behaviour(w, &hand) && world_register_behaviour(w, &counter) &&
            world_register_factory(w, &(world_factory_def){.name = "gauge", .create = fit_dial}) &&
