@@ -58,6 +58,14 @@ static inline bool meet_needs(world *w, behaviour_kind *kind, const world_self *
     return false;
 }
 
+static inline void run_if_able(world *w, behaviour_kind *kind, world_hook *hook, const world_self *self,
+                               world_dependency *needs)
+{
+    if (meet_needs(w, kind, self, needs)) {
+        hook(w, self);
+    }
+}
+
 // One that is attached meanwhile has not started, and one that is detached has no status, so the status alone says
 // whom to visit. `probed_as` is the hook's name, or a constant NULL, which leaves the loop without the probe's branch.
 __attribute__((always_inline)) static inline void run_rows(world *w, behaviour_kind *kind, world_schema *rows,
@@ -77,14 +85,11 @@ __attribute__((always_inline)) static inline void run_rows(world *w, behaviour_k
             }
             call.self.instance.id = table_id(rows->table, page * PAGE_SLOTS + i);
             call.self.entity = entities[i];
-            if (!meet_needs(w, kind, &call.self, needs)) {
-                continue;
-            }
             if (probed_as == NULL) {
-                hook(w, &call.self);
+                run_if_able(w, kind, hook, &call.self, needs);
             } else {
-                PROBED(w, detailed, hook(w, &call.self), WORLD_CAUSE_BEHAVIOUR, kind->def.name, probed_as,
-                       .entity = entities[i]);
+                PROBED(w, detailed, run_if_able(w, kind, hook, &call.self, needs), WORLD_CAUSE_BEHAVIOUR,
+                       kind->def.name, probed_as, .entity = entities[i]);
             }
         }
     }

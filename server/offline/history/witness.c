@@ -250,7 +250,7 @@ static void look(witness *self, bool in_script)
 static bool follows_at_once(const world_cause *cause, const cause_stack *outer)
 {
     world_cause_kind around = outer->items[outer->count - 1].cause->kind;
-    return cause->kind == WORLD_CAUSE_SCRIPT && around == WORLD_CAUSE_BEHAVIOUR;
+    return around == WORLD_CAUSE_BEHAVIOURS || (cause->kind == WORLD_CAUSE_SCRIPT && around == WORLD_CAUSE_BEHAVIOUR);
 }
 
 static void enter(world *w, const world_cause *cause, void *context)
