@@ -22,7 +22,7 @@ static const cli_option convert_options[] = {
     {.name = "format",
      .value = "FORMAT",
      .description = "native or rig. Without it, an OUT that ends in .rig or .rig.json is rig, and any other native."},
-    {.name = "to", .value = "TICK", .description = "The tick of a recording to write, instead of its last."},
+    {.name = "to", .value = "TICK|TIME", .description = "The tick of a recording to write, instead of its last."},
     {0},
 };
 

@@ -16,12 +16,3 @@ void ending_warn(const char *path, const world_replay_info *info)
                  file_name(path), info->size_bytes, info->last_tick);
     }
 }
-
-bool ending_read_tick(const cli_call *call, const world_replay_info *info, uint64_t *tick, world_error *error)
-{
-    *tick = info->last_tick;
-    return cli_integer(call, "to", 0, WORLD_MAX_INTEGER, tick, error) &&
-           ((*tick >= info->first_tick && *tick <= info->last_tick) ||
-            world_error_set(error, WORLD_INVALID, "--to: %s holds ticks %" PRIu64 " to %" PRIu64 ", not %" PRIu64,
-                            file_name(call->arguments[0]), info->first_tick, info->last_tick, *tick));
-}

@@ -6,13 +6,14 @@
 #include <world/recording.h>
 
 #include "protocol/file.h"
+#include "server/cli/moment.h"
 #include "server/cli/simulation.h"
 #include "server/offline/ending.h"
 #include "server/offline/history/witness.h"
 
 static const cli_option history_options[] = {
     {.name = "since", .value = "TICK", .description = "Begin with this tick's changes, from the nearest keyframe."},
-    {.name = "to", .value = "TICK", .description = "End with this tick's changes."},
+    {.name = "to", .value = "TICK|TIME", .description = "End with this tick's changes."},
     {.name = "all", .description = "List every change. Otherwise those of one cause in tick after tick are folded."},
     {.name = "json", .description = "Write a JSON object for each change, one to a line."},
     {0},
@@ -36,7 +37,8 @@ static bool read_range(historian *self, const cli_call *call, world_error *error
 {
     const world_replay_info *info = world_replay_describe(self->replay);
     uint64_t since = 0;
-    if (!ending_read_tick(call, info, &self->last_tick, error) ||
+    self->last_tick = info->last_tick;
+    if (!moment_read(call, "to", self->replay, &self->last_tick, error) ||
         !cli_integer(call, "since", 0, WORLD_MAX_INTEGER, &since, error)) {
         return false;
     }
