@@ -1,3 +1,4 @@
+subdir('check')
 library_sources += files(
   'appender.c',
   'compare.c',

@@ -6,6 +6,7 @@
 static const cli_command *const commands[] = {
     &serve_command,
     &run_command,
+    &check_command,
     &replay_command,
     &history_command,
     &info_command,

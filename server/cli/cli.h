@@ -32,6 +32,7 @@ typedef struct cli_argument {
     const char *name; // such as "LEVEL"
     const char *description;
     bool optional;
+    bool repeatable; // only the last may be
 } cli_argument;
 
 typedef struct cli_option {
@@ -67,6 +68,7 @@ typedef struct cli_setting {
 struct cli_call {
     const cli_command *command;
     const char *arguments[CLI_MAX_ARGUMENTS]; // NULL where an optional one was left out
+    ARRAY(const char *) repeats;              // every word of a repeatable argument
     bool wants_help;
     ARRAY(cli_setting) settings;
 };

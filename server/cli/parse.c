@@ -87,7 +87,11 @@ static bool take_option(cli_call *call, char *const **words, world_error *error)
 static bool take_argument(cli_call *call, const char *word, world_error *error)
 {
     for (size_t i = 0; i < CLI_MAX_ARGUMENTS && call->command->arguments[i].name != NULL; i++) {
-        if (call->arguments[i] == NULL) {
+        bool repeats = call->command->arguments[i].repeatable;
+        if (repeats) {
+            array_push(&call->repeats, word);
+        }
+        if (call->arguments[i] == NULL || repeats) {
             call->arguments[i] = word;
             return true;
         }
@@ -178,4 +182,5 @@ bool cli_parse(const cli_command *command, char *const *words, cli_call *call, w
 void cli_call_free(cli_call *call)
 {
     array_free(&call->settings);
+    array_free(&call->repeats);
 }

@@ -11,3 +11,4 @@ if lua.found()
   test_sources += files('lua_examples_test.c')
   test_sources += files('scripts_test.c')
 endif
+test_sources += files('check_test.c')

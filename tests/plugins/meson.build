@@ -17,3 +17,8 @@ foreach name, flags : {
   test_plugins += shared_module(name, 'probe.c', c_args: flags, dependencies: plugin_dep, name_prefix: '')
 endforeach
 test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')
+
+foreach fault : ['none', 'counter', 'once', 'clock', 'rand', 'addresses', 'outside', 'undone', 'stamp', 'crash', 'libm']
+  flag = '-DFAULT_' + fault.to_upper()
+  test_plugins += shared_module('fault-' + fault, 'faulty.c', c_args: flag, dependencies: plugin_dep, name_prefix: '')
+endforeach

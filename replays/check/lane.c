@@ -1,0 +1,199 @@
+#include "replays/check/lane.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "base/memory.h"
+#include "replays/check/ways.h"
+
+#define PIPE_VARIABLE "WORLD_CHECK_PIPE"
+#define LARGEST_BODY_BYTES ((uint64_t)16 << 30)
+
+enum { SHUFFLED_BLOCKS = 64, SHUFFLE_STRIDE = 37, LARGEST_SHUFFLED_BYTES = 16384, UNINITIALISED_FILL = 0x5a };
+
+static void write_all(int pipe, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(pipe, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR) {
+            _exit(EXIT_FAILURE);
+        }
+        done += written > 0 ? (size_t)written : 0;
+    }
+}
+
+void lane_send(int pipe, frame_header header, const void *body)
+{
+    write_all(pipe, &header, sizeof header);
+    write_all(pipe, body, header.body_bytes);
+}
+
+// Leaves holes of every size, freed out of order, so that later blocks do not lie in the order of their allocation.
+// The blocks between the holes are kept for good, or the holes would merge.
+static void shuffle_heap(void)
+{
+    for (size_t size = 16; size <= LARGEST_SHUFFLED_BYTES; size += size < 1024 ? 16 : size) {
+        void *volatile blocks[2 * SHUFFLED_BLOCKS];
+        for (size_t i = 0; i < WORLD_COUNT(blocks); i++) {
+            blocks[i] = memory_allocate(size);
+        }
+        for (size_t i = 0; i < SHUFFLED_BLOCKS; i++) {
+            free(blocks[2 * (i * SHUFFLE_STRIDE % SHUFFLED_BLOCKS)]);
+        }
+    }
+#ifdef M_PERTURB
+    mallopt(M_PERTURB, UNINITIALISED_FILL);
+#endif
+}
+
+// The caller's exit handlers are not the child's to run.
+static _Noreturn void serve(const world_check_def *def, world_check_way way, int pipe)
+{
+    if (way == WORLD_CHECK_SECOND_PROCESS) {
+        shuffle_heap();
+    }
+    ways_run(def, way, pipe);
+    fflush(stdout);
+    _exit(EXIT_SUCCESS);
+}
+
+void lane_serve_if_asked(const world_check_def *def)
+{
+    const char *pipe = getenv(PIPE_VARIABLE);
+    if (pipe != NULL) {
+        serve(def, WORLD_CHECK_SECOND_PROCESS, (int)strtol(pipe, NULL, 10));
+    }
+}
+
+static _Noreturn void run_command(const char *const *command, int pipe)
+{
+    char text[512];
+    snprintf(text, sizeof text, "%d", pipe);
+    setenv(PIPE_VARIABLE, text, 1);
+    fcntl(pipe, F_SETFD, 0);
+    execvp(command[0], (char *const *)command);
+    snprintf(text, sizeof text, "cannot start %.300s: %s", command[0], strerror(errno));
+    lane_send(pipe, (frame_header){.kind = FRAME_FAILED, .body_bytes = strlen(text)}, text);
+    _exit(EXIT_FAILURE);
+}
+
+bool lane_start(lane *self, const world_check_def *def, world_check_way way, world_error *error)
+{
+    int ends[2];
+    if (pipe(ends) != 0) {
+        return world_error_set(error, WORLD_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
+    }
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        close(ends[0]);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        if (way == WORLD_CHECK_SECOND_PROCESS && def->command != NULL) {
+            run_command(def->command, ends[1]);
+        }
+        serve(def, way, ends[1]);
+    }
+    if (child < 0) {
+        world_error_set(error, WORLD_UNAVAILABLE, "cannot start a process: %s", strerror(errno));
+        close(ends[0]);
+    } else {
+        *self = (lane){.child = child, .pipe = fdopen(ends[0], "rb")};
+        INVARIANT(self->pipe != NULL); // only memory can have run out
+    }
+    close(ends[1]);
+    return child > 0;
+}
+
+// A child that is already dying keeps its own status.
+static int reap(lane *self)
+{
+    int status = 0;
+    if (self->child > 0) {
+        kill(self->child, SIGKILL);
+        while (waitpid(self->child, &status, 0) < 0 && errno == EINTR) {
+        }
+    }
+    self->child = 0;
+    return status;
+}
+
+static void note_death(lane *self)
+{
+    int status = reap(self);
+    char text[128];
+    if (WIFSIGNALED(status)) {
+        snprintf(text, sizeof text, "the process died of signal %d (%s)", WTERMSIG(status),
+                 strsignal(WTERMSIG(status)));
+    } else {
+        snprintf(text, sizeof text, "the process exited with status %d", WEXITSTATUS(status));
+    }
+    frame_header header = {.kind = FRAME_DIED, .body_bytes = strlen(text)};
+    world_buffer_append(&self->received, &header, sizeof header);
+    world_buffer_append(&self->received, text, header.body_bytes);
+}
+
+static bool read_all(FILE *pipe, void *bytes, size_t size)
+{
+    size_t done = fread(bytes, 1, size, pipe);
+    while (done < size && !feof(pipe) && errno == EINTR) {
+        clearerr(pipe);
+        done += fread((char *)bytes + done, 1, size - done, pipe);
+    }
+    return done == size;
+}
+
+// Returns whether more may follow.
+static bool receive(lane *self)
+{
+    frame_header header;
+    if (read_all(self->pipe, &header, sizeof header) && header.body_bytes <= LARGEST_BODY_BYTES) {
+        uint8_t *place = world_buffer_reserve(&self->received, sizeof header + header.body_bytes);
+        memcpy(place, &header, sizeof header);
+        if (read_all(self->pipe, place + sizeof header, header.body_bytes)) {
+            self->received.size += sizeof header + header.body_bytes;
+            return header.kind == FRAME_TICK;
+        }
+    }
+    note_death(self);
+    return false;
+}
+
+frame lane_next(lane *self)
+{
+    if (self->taken_bytes == self->received.size) {
+        self->taken_bytes = self->received.size = 0;
+        receive(self);
+    }
+    frame next;
+    const uint8_t *start = self->received.bytes + self->taken_bytes;
+    memcpy(&next.header, start, sizeof next.header);
+    next.body = bytes_reader_of(start + sizeof next.header, next.header.body_bytes);
+    self->taken_bytes += sizeof next.header + next.header.body_bytes;
+    return next;
+}
+
+void lane_read_ahead(lane *self, size_t limit_bytes)
+{
+    while (self->received.size < limit_bytes && receive(self)) {
+    }
+}
+
+void lane_stop(lane *self)
+{
+    reap(self);
+    if (self->pipe != NULL) {
+        fclose(self->pipe);
+    }
+    world_buffer_free(&self->received);
+    *self = (lane){0};
+}

@@ -1,0 +1,202 @@
+// `worldd check`: gives each file to world_check, and reports on it.
+
+#include "server/commands.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "server/cli/simulation.h"
+#include "server/offline/check_report.h"
+#include "server/offline/files.h"
+
+#define MIN_SECONDS 1e-4 // a tick at the highest rate
+#define MAX_SECONDS 1e11
+
+enum { FIRST_PROGRESS_NS = 500000000, PROGRESS_EVERY_NS = 100000000, LONGEST_PATH_BYTES = 4096 };
+
+static const cli_option check_options[] = {
+    {.name = "seconds", .value = "S", .description = "Simulate this much. Default: 10, or a whole recording."},
+    {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
+    {.name = "inputs", .value = "FILE", .description = "Apply these requests to each level."},
+    {.name = "junit", .value = "FILE", .description = "Write a JUnit XML report."},
+    {.name = "json", .description = "Print a line of JSON for each file."},
+    {0},
+};
+
+typedef struct checker {
+    const cli_call *call;
+    world_check_def def;
+    ARRAY(const char *) plugins;
+    ARRAY(const char *) command; // for the second process, less the file
+    arena words;
+    checked_file *files;
+    size_t checked;
+    uint64_t next_progress_ns;
+    bool progress_shown;
+} checker;
+
+static void show_log(world *w, void *context)
+{
+    cli_show_log(w);
+}
+
+static void show_progress(uint64_t tick, uint64_t last_tick, void *context)
+{
+    checker *c = context;
+    if (uv_hrtime() >= c->next_progress_ns) {
+        c->next_progress_ns = uv_hrtime() + PROGRESS_EVERY_NS;
+        c->progress_shown = true;
+        fprintf(stderr, "\033[Kfile %zu of %zu: tick %" PRIu64 " of %" PRIu64 "\r", c->checked + 1,
+                c->call->repeats.count, tick, last_tick);
+    }
+}
+
+// The second process is this program with the same options, less the report, and one file.
+static void build_command(checker *c)
+{
+    char program[LONGEST_PATH_BYTES];
+    size_t size = sizeof program;
+    array_push(&c->command, arena_copy_text(&c->words, uv_exepath(program, &size) == 0 ? program : "worldd"));
+    array_push(&c->command, "check");
+    ARRAY_EACH(&c->call->settings, setting) {
+        world_buffer word = {0};
+        world_buffer_print(&word, "--%s%s%s", setting->option->name, setting->value != NULL ? "=" : "",
+                           text_or_empty(setting->value));
+        if (!text_equal(setting->option->name, "junit")) {
+            array_push(&c->command, arena_copy_text(&c->words, world_buffer_text(&word)));
+        }
+        world_buffer_free(&word);
+    }
+    array_push(&c->command, "--");
+}
+
+static bool check_report_path(const cli_call *call, world_error *error)
+{
+    const char *junit = cli_text(call, "junit");
+    if (files_is_standard(junit) && cli_given(call, "json")) {
+        return world_error_set(error, WORLD_INVALID, "--json and --junit cannot both be standard output");
+    }
+    ARRAY_EACH(&call->repeats, path) {
+        const files_entry files[] = {
+            {.label = "FILE", .path = *path},
+            {.label = "--inputs", .path = cli_text(call, "inputs")},
+            {.label = "--junit", .path = junit, .written = true},
+        };
+        if (!files_check(call, files, WORLD_COUNT(files), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool prepare(checker *c, world_error *error)
+{
+    const cli_call *call = c->call;
+    if (cli_given(call, "seconds") && cli_given(call, "ticks")) {
+        return world_error_set(error, WORLD_INVALID, "give either --seconds S or --ticks N, not both");
+    }
+    do {
+        const char *path = cli_text_at(call, "plugin", c->plugins.count);
+        array_push(&c->plugins, path);
+    } while (c->plugins.items[c->plugins.count - 1] != NULL);
+    build_command(c);
+    c->next_progress_ns = uv_hrtime() + FIRST_PROGRESS_NS;
+    c->def = (world_check_def){.plugins = c->plugins.items,
+                               .inputs = cli_text(call, "inputs"),
+                               .watch = show_log,
+                               .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+                               .context = c};
+    return cli_number(call, "seconds", MIN_SECONDS, MAX_SECONDS, &c->def.seconds, error) &&
+           cli_integer(call, "ticks", 1, WORLD_MAX_INTEGER, &c->def.ticks, error) &&
+           simulation_read_settings(call, &c->def.settings, error) && check_report_path(call, error);
+}
+
+static void warn_of_imports(const char *lines)
+{
+    while (*lines != 0) {
+        size_t size = strcspn(lines, "\n");
+        cli_warn("%.*s", (int)size, lines);
+        lines += size + (lines[size] != 0);
+    }
+}
+
+static int check_file(checker *c, checked_file *file)
+{
+    uint64_t started_ns = uv_hrtime();
+    array_push(&c->command, file->path);
+    array_push(&c->command, NULL);
+    c->def.path = file->path;
+    c->def.command = c->command.items;
+    bool passed = world_check(&c->def, &file->result);
+    c->command.count -= 2;
+    file->seconds = (double)(uv_hrtime() - started_ns) / 1e9;
+    if (c->progress_shown) {
+        fputs("\033[K", stderr);
+    }
+    if (c->checked == 0) {
+        warn_of_imports(file->result.warnings);
+    }
+    bool unusable = file->result.outcome == WORLD_CHECK_UNUSABLE;
+    if (cli_given(c->call, "json")) {
+        check_report_json(file, stdout);
+    } else if (!unusable) {
+        check_report_text(file, files_is_standard(cli_text(c->call, "junit")) ? stderr : stdout);
+    }
+    fflush(stdout);
+    return unusable ? cli_fail("%s", file->result.message) : passed ? CLI_SUCCESS : CLI_DIFFERENCE;
+}
+
+static int check_files(checker *c)
+{
+    int worst = CLI_SUCCESS;
+    size_t passed = 0;
+    c->files = memory_zeroed(c->call->repeats.count, sizeof *c->files);
+    for (; c->checked < c->call->repeats.count; c->checked++) {
+        c->files[c->checked].path = c->call->repeats.items[c->checked];
+        int status = check_file(c, &c->files[c->checked]);
+        worst = status > worst ? status : worst;
+        passed += status == CLI_SUCCESS;
+    }
+    if (c->checked > 1) {
+        cli_note("%zu of %zu files passed", passed, c->checked);
+    }
+    const char *junit = cli_text(c->call, "junit");
+    if (junit != NULL) {
+        world_buffer xml = {0};
+        world_error error;
+        check_report_junit(c->files, c->checked, &xml);
+        worst = files_replace(junit, &xml, &error) ? worst : cli_report(&error);
+        world_buffer_free(&xml);
+    }
+    return worst;
+}
+
+static int check(const cli_call *call)
+{
+    checker c = {.call = call};
+    world_error error;
+    int status = prepare(&c, &error) ? check_files(&c) : cli_report(&error);
+    free(c.files);
+    array_free(&c.plugins);
+    array_free(&c.command);
+    arena_free(&c.words);
+    return status;
+}
+
+const cli_command check_command = {
+    .name = "check",
+    .summary = "Hunts for nondeterminism in levels and recordings.",
+    .description = "Runs each file twice, in a second process, with portable code, restored at every tick, rolled "
+                   "back, and with a full hash. Names the first tick that differs, with the entity, the property, "
+                   "both values and the writer. Exits with 1 for a difference or a crash, and with 2 if a file "
+                   "cannot be used.",
+    .examples = "worldd check levels/*.json --plugin game.so --junit report.xml\n"
+                "worldd check match.replay --plugin game.so --json",
+    .arguments = {{.name = "FILE...", .description = "Levels or recordings.", .repeatable = true}},
+    .options = {check_options, files_options, simulation_start_options, simulation_options},
+    .run = check,
+};
