@@ -114,12 +114,13 @@ bool lane_start(lane *self, const world_check_def *def, world_check_way way, wor
     return child > 0;
 }
 
-// A child that is already dying keeps its own status.
-static int reap(lane *self)
+static int reap(lane *self, bool kills)
 {
     int status = 0;
     if (self->child > 0) {
-        kill(self->child, SIGKILL);
+        if (kills) {
+            kill(self->child, SIGKILL);
+        }
         while (waitpid(self->child, &status, 0) < 0 && errno == EINTR) {
         }
     }
@@ -129,7 +130,7 @@ static int reap(lane *self)
 
 static void note_death(lane *self)
 {
-    int status = reap(self);
+    int status = reap(self, !feof(self->pipe));
     char text[128];
     if (WIFSIGNALED(status)) {
         snprintf(text, sizeof text, "the process died of signal %d (%s)", WTERMSIG(status),
@@ -190,7 +191,7 @@ void lane_read_ahead(lane *self, size_t limit_bytes)
 
 void lane_stop(lane *self)
 {
-    reap(self);
+    reap(self, true);
     if (self->pipe != NULL) {
         fclose(self->pipe);
     }

@@ -59,6 +59,15 @@ Test(check_call, says_why_the_setup_failed)
     cr_assert_str_eq(result.message, "no licence");
 }
 
+Test(check_call, fails_if_the_command_does_not_become_the_second_process)
+{
+    world_check_result result;
+    cr_assert_not(world_check(&(world_check_def){.ticks = 1, .command = WORDS("true")}, &result));
+    cr_assert_eq(result.outcome, WORLD_CHECK_CRASHED);
+    cr_assert_eq(result.way, WORLD_CHECK_SECOND_PROCESS);
+    assert_contains(result.message, "exited with status 0");
+}
+
 #ifdef WITH_LUA
 // Hands a script a number from outside the world, through an event.
 static void announce_calls(world *w, float dt, double time, void *context)
