@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "base/memory.h"
 
+enum { MOST_COUNTED_BY_A_BORROWER = GROUP_PAGES / 4 }; // bounds the stale pages that a lender keeps
+
 static void retain(atomic_size_t *references)
 {
     atomic_fetch_add_explicit(references, 1, memory_order_relaxed);
@@ -28,14 +30,11 @@ static frozen_page *copy_page(world_type type, const void *elements)
     return page;
 }
 
-static void release_group(frozen_group *group, world_type type)
+static void free_group(frozen_group *group, world_type type)
 {
-    if (group == NULL || !release_was_last(&group->references)) {
-        return;
-    }
-    for (size_t i = 0; i < GROUP_PAGES; i++) {
+    EACH_BIT(group->counted, i) {
         frozen_page *page = group->pages[i];
-        if (page == NULL || !release_was_last(&page->references)) {
+        if (!release_was_last(&page->references)) {
             continue;
         }
         for (size_t slot = 0; type_infos[type].is_handle && slot < PAGE_SLOTS; slot++) {
@@ -44,6 +43,15 @@ static void release_group(frozen_group *group, world_type type)
         free(page);
     }
     free(group);
+}
+
+static void release_group(frozen_group *group, world_type type)
+{
+    while (group != NULL && release_was_last(&group->references)) {
+        frozen_group *lender = group->lender;
+        free_group(group, type);
+        group = lender;
+    }
 }
 
 frozen_column *frozen_create(const char *name, world_type type)
@@ -101,7 +109,9 @@ static frozen_group *reach_group(frozen_column *self, size_t group)
 static void put_page(frozen_column *self, size_t page, frozen_page *contents)
 {
     if (contents != NULL) {
-        reach_group(self, page / GROUP_PAGES)->pages[page % GROUP_PAGES] = contents;
+        frozen_group *group = reach_group(self, page / GROUP_PAGES);
+        group->pages[page % GROUP_PAGES] = contents;
+        group->counted |= bit_of(page);
     }
 }
 
@@ -121,6 +131,32 @@ void frozen_share_pages(frozen_column *self, const frozen_column *from, size_t p
     }
 }
 
+static void keep_pages(frozen_column *fresh, size_t group, frozen_group *old, uint64_t unwritten)
+{
+    uint64_t kept = 0;
+    for (size_t i = 0; i < GROUP_PAGES; i++) {
+        kept |= (uint64_t)(old->pages[i] != NULL) << i;
+    }
+    kept &= unwritten;
+    if (kept == 0) {
+        return;
+    }
+    uint64_t borrowed = old->lender != NULL ? kept & ~old->counted : kept;
+    borrowed = bit_count(~borrowed) <= MOST_COUNTED_BY_A_BORROWER ? borrowed : 0;
+    frozen_group *made = reach_group(fresh, group);
+    EACH_BIT(kept, i) {
+        made->pages[i] = old->pages[i];
+    }
+    EACH_BIT(kept & ~borrowed, i) {
+        retain(&old->pages[i]->references);
+    }
+    made->counted |= kept & ~borrowed;
+    if (borrowed != 0) {
+        made->lender = old->lender != NULL ? old->lender : old;
+        retain(&made->lender->references);
+    }
+}
+
 static void freeze_group(frozen_column *fresh, const column *values, size_t group)
 {
     frozen_group *old = group_at(values->frozen, group);
@@ -132,13 +168,15 @@ static void freeze_group(frozen_column *fresh, const column *values, size_t grou
         }
         return;
     }
-    for (size_t i = 0, page = group * GROUP_PAGES; i < GROUP_PAGES; i++, page++) {
-        if (values->stamps[page] > values->frozen_stamp) {
-            frozen_add_page(fresh, page, values->pages[page]);
-        } else if (old != NULL && old->pages[i] != NULL) {
-            retain(&old->pages[i]->references);
-            put_page(fresh, page, old->pages[i]);
-        }
+    uint64_t written = 0;
+    for (size_t i = 0; i < GROUP_PAGES; i++) {
+        written |= (uint64_t)(values->stamps[group * GROUP_PAGES + i] > values->frozen_stamp) << i;
+    }
+    EACH_BIT(written, i) {
+        frozen_add_page(fresh, group * GROUP_PAGES + i, values->pages[group * GROUP_PAGES + i]);
+    }
+    if (old != NULL) {
+        keep_pages(fresh, group, old, ~written);
     }
 }
 

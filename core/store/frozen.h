@@ -13,8 +13,12 @@ typedef struct frozen_page {
     _Alignas(8) uint8_t bytes[];
 } frozen_page;
 
+// Counting a shared page is a cache miss. So a group in which few pages changed counts only those, and borrows the rest
+// from an earlier group, which it keeps alive.
 typedef struct frozen_group {
     atomic_size_t references;
+    uint64_t counted;            // a bit for each page that it holds a reference to
+    struct frozen_group *lender; // has the other pages, and borrows none itself; or NULL
     frozen_page *pages[GROUP_PAGES];
 } frozen_group;
 

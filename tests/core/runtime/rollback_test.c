@@ -43,6 +43,34 @@ Test(rollback, a_late_input_gives_the_world_that_had_it_in_time)
     test_finish(punctual);
 }
 
+// Enough entities to fill groups of pages, so that snapshots borrow pages from ones that have been dropped.
+Test(rollback, every_kept_tick_of_a_large_world_comes_back)
+{
+    world *w = test_world(NULL);
+    world_property x = world_find_property(w, "transform.position.x");
+    for (int i = 1; i <= 9000; i++) {
+        world_set_number(w, world_spawn(w, NULL), x, i);
+    }
+    world_rollback *kept = world_rollback_create(w, 5);
+    uint64_t hashes[61];
+    for (uint64_t tick = 1; tick <= 60; tick++) {
+        for (int i = 0; i < 3; i++) {
+            world_set_number(w, 1 + world_random_below(w, 9000), x, (double)tick);
+        }
+        assert_ok(w, world_rollback_step(kept));
+        hashes[tick] = world_hash(w);
+    }
+    for (uint64_t tick = 60; tick >= 55; tick--) {
+        assert_ok(w, world_rollback_restore(kept, tick));
+        world *copy = test_world(NULL);
+        test_copy_state(w, copy);
+        cr_assert_eq(world_hash(copy), hashes[tick]);
+        test_finish(copy);
+    }
+    world_rollback_destroy(kept);
+    test_finish(w);
+}
+
 Test(rollback, forgets_what_came_before_a_step_that_it_did_not_make)
 {
     world *w = make_world();
