@@ -28,6 +28,13 @@ bool format_check_record(const uint8_t *bytes, size_t size, uint64_t salt, uint6
     return bytes[0] != 0 && bytes_load_u32(bytes + covered) == checksum(bytes, covered, salt + offset);
 }
 
+// With its size known, the checksum folds to a few multiplications.
+__attribute__((flatten)) bool format_is_seal(const uint8_t *bytes, uint64_t salt, uint64_t offset)
+{
+    return bytes[0] == RECORD_SEAL && bytes[1] == sizeof(uint64_t) &&
+           format_check_record(bytes, FORMAT_SEAL_BYTES, salt, offset);
+}
+
 void format_put_record(world_buffer *out, uint64_t salt, uint64_t offset, record_kind kind, const void *payload,
                        size_t size)
 {

@@ -21,6 +21,7 @@ enum {
     FORMAT_CHECKSUM_BYTES = 4,
     FORMAT_MARK_PAYLOAD_BYTES = 24,
     FORMAT_MARK_BYTES = 2 + FORMAT_MARK_PAYLOAD_BYTES + FORMAT_CHECKSUM_BYTES,
+    FORMAT_SEAL_BYTES = 2 + sizeof(uint64_t) + FORMAT_CHECKSUM_BYTES,
     FORMAT_MAX_LINKS = 65,
 };
 
@@ -53,6 +54,9 @@ bool format_take_preamble(const uint8_t *bytes, size_t size, format_preamble *pr
 void format_put_record(world_buffer *out, uint64_t salt, uint64_t offset, record_kind kind, const void *payload,
                        size_t size);
 bool format_check_record(const uint8_t *bytes, size_t size, uint64_t salt, uint64_t offset);
+
+// Whether the FORMAT_SEAL_BYTES there are a seal that passes.
+bool format_is_seal(const uint8_t *bytes, uint64_t salt, uint64_t offset);
 
 // A place between two records, with what a reader needs to go on from there. The payload of a sync mark or an end.
 typedef struct format_mark {

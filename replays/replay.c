@@ -4,6 +4,7 @@
 
 #include "replays/plugins.h"
 #include "replays/state.h"
+#include "runtime/tick.h"
 
 #include <inttypes.h>
 
@@ -16,9 +17,8 @@ static world_replay_status stop(world_replay *replay, world_replay_status status
     return status;
 }
 
-static world_replay_status compare_hash(world_replay *replay, world *w, uint64_t recorded, world_error *error)
+static world_replay_status compare_hash(world_replay *replay, uint64_t hash, uint64_t recorded, world_error *error)
 {
-    uint64_t hash = world_hash(w);
     if (replay->tick == replay->info.last_tick) {
         replay->info.last_hash = recorded;
     }
@@ -149,13 +149,14 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
         source_damaged(seal.offset, "a seal should be at this offset", error);
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
-    if (!world_step(w)) {
+    uint64_t hash = 0;
+    if (!tick_step(w, &hash)) {
         *error = *world_last_error(w);
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     replay->tick++;
     replay->inputs_since_seal = 0;
-    return compare_hash(replay, w, recorded, error);
+    return compare_hash(replay, hash, recorded, error);
 }
 
 // Follows the oldest link that is still too late, or else the newest, which is to the keyframe just before.
@@ -242,7 +243,7 @@ world_replay_status world_replay_seek(world_replay *replay, world *w, uint64_t t
     replay->offset = keyframe.read_on;
     replay->tick = keyframe.tick;
     replay->inputs_since_seal = 0;
-    world_replay_status status = compare_hash(replay, w, keyframe.hash, error);
+    world_replay_status status = compare_hash(replay, world_hash(w), keyframe.hash, error);
     while (status == WORLD_REPLAY_OK && replay->tick < tick) {
         status = world_replay_step(replay, w, error);
     }

@@ -91,11 +91,15 @@ static bool move_window(source *from, uint64_t offset, size_t size, world_error 
     return true;
 }
 
+static bool holds(const source *from, uint64_t offset, size_t size)
+{
+    return from->window.size > 0 && offset >= from->window_offset &&
+           offset + size <= from->window_offset + from->window.size;
+}
+
 const uint8_t *source_bytes(source *from, uint64_t offset, size_t size, world_error *error)
 {
-    bool held = from->window.size > 0 && offset >= from->window_offset &&
-                offset + size <= from->window_offset + from->window.size;
-    if (!held && !move_window(from, offset, size, error)) {
+    if (!holds(from, offset, size) && !move_window(from, offset, size, error)) {
         return NULL;
     }
     return from->window.bytes + (offset - from->window_offset);
@@ -107,7 +111,7 @@ bool source_damaged(uint64_t offset, const char *what, world_error *error)
     return false;
 }
 
-bool source_record(source *from, uint64_t offset, record *found, world_error *error)
+static bool read_record(source *from, uint64_t offset, record *found, world_error *error)
 {
     uint64_t left = offset < from->size_bytes ? from->size_bytes - offset : 0;
     if (left == 0) {
@@ -136,6 +140,18 @@ bool source_record(source *from, uint64_t offset, record *found, world_error *er
                       .offset = offset,
                       .next_offset = offset + size,
                       .payload = bytes_reader_of(bytes + head_bytes, payload_bytes)};
+    return true;
+}
+
+// Most records are seals, and in an idle world reading one is a good part of a tick.
+bool source_record(source *from, uint64_t offset, record *found, world_error *error)
+{
+    const uint8_t *bytes =
+        holds(from, offset, FORMAT_SEAL_BYTES) ? from->window.bytes + (offset - from->window_offset) : NULL;
+    if (bytes == NULL || offset >= from->size_bytes || !format_is_seal(bytes, from->salt, offset)) {
+        return read_record(from, offset, found, error);
+    }
+    *found = (record){RECORD_SEAL, offset, offset + FORMAT_SEAL_BYTES, bytes_reader_of(bytes + 2, sizeof(uint64_t))};
     return true;
 }
 

@@ -67,7 +67,7 @@ require_node_packages() {
 peers=${PEERS:-$root/build-peers}
 # shellcheck disable=SC2034 # for bench/run and scripts/lint
 bench_flags=(-std=c++17 -DNDEBUG -Wall -Wextra -Werror -Wno-missing-field-initializers -isystem "$peers/include"
-    -I"$root/core/include" -I"$root/protocol/include")
+    -I"$root/core/include" -I"$root/protocol/include" -I"$root/replays/include")
 read -ra lua_flags <<<"$(pkg-config --cflags lua5.4 2>/dev/null | sed 's/-I/-isystem /g' || true)"
 bench_flags+=("${lua_flags[@]}")
 # Jolt's headers must be read as its library was built.

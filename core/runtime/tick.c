@@ -4,6 +4,7 @@
 
 #include "runtime/runtime.h"
 #include "runtime/service.h"
+#include "runtime/tick.h"
 #include "store/hash.h"
 
 // Sums of doubles fall a hair short: ten times 0.1 s must still be a whole second.
@@ -66,7 +67,7 @@ static uint64_t make_tick(world *w)
     return hash;
 }
 
-static void step(world *w)
+static uint64_t step(world *w)
 {
     w->started = true;
     w->stepping = true;
@@ -78,15 +79,22 @@ static void step(world *w)
     if (w->commands.journal.seal != NULL) {
         w->commands.journal.seal(w, world_tick(w), hash, w->commands.journal.context);
     }
+    return hash;
 }
 
-bool world_step(world *w)
+bool tick_step(world *w, uint64_t *hash)
 {
     if (!runtime_is_idle(w, "step")) {
         return false;
     }
-    step(w);
+    *hash = step(w);
     return true;
+}
+
+bool world_step(world *w)
+{
+    uint64_t hash = 0;
+    return tick_step(w, &hash);
 }
 
 static uint64_t whole_ticks(double ticks)
