@@ -22,7 +22,7 @@ static void print_place(const world_difference *difference, world_buffer *out)
     const char *label = difference->key != NULL ? difference->key : difference->name;
     if (difference->entity != 0) {
         world_buffer_print(out, "entity %" PRIu64, difference->entity);
-    } else if (difference->behaviour != NULL || difference->table == NULL) {
+    } else if (difference->behaviour != NULL) {
         world_buffer_print(out, "the world");
     }
     if (label != NULL) {
@@ -37,7 +37,7 @@ static void print_place(const world_difference *difference, world_buffer *out)
         world_buffer_print(out, " row %" PRIu64, difference->row);
     }
     if (difference->property[0] != 0) {
-        world_buffer_print(out, " %s", difference->property);
+        world_buffer_print(out, "%s%s", out->size > 0 ? " " : "", difference->property);
     }
 }
 

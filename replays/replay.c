@@ -128,6 +128,22 @@ bool world_replay_scan(world_replay *replay, world_input_function *each, void *c
            world_error_at(error, "%s", replay->name);
 }
 
+// Applies the next tick's inputs, and gives its recorded hash.
+static bool read_tick(world_replay *replay, world *w, uint64_t *hash, world_error *error)
+{
+    if (source_quick_seal(&replay->file, replay->offset, hash)) {
+        replay->offset += FORMAT_SEAL_BYTES;
+        return true;
+    }
+    record seal;
+    if (!apply_until_seal(replay, w, &seal, error)) {
+        return false;
+    }
+    *hash = bytes_take_u64(&seal.payload);
+    return (seal.kind == RECORD_SEAL && !seal.payload.failed) ||
+           source_damaged(seal.offset, "a seal should be at this offset", error);
+}
+
 world_replay_status world_replay_step(world_replay *replay, world *w, world_error *error)
 {
     if (replay->offset == 0 || world_tick(w) != replay->tick) {
@@ -138,15 +154,10 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
         bool whole = scan_from(replay, replay->offset, replay->tick, NULL, NULL, error);
         return whole ? WORLD_REPLAY_END : stop(replay, WORLD_REPLAY_FAILED, error);
     }
-    record seal;
+    uint64_t recorded = 0;
     bool leaves_course = is_on_detour(replay) && replay->tick == replay->detour.tick;
     if ((leaves_course && !replay->detour.begin(w, replay->detour.context, error)) ||
-        !apply_until_seal(replay, w, &seal, error)) {
-        return stop(replay, WORLD_REPLAY_FAILED, error);
-    }
-    uint64_t recorded = bytes_take_u64(&seal.payload);
-    if (seal.kind != RECORD_SEAL || seal.payload.failed) {
-        source_damaged(seal.offset, "a seal should be at this offset", error);
+        !read_tick(replay, w, &recorded, error)) {
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     uint64_t hash = 0;

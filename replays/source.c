@@ -111,7 +111,7 @@ bool source_damaged(uint64_t offset, const char *what, world_error *error)
     return false;
 }
 
-static bool read_record(source *from, uint64_t offset, record *found, world_error *error)
+bool source_record(source *from, uint64_t offset, record *found, world_error *error)
 {
     uint64_t left = offset < from->size_bytes ? from->size_bytes - offset : 0;
     if (left == 0) {
@@ -143,16 +143,14 @@ static bool read_record(source *from, uint64_t offset, record *found, world_erro
     return true;
 }
 
-// Most records are seals, and in an idle world reading one is a good part of a tick.
-bool source_record(source *from, uint64_t offset, record *found, world_error *error)
+bool source_quick_seal(const source *from, uint64_t offset, uint64_t *hash)
 {
-    const uint8_t *bytes =
-        holds(from, offset, FORMAT_SEAL_BYTES) ? from->window.bytes + (offset - from->window_offset) : NULL;
-    if (bytes == NULL || offset >= from->size_bytes || !format_is_seal(bytes, from->salt, offset)) {
-        return read_record(from, offset, found, error);
+    if (!holds(from, offset, FORMAT_SEAL_BYTES)) {
+        return false;
     }
-    *found = (record){RECORD_SEAL, offset, offset + FORMAT_SEAL_BYTES, bytes_reader_of(bytes + 2, sizeof(uint64_t))};
-    return true;
+    const uint8_t *bytes = from->window.bytes + (offset - from->window_offset);
+    *hash = bytes_load_u64(bytes + 2);
+    return format_is_seal(bytes, from->salt, offset);
 }
 
 static bool is_mark(const source *from, const uint8_t *bytes, uint64_t offset)

@@ -34,6 +34,9 @@ const uint8_t *source_bytes(source *from, uint64_t offset, size_t size, world_er
 // Fails with WORLD_DAMAGED unless a whole record begins there.
 bool source_record(source *from, uint64_t offset, record *found, world_error *error);
 
+// The same for a sound seal that is in memory already, as in most idle ticks. If it says no, ask source_record.
+bool source_quick_seal(const source *from, uint64_t offset, uint64_t *hash);
+
 // Looks backwards from the end for a sync mark or an end. If there is none, the kind found is 0.
 bool source_last_mark(source *from, record *found, world_error *error);
 

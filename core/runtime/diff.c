@@ -124,7 +124,10 @@ static void write_row(const diff_schema *schema, size_t side, size_t slot, world
     }
     world_write_object(writer, NULL);
     ARRAY_EACH(&schema->fields, pair) {
-        write_element(pair, side, slot, writer, pair->name);
+        // A field that is zero everywhere has no column. Leaving out every zero keeps a row from depending on others.
+        if (memcmp(element_at(pair, side, slot), column_zero_page, type_infos[pair->type].size_bytes) != 0) {
+            write_element(pair, side, slot, writer, pair->name);
+        }
     }
     world_write_end(writer);
 }

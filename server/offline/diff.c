@@ -156,6 +156,18 @@ static void compare_fields(differ *d, uint64_t tick, uint64_t last_tick)
     world_snapshot_release(states[1]);
 }
 
+// A long input is cut, perhaps before the part that differs.
+static bool print_input_part(const world_difference *part, void *context)
+{
+    differ *d = context;
+    if (part->property[0] != 0) {
+        world_buffer_print(&d->text, "  ");
+        world_difference_print(part, d->fields.a_name, d->fields.b_name, &d->text);
+        world_buffer_print(&d->text, "\n");
+    }
+    return false;
+}
+
 static void report_input(differ *d, const comparison *found)
 {
     char label[96];
@@ -163,7 +175,10 @@ static void report_input(differ *d, const comparison *found)
              found->input_tick);
     world_write_number(&d->json.value, "inputTick", (double)found->input_tick);
     world_write_number(&d->json.value, "inputIndex", (double)found->input_index);
-    compare_fact(d, "input", label, world_writer_value(&found->inputs[0]), world_writer_value(&found->inputs[1]));
+    world_difference whole = {
+        .property = "", .a = world_writer_value(&found->inputs[0]), .b = world_writer_value(&found->inputs[1])};
+    compare_fact(d, "input", label, whole.a, whole.b);
+    world_diff_values(&whole, print_input_part, d);
 }
 
 static void report_hash(differ *d, const comparison *found)

@@ -33,6 +33,7 @@ Test(diff_command, names_the_input_the_tick_and_the_field)
     RUN("level.json", "--ticks=9", "--inputs=2.jsonl", "--record=b.replay", "--state=b.json");
     const char *out = assert_status(WORLDD("diff", "a.replay", "b.replay"), 1).out;
     assert_contains(out, "first differing input, number 1 of tick 4");
+    assert_contains(out, "\n  params.value.position[1]: A 1.5, B 2.5\n");
     assert_contains(out, "at tick 4: 1\n  entity 1 (\"crate\") transform.position.y: A 1.5, B 2.5\n");
 
     static const char field[] =

@@ -28,7 +28,8 @@ typedef struct world_diff_def {
 
 // Visits the differences, the most telling first: entities that one side lacks, then entities' own fields, components,
 // behaviours, other tables, the engine's private state, and what decides the next ids. Within each, the order is by
-// schema name, slot and field name. An entity or a row that one side lacks is one difference.
+// schema name, slot and field name. An entity or a row that one side lacks is one difference, whose
+// value has the fields that are not zero or empty.
 //
 // Pages that the snapshots share are skipped. `w` is any world with the same code; it is only asked for definitions,
 // and an enum of a schema that it no longer declares is shown as a number. False if the visitor stopped.

@@ -54,7 +54,7 @@ Test(diff, names_entities_first_and_then_each_property_as_users_write_it)
     world_set_value(w, cat, world_find_property(w, "pet.bag"), test_json("{'items':[1,3,4]}"));
     test_create(w, "{'key':'new'}");
     assert_changes(w, before, 0,
-                   "entity 3 (\"new\"): absent -> {\"key\":\"new\",\"name\":\"\"}\n"
+                   "entity 3 (\"new\"): absent -> {\"key\":\"new\"}\n"
                    "entity 1 (\"cat\") pet.bag.items[1]: 2 -> 3\n"
                    "entity 1 (\"cat\") pet.bag.items[2]: absent -> 4\n"
                    "entity 1 (\"cat\") pet.bag.old: true -> absent\n"
