@@ -19,15 +19,10 @@ bool world_set_probe(world *w, const world_probe_def *probe)
     return true;
 }
 
-// The error may be on its way into a result, so the probe's own failures must not replace it.
-static void tell(world *w, void (*function)(world *, const world_cause *, void *), const world_cause *cause)
+typedef void probe_function(world *w, const world_cause *cause, void *context);
+
+static inline void call_read_only(world *w, probe_function *function, const world_cause *cause)
 {
-    if (function == NULL) {
-        return;
-    }
-    world_error before;
-    size_t used_bytes = offsetof(world_error, message) + strlen(w->error.message) + 1;
-    memcpy(&before, &w->error, used_bytes);
     w->probe.on = w->probe.detailed = false;
     w->read_only++;
     w->depth++;
@@ -35,7 +30,30 @@ static void tell(world *w, void (*function)(world *, const world_cause *, void *
     w->depth--;
     w->read_only--;
     switch_on(&w->probe);
-    memcpy(&w->error, &before, used_bytes);
+}
+
+__attribute__((noinline)) static void call_keeping_error(world *w, probe_function *function, const world_cause *cause)
+{
+    world_error before = w->error;
+    call_read_only(w, function, cause);
+    w->error = before;
+}
+
+// An error may be on its way into a result, so the probe's own failures must not replace it. Most often there is none,
+// and copying it would cost more than all the rest.
+static void tell(world *w, probe_function *function, const world_cause *cause)
+{
+    if (function == NULL) {
+        return;
+    }
+    if (w->error.message[0] != 0 || w->error.reason != WORLD_OK) {
+        call_keeping_error(w, function, cause);
+        return;
+    }
+    call_read_only(w, function, cause);
+    w->error.reason = WORLD_OK;
+    w->error.has_path = false;
+    w->error.message[0] = 0;
 }
 
 void probe_enter(world *w, const world_cause *cause)

@@ -84,6 +84,12 @@ Test(history, names_each_kind_of_c_code)
                      "%s", HISTORY("box", "dial.value"));
 }
 
+Test(history, names_a_subscriptions_handler)
+{
+    record(box_level, INPUT(7, "emit", "{'name':'tap'}"));
+    assert_contains(HISTORY("box"), "tick 7, by handler 'turn' of 'tap', in command 'emit'\n    dial.value  3 → 7\n");
+}
+
 Test(history, shows_who_wrote_a_nan_and_its_repair)
 {
     scratch_write("level.json", "{\"entities\":[{\"components\":{\"behaviours\":[{\"name\":\"spoiler\"}]}}]}");

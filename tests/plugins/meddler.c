@@ -12,6 +12,7 @@ static void turn_in_system(world *w, float dt, double time, void *context)
 {
     if (world_tick(w) + 1 == 2) {
         turn(w, 2);
+        world_subscribe(w, &(world_subscription_def){.pattern = "tap", .handler = "turn"});
     }
 }
 

@@ -51,7 +51,8 @@ static bool read_range(historian *self, const cli_call *call, world_error *error
 static bool prepare(historian *self, const cli_call *call, world_error *error)
 {
     if (!entity_check_name(self->witness.wanted, error)) {
-        return world_error_at(error, "ENTITY");
+        world_error_at(error, "ENTITY");
+        return false;
     }
     self->replay = world_replay_open(call->arguments[0], error);
     if (self->replay == NULL) {
@@ -66,12 +67,14 @@ static bool prepare(historian *self, const cli_call *call, world_error *error)
     return self->world != NULL;
 }
 
+// Nothing is written until the property is known.
 static void check_property(historian *self)
 {
     if (!self->knows_property && self->checked_epoch != self->world->store.schema_epoch) {
         self->checked_epoch = self->world->store.schema_epoch;
         self->knows_property = portrait_check_property(self->world, self->witness.property, &self->unknown_property);
     }
+    self->story.is_held = !self->knows_property;
 }
 
 static void guess_entity(historian *self)
@@ -99,15 +102,15 @@ static world_replay_status follow(historian *self, world_error *error)
         return status;
     }
     check_property(self);
-    self->story.is_held = !self->knows_property;
     witness_begin(&self->witness, self->world);
     guess_entity(self);
     while (status == WORLD_REPLAY_OK && world_tick(self->world) < self->last_tick && !self->witness.is_confused &&
            !ferror(stdout)) {
+        // An old error would be saved around each call to the probe.
+        *world_last_error(self->world) = (world_error){0};
         self->witness.tick = world_tick(self->world) + 1;
         status = world_replay_step(self->replay, self->world, error);
         check_property(self);
-        self->story.is_held = !self->knows_property;
     }
     guess_entity(self);
     return status;

@@ -241,7 +241,8 @@ void portrait_free(portrait *self)
     world_writer_free(&self->scratch);
 }
 
-// Sketches. Stamps would not do: they are a page's, and a system may write through a pointer long after it stamped.
+// Sketches. Stamps alone would not do: they are a page's, and a system may write through a pointer long after it
+// stamped.
 
 static inline uint64_t read_cell(const portrait_cell *cell)
 {
@@ -274,6 +275,7 @@ static void add_cells(portrait_sketch *self, const source *from)
 static bool redraw(portrait_sketch *self, world *w, world_entity entity, const char *property)
 {
     portrait_sketch fresh = {.structure_epoch = w->store.structure_epoch, .schema_epoch = w->store.schema_epoch};
+    fresh.settled_at = self->settled_at;
     array_reserve(&fresh.cells, self->cells.count);
     source_list sources = list_sources(w, entity, property);
     ARRAY_EACH(&sources, from) {
@@ -296,6 +298,9 @@ bool portrait_sketch_update(portrait_sketch *self, world *w, world_entity entity
     }
     bool changed = false;
     for (portrait_cell *cell = self->cells.items, *end = cell + self->cells.count; cell < end; cell++) {
+        if (cell->values->stamp < self->settled_at) {
+            continue;
+        }
         uint64_t contents = read_cell(cell);
         if (contents != cell->contents) {
             cell->contents = contents;

@@ -41,6 +41,7 @@ typedef struct portrait_cell {
 typedef struct portrait_sketch {
     ARRAY(portrait_cell) cells;
     uint64_t structure_epoch, schema_epoch;
+    uint64_t settled_at; // the store's clock when it was last up to date and no code was running
 } portrait_sketch;
 
 // Whether the address `inner` is `whole` or lies inside it. Everything lies inside "".

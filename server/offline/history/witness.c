@@ -275,7 +275,9 @@ static void leave(world *w, const world_cause *cause, void *context)
     witness *self = context;
     self->causes.items[self->causes.count - 1].file = NULL;
     look(self, false);
-    self->causes.count--;
+    if (--self->causes.count == 0) {
+        self->sketch.settled_at = w->store.clock;
+    }
 }
 
 static void script_wrote(world *w, void *context)
