@@ -30,8 +30,7 @@ static bool keep(world_rollback *rollback)
     if (world_tick(rollback->world) != rollback->end) {
         forget_from(rollback, rollback->oldest);
         rollback->oldest = rollback->end = world_tick(rollback->world);
-    }
-    if (rollback->end - rollback->oldest == rollback->size) {
+    } else if (rollback->end - rollback->oldest == rollback->size) {
         world_snapshot_release(rollback->ring[rollback->oldest++ % rollback->size]);
     }
     rollback->ring[rollback->end++ % rollback->size] = snapshot;
