@@ -72,13 +72,15 @@ static void enter(physics *self, node *body, vec3 gravity)
             safe_way = lesser(safe_way, part->solids[SOLID_COLLIDER].shape.inner_radius / 2);
         }
     }
-    float travel = lesser((length(moving->velocity) + turning) * self->dt, safe_way);
+    float overhang = greater(mass.radius - 2 * safe_way, 0);
+    float travel =
+        lesser((length(moving->velocity) + turning) * self->dt, safe_way + lesser(turning * self->dt, overhang));
     EACH_NODE(&self->mirror, &body->parts, part) {
         solids_reach(&self->mirror, part, travel, times(moving->velocity, self->dt));
     }
     body->motion = (uint32_t)self->motions.count;
     array_push(&self->motions, (motion_record){body, mass.centre, mass.radius, travel, safe_way, .root = body->motion,
-                                               .velocity = moving->velocity, .turning = turning});
+                                               .velocity = moving->velocity, .turning = turning, .overhang = overhang});
 }
 
 void bodies_enter(physics *self)

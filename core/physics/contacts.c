@@ -5,6 +5,8 @@
 // Two colliders that both have this many contacts get none with each other. Only bodies inside one another come to it.
 enum { CROWD = 32, FEATURE_BITS = 12, PAIRS_AHEAD = 4 };
 
+#define SAME_SURFACE 0.8F // the cosine of 37°
+
 static bool is_crowded(const node *a, const node *b)
 {
     return a->row_count >= CROWD && b->row_count >= CROWD;
@@ -15,17 +17,33 @@ static uint32_t motion_of(const node *collider)
     return collider->owner != NULL ? collider->owner->motion : SOLVER_GROUND;
 }
 
-// A contact looks ahead by as much as its bodies may close in the tick. Farther than their travel, it would catch on
-// things that they only pass.
-static float margin_of(const physics *self, uint32_t a, uint32_t b)
+static size_t collide_within(const pair *each, float distance, manifold *manifolds)
 {
-    const motion_record *motions = self->motions.items;
-    float turning = motions[a].turning + motions[b].turning;
-    float closing = (length(minus(motions[a].velocity, motions[b].velocity)) + turning) * self->dt;
-    float ahead = motions[a].ahead + motions[b].ahead;
-    return CONTACT_MARGIN + lesser(closing + ahead, motions[a].travel + motions[b].travel);
+    const solid *a = &each->a->solids[SOLID_COLLIDER];
+    const solid *b = &each->b->solids[SOLID_COLLIDER];
+    return shapes_collide(&a->shape, &a->place, &b->shape, &b->place, CONTACT_MARGIN + distance, manifolds);
 }
 
+// Adds the farther points of the surfaces that already push. Other surfaces may only be passed, and are left out.
+static size_t look_farther(const pair *each, float distance, manifold *manifolds, size_t count)
+{
+    manifold wider[MAX_MANIFOLDS];
+    size_t wider_count = collide_within(each, distance, wider);
+    size_t kept = 0;
+    for (size_t i = 0; i < wider_count; i++) {
+        bool is_alike = false;
+        for (size_t j = 0; j < count; j++) {
+            is_alike |= dot(wider[i].normal, manifolds[j].normal) > SAME_SURFACE;
+        }
+        wider[kept] = wider[i];
+        kept += is_alike;
+    }
+    memcpy(manifolds, wider, kept * sizeof *wider);
+    return kept > 0 ? kept : count;
+}
+
+// A contact looks ahead by as much as its bodies may close in the tick. Farther than their travel, it would catch on
+// things that they only pass. But a thin body that strikes with one end swings the other in, at up to twice its speed.
 static size_t find_manifolds(const physics *self, const pair *each, manifold *manifolds)
 {
     const solid *a = &each->a->solids[SOLID_COLLIDER];
@@ -34,8 +52,15 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
         joints_exempt(self, each->a, each->b) || (each->row == NO_ROW && is_crowded(each->a, each->b))) {
         return 0;
     }
-    float margin = margin_of(self, motion_of(each->a), motion_of(each->b));
-    return shapes_collide(&a->shape, &a->place, &b->shape, &b->place, margin, manifolds);
+    const motion_record *first = &self->motions.items[motion_of(each->a)];
+    const motion_record *second = &self->motions.items[motion_of(each->b)];
+    float turning = first->turning + second->turning;
+    float closing = (length(minus(first->velocity, second->velocity)) + turning) * self->dt;
+    float travel = first->travel + second->travel;
+    size_t count = collide_within(each, lesser(closing + (first->ahead + second->ahead), travel), manifolds);
+    float swing = 2 * lesser(closing, first->overhang + second->overhang);
+    bool is_too_fast = closing > 1.01F * travel && swing > travel;
+    return count > 0 && is_too_fast ? look_farther(each, swing, manifolds, count) : count;
 }
 
 // The rest is filled in by get_ready and the solver; clearing it first would cost more than that does.

@@ -1,5 +1,6 @@
-// Contacts look ahead by half of a shape's thickness. A body that goes farther in a tick is cast along its way, and
-// stopped at the first thing that it would pass into. It keeps its velocity, so the next tick's contact takes the blow.
+// Contacts look ahead by a quarter of a shape's thickness. A body that goes farther in a tick is cast along its way,
+// and stopped at the first thing that it would pass into. It keeps its velocity, so the next tick's contact takes the
+// blow.
 
 #include "physics/physics.h"
 
@@ -31,7 +32,14 @@ static void try_target(void *item, void *context)
     placement start = {placement_apply(&own->place, own->shape.centroid), own->place.axes};
     shape_hit inner;
     shape_hit outer;
-    if (!shape_cast(&heart, &start, way, &target->shape, &target->place, &inner) || inner.fraction == 0) {
+    if (!shape_cast(&heart, &start, way, &target->shape, &target->place, &inner)) {
+        return;
+    }
+
+    // A body that has sunk as far as its heart may still slide or leave, but its middle may not cross over.
+    if (inner.fraction == 0 &&
+        (node_is_dynamic(other) || !shape_ray(&target->shape, &target->place, start.origin, times(way, 2), &outer) ||
+         outer.fraction == 0)) {
         return;
     }
     bool is_clear =
@@ -72,7 +80,8 @@ void continuous_clamp(physics *self)
     ARRAY_EACH(&stops, stop) {
         solver_body *body = &self->solver.bodies.items[stop->part->owner->motion];
         body->shift = along(stop->carried, minus(stop->way, stop->carried), stop->fraction);
-        body->turn = times(body->turn, stop->fraction);
+        // One that cannot move at all needs its turn to get free.
+        body->turn = times(body->turn, stop->fraction > 0 ? stop->fraction : 1);
         body->velocity = along(body->velocity, body->acceleration, (stop->fraction - 1) * self->dt);
     }
     array_free(&stops);

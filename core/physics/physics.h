@@ -23,8 +23,9 @@ typedef struct motion_record {
 
     // For the narrow phase, which would otherwise wait for the solver's larger records.
     vec3 velocity;
-    float turning; // the speed that its spin gives its farthest point
-    float ahead;   // how far it has moved already
+    float turning;  // the speed that its spin gives its farthest point
+    float ahead;    // how far it has moved already
+    float overhang; // by how much its radius exceeds that of its thinnest part
 } motion_record;
 
 typedef struct physics {

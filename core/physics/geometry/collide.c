@@ -2,6 +2,8 @@
 
 #include "physics/geometry/collide.h"
 
+#define STEEP 0.5F // the square of the sine of 45°
+
 // A box as a hull. Bits 0, 1 and 2 of a vertex's number are set where x, y and z are positive.
 static const uint16_t box_corners[] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};
 static const hull_edge box_edges[] = {
@@ -54,6 +56,23 @@ void solid_place(solid *self, const shape *convex, const placement *place)
     }
 }
 
+// The top corners of a thin plate are as near and span as much as those beneath, and would be kept in their place.
+static void drop_upper_corners(const hull *source, patch *found)
+{
+    bool is_upper[HULL_MAX_VERTICES] = {0};
+    for (const hull_edge *edge = source->edges; edge < source->edges + source->edge_count; edge++) {
+        vec3 way = minus(source->vertices[edge->to], source->vertices[edge->from]);
+        float rise = dot(way, found->normal);
+        is_upper[rise > 0 ? edge->to : edge->from] |= rise * rise > STEEP * dot(way, way);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        found->points[kept] = found->points[i];
+        kept += !is_upper[found->points[i].feature];
+    }
+    found->count = kept;
+}
+
 // With all that is less than `level` along the normal.
 static void collide_plane(vec3 normal, float level, const solid *second, contact_range range, patch *result)
 {
@@ -70,6 +89,9 @@ static void collide_plane(vec3 normal, float level, const solid *second, contact
     for (uint32_t i = 0; i < second->hull.vertex_count; i++) {
         vec3 vertex = second->hull.vertices[i];
         patch_add(result, vertex, dot(vertex, normal) - level, i, range.margin);
+    }
+    if (result->count > MANIFOLD_POINTS) {
+        drop_upper_corners(&second->hull, result);
     }
 }
 

@@ -170,7 +170,10 @@ bool collide_corners(const vec3 *first, size_t first_count, const vec3 *second, 
 
 // These push along one face's normal, whether or not that is the best way out.
 void collide_face_rod(const hull *first, size_t face, const rod *second, contact_range range, patch *result);
-void collide_face_hull(const hull *first, size_t face, const hull *second, contact_range range, patch *result);
+
+// The points come from the face of the second that most opposes `toward`.
+void collide_face_hull(const hull *first, size_t face, const hull *second, vec3 toward, contact_range range,
+                       patch *result);
 
 size_t collide_boxes(const shape *a, const placement *place_a, const shape *b, const placement *place_b, float margin,
                      manifold *result);

@@ -111,10 +111,11 @@ static size_t opposing_face(const hull *self, vec3 normal)
     return best;
 }
 
-void collide_face_hull(const hull *first, size_t face, const hull *second, contact_range range, patch *result)
+void collide_face_hull(const hull *first, size_t face, const hull *second, vec3 toward, contact_range range,
+                       patch *result)
 {
     const hull_face *reference = &first->faces[face];
-    size_t opposing = opposing_face(second, reference->normal);
+    size_t opposing = opposing_face(second, toward);
     const hull_face *incident = &second->faces[opposing];
     polygon outline;
     outline.count = incident->count;
@@ -139,7 +140,7 @@ void collide_face_hull(const hull *first, size_t face, const hull *second, conta
 
 static void collide_second_face(const hull *first, const hull *second, size_t face, contact_range range, patch *result)
 {
-    collide_face_hull(second, face, first, range, result);
+    collide_face_hull(second, face, first, second->faces[face].normal, range, result);
     result->normal = negated(result->normal);
     result->way_out = result->normal;
     for (size_t i = 0; i < result->count; i++) {
@@ -175,7 +176,7 @@ void collide_hulls(const hull *first, const hull *second, contact_range range, p
         gap = other.gap;
         collide_second_face(first, second, other.face, range, result);
     } else {
-        collide_face_hull(first, own.face, second, range, result);
+        collide_face_hull(first, own.face, second, first->faces[own.face].normal, range, result);
     }
 
     // No direction parts the hulls by more than the distance between two of their points, so at rest edges cannot win.

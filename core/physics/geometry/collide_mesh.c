@@ -25,13 +25,19 @@ typedef struct group {
     patch_point deepest, outermost[BEARINGS];
 } group;
 
-// A push that is not along its triangle's normal, held until the neighbours are known.
-typedef struct held_push {
-    vec3 normal, way_out;
-    vec3 ends[2]; // of the edge that pushes, or twice the corner
-    float deepest;
+typedef struct small_patch {
+    vec3 normal;
     size_t count;
     patch_point points[MANIFOLD_POINTS];
+} small_patch;
+
+// A push that is not along its triangle's normal, held until the neighbours are known.
+typedef struct held_push {
+    vec3 way_out;
+    vec3 ends[2]; // of the edge that pushes, or twice the corner
+    float deepest;
+    small_patch own;
+    small_patch instead; // if it is refused: the face's push on a shape that has pierced it
 } held_push;
 
 // Positions are in the mesh's axes, from the convex shape's origin.
@@ -39,6 +45,9 @@ typedef struct gathering {
     solid convex;
     vec3 origin; // in the mesh's space
     vec3 centroid;
+    float piercing_depth;
+    vec3 ground_normal;  // of the triangle that is straight below a slender shape's centroid, or 0
+    float ground_height; // of the centroid, along that
     contact_range range;
     size_t group_count, neighbour_count, held_count;
     group groups[MAX_MANIFOLDS];
@@ -50,9 +59,10 @@ typedef struct gathering {
 // A triangle, and the side of it that the convex shape is on.
 typedef struct facet {
     vec3 corners[3];
-    vec3 outward[3]; // from each edge, in the triangle's plane
     hull_face faces[2];
+    float height; // of the centroid, in front of it
     size_t side;
+    uint32_t index;
     unsigned ridges;
     float gap; // from the plane
 } facet;
@@ -147,8 +157,7 @@ static float least_along(const solid *convex, vec3 direction)
     return hull_least(&convex->hull, direction);
 }
 
-// False if the shape is out of reach of the triangle's plane.
-static bool facet_start(facet *self, const gathering *all, const mesh_triangle *triangle)
+static void facet_start(facet *self, const gathering *all, const mesh_triangle *triangle)
 {
     const vec3 *given = triangle->corners;
     vec3 normal = world_vec3_normalize(cross(minus(given[1], given[0]), minus(given[2], given[0])));
@@ -158,36 +167,65 @@ static bool facet_start(facet *self, const gathering *all, const mesh_triangle *
     float offset = dot(normal, self->corners[0]);
     self->faces[0] = (hull_face){normal, offset, 0, 3};
     self->faces[1] = (hull_face){negated(normal), -offset, 3, 3};
-    self->side = dot(normal, all->centroid) < offset;
-    self->ridges = self->side ? triangle->back_ridges : triangle->front_ridges;
-    const hull_face *face = &self->faces[self->side];
-    self->gap = least_along(&all->convex, face->normal) - face->offset;
-    return !is_zero(normal) && self->gap <= all->range.margin;
+    self->height = dot(normal, all->centroid) - offset;
+    self->index = triangle->index;
 }
 
-// False if the shape is beside the triangle. So is one that barely reaches across an edge that is no ridge: it rests
-// on the neighbour, and this may be the wall below a rim that it is about to slide over.
-static bool facet_outline(facet *self, const gathering *all)
+// From an edge, in the triangle's plane.
+static vec3 facet_outward(const facet *self, size_t edge)
 {
-    for (size_t i = 0; i < 3; i++) {
-        vec3 edge = minus(self->corners[(i + 1) % 3], self->corners[i]);
-        self->outward[i] = world_vec3_normalize(cross(edge, self->faces[0].normal));
-        float gap = least_along(&all->convex, self->outward[i]) - dot(self->outward[i], self->corners[i]);
-        if (gap > (self->ridges >> i & 1 ? all->range.margin : -2 * all->range.tolerance)) {
-            return false;
-        }
-    }
-    return true;
+    vec3 way = minus(self->corners[(edge + 1) % 3], self->corners[edge]);
+    return world_vec3_normalize(cross(way, self->faces[0].normal));
 }
 
 static bool facet_is_under(const facet *self, vec3 point, float tolerance)
 {
     for (size_t i = 0; i < 3; i++) {
-        if (dot(self->outward[i], minus(point, self->corners[i])) > tolerance) {
+        if (dot(facet_outward(self, i), minus(point, self->corners[i])) > tolerance) {
             return false;
         }
     }
     return true;
+}
+
+static void try_as_ground(const mesh_triangle *given, void *context)
+{
+    gathering *self = context;
+    facet triangle;
+    facet_start(&triangle, self, given);
+    if (fabsf(triangle.height) < fabsf(self->ground_height) &&
+        facet_is_under(&triangle, self->centroid, fabsf(triangle.height) / 4 + self->range.tolerance)) {
+        self->ground_normal = triangle.faces[0].normal;
+        self->ground_height = triangle.height;
+    }
+}
+
+// The middle of a plate on a hill is behind the planes of the triangles further down, so those go by the one beneath
+// it. False if the shape is out of reach of the triangle's plane.
+static bool facet_take_side(facet *self, const gathering *all, const mesh_triangle *triangle)
+{
+    bool is_same_ground = dot(self->faces[0].normal, all->ground_normal) > MOSTLY_UPWARD &&
+                          fabsf(self->height) < length(minus(self->corners[0], all->centroid)) / 2 &&
+                          !facet_is_under(self, all->centroid, 0);
+    self->side = (is_same_ground ? all->ground_height : self->height) < 0;
+    self->ridges = self->side ? triangle->back_ridges : triangle->front_ridges;
+    const hull_face *face = &self->faces[self->side];
+    self->gap = least_along(&all->convex, face->normal) - face->offset;
+    return !is_zero(face->normal) && self->gap <= all->range.margin;
+}
+
+// So is a shape that barely reaches across an edge that is no ridge: it rests on the neighbour, and this may be the
+// wall below a rim that it is about to slide over.
+static bool facet_is_beside(const facet *self, const gathering *all)
+{
+    for (size_t i = 0; i < 3; i++) {
+        vec3 outward = facet_outward(self, i);
+        float gap = least_along(&all->convex, outward) - dot(outward, self->corners[i]);
+        if (gap > (self->ridges >> i & 1 ? all->range.margin : -2 * all->range.tolerance)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static float slope(vec3 from, vec3 to, vec3 up)
@@ -238,39 +276,74 @@ static bool is_overshadowed(const gathering *self, const held_push *push)
 
 static void refuse(gathering *self, const held_push *push)
 {
+    gather(self, push->instead.normal, push->instead.points, push->instead.count);
     if (push->deepest < self->refused.deepest) {
         self->refused = *push;
     }
 }
 
-static void name_points(patch *found, const mesh_triangle *triangle)
+static void name_points(patch *found, uint32_t triangle)
 {
     for (size_t i = 0; i < found->count; i++) {
-        found->points[i].feature += feature_base(triangle->index);
+        found->points[i].feature += feature_base(triangle);
     }
 }
 
-// Takes a push that is not along the triangle's normal. Returns true if the face should push in its place.
-static bool take_oblique(gathering *self, const facet *triangle, patch *found)
+static hull facet_hull(const facet *self)
 {
-    held_push push = {.normal = found->normal, .way_out = found->way_out, .deepest = patch_deepest(found)};
-    push.count = points_reduce(found->points, found->count, found->normal, self->range.tolerance);
-    memcpy(push.points, found->points, push.count * sizeof *push.points);
-    float upward = dot(found->way_out, triangle->faces[triangle->side].normal);
-    bool is_at_ridge = facet_ridge(triangle, found->way_out, push.ends);
+    return (hull){self->corners, self->faces, triangle_edges, triangle_corners, 3, 2, 3};
+}
+
+// The push along the triangle's normal, on the side of a polyhedron that most opposes `toward`.
+static void facet_push(const facet *self, const gathering *all, vec3 toward, patch *found)
+{
+    hull flat = facet_hull(self);
+    if (all->convex.is_round) {
+        collide_face_rod(&flat, self->side, &all->convex.rod, all->range, found);
+    } else {
+        collide_face_hull(&flat, self->side, &all->convex.hull, toward, all->range, found);
+    }
+    name_points(found, self->index);
+}
+
+static small_patch shrunk(patch *found, float tolerance)
+{
+    small_patch kept = {found->normal, points_reduce(found->points, found->count, found->normal, tolerance)};
+    memcpy(kept.points, found->points, kept.count * sizeof *kept.points);
+    return kept;
+}
+
+// Takes a push that is not along the triangle's normal.
+static void take_oblique(gathering *self, const facet *triangle, patch *found)
+{
+    vec3 up = triangle->faces[triangle->side].normal;
+    held_push push = {.way_out = found->way_out, .deepest = patch_deepest(found)};
+    push.own = shrunk(found, self->range.tolerance);
+    float upward = dot(push.way_out, up);
+    bool is_at_ridge = facet_ridge(triangle, push.way_out, push.ends);
+    bool is_sunk_alike = push.deepest < 0 && triangle->gap > 4 * push.deepest;
+    bool is_over = upward > MOSTLY_UPWARD || facet_is_under(triangle, self->centroid, self->range.tolerance / 4);
+    if (push.deepest < -self->piercing_depth) {
+        // The lowest end of a shape that runs right through may be under another triangle.
+        facet_push(triangle, self, up, found);
+        if (found->count == 0) {
+            facet_push(triangle, self, push.own.normal, found);
+        }
+        push.instead = shrunk(found, self->range.tolerance);
+    } else if (!is_at_ridge && (is_sunk_alike || is_over)) {
+        facet_push(triangle, self, up, found);
+        gather(self, found->normal, found->points, found->count);
+    }
 
     // Over a bend too slight to be a ridge, a ball may be above neither triangle.
     bool is_at_bend = self->convex.is_round && upward > NEARLY_PARALLEL;
     if ((is_at_ridge || is_at_bend) && self->held_count < MAX_HELD) {
         self->held[self->held_count++] = push;
     } else if (is_at_ridge) {
-        gather(self, push.normal, push.points, push.count);
+        gather(self, push.own.normal, push.own.points, push.own.count);
     } else {
         refuse(self, &push);
     }
-    bool is_sunk_alike = push.deepest < 0 && triangle->gap > 4 * push.deepest;
-    return !is_at_ridge && (upward > MOSTLY_UPWARD || is_sunk_alike ||
-                            facet_is_under(triangle, self->centroid, self->range.tolerance / 4));
 }
 
 static void collide_triangle(const mesh_triangle *given, void *context)
@@ -278,36 +351,28 @@ static void collide_triangle(const mesh_triangle *given, void *context)
     gathering *self = context;
     const solid *convex = &self->convex;
     facet triangle;
-    if (!facet_start(&triangle, self, given)) {
+    facet_start(&triangle, self, given);
+    if (!facet_take_side(&triangle, self, given)) {
         return;
     }
     if (self->neighbour_count < MAX_NEIGHBOURS) {
         memcpy(self->neighbours[self->neighbour_count++], triangle.corners, sizeof triangle.corners);
     }
-    if (!facet_outline(&triangle, self)) {
+    if (facet_is_beside(&triangle, self)) {
         return;
     }
-    hull flat = {triangle.corners, triangle.faces, triangle_edges, triangle_corners, 3, 2, 3};
+    hull flat = facet_hull(&triangle);
     patch found;
     if (convex->is_round) {
         collide_hull_rod(&flat, &convex->rod, self->range, &found);
     } else {
         collide_hulls(&flat, &convex->hull, self->range, &found);
     }
-    name_points(&found, given);
-    if (found.count > 0 && !is_zero(minus(found.normal, triangle.faces[triangle.side].normal))) {
-        if (!take_oblique(self, &triangle, &found)) {
-            return;
-        }
-        if (convex->is_round) {
-            collide_face_rod(&flat, triangle.side, &convex->rod, self->range, &found);
-        } else {
-            collide_face_hull(&flat, triangle.side, &convex->hull, self->range, &found);
-        }
-        name_points(&found, given);
-    }
-    if (found.count > 0) {
+    name_points(&found, given->index);
+    if (found.count > 0 && is_zero(minus(found.normal, triangle.faces[triangle.side].normal))) {
         gather(self, found.normal, found.points, found.count);
+    } else if (found.count > 0) {
+        take_oblique(self, &triangle, &found);
     }
 }
 
@@ -317,7 +382,7 @@ static void settle_held(gathering *self)
         if (is_overshadowed(self, push)) {
             refuse(self, push);
         } else {
-            gather(self, push->normal, push->points, push->count);
+            gather(self, push->own.normal, push->own.points, push->own.count);
         }
     }
 
@@ -327,7 +392,7 @@ static void settle_held(gathering *self)
         deepest = lesser(deepest, self->groups[i].deepest.separation);
     }
     if (self->refused.deepest < deepest - 2 * self->range.tolerance) {
-        gather(self, self->refused.normal, self->refused.points, self->refused.count);
+        gather(self, self->refused.own.normal, self->refused.own.points, self->refused.own.count);
     }
 }
 
@@ -338,9 +403,17 @@ size_t collide_mesh(const mesh *triangles, const shape *convex, const placement 
     solid_place(&self.convex, convex, &(placement){.axes = place->axes});
     self.origin = place->origin;
     self.centroid = basis_apply(&place->axes, convex->centroid);
+    self.piercing_depth = greater(convex->inner_radius, 2 * SHAPE_SLOP);
     self.range = range;
     self.group_count = self.neighbour_count = self.held_count = 0;
     self.refused = (held_push){.deepest = INFINITY};
+    self.ground_normal = (vec3){0};
+    self.ground_height = convex->outer_radius / 4;
+    if (convex->inner_radius < self.ground_height) {
+        vec3 middle = plus(self.origin, self.centroid);
+        bounds near = bounds_grown((bounds){middle, middle}, self.ground_height);
+        mesh_visit(triangles, &near, try_as_ground, &self);
+    }
 
     bounds reach = bounds_grown(shape_bounds(convex, place), range.margin);
     mesh_visit(triangles, &reach, collide_triangle, &self);

@@ -1,6 +1,7 @@
 // Contacts with meshes, against those with the plane or the box that a mesh is shaped like.
 
 #include "physics/geometry/distance.h"
+#include "physics/geometry/hull.h"
 #include "physics/geometry/mesh.h"
 #include "tests/core/physics/poses.h"
 
@@ -159,4 +160,47 @@ Test(collide_mesh, a_block_of_triangles_is_as_far_from_a_shape_as_the_box_is)
         cr_assert(depth == truth || fabsf(depth - truth) <= 2 * SHAPE_SLOP, "pose %d: %g, not %g", i, depth, truth);
     }
     mesh_free(surface);
+}
+
+Test(collide_mesh, a_hull_meets_a_tessellated_floor_as_it_does_a_plane)
+{
+    dice d = {3};
+    mesh *tiles = folded_floor(0);
+    hull *drum = hull_build_cylinder((vec3){0.8F, 0.5F, 0.6F});
+    shape floor = shape_mesh(tiles), plane = {.kind = SHAPE_PLANE}, body = shape_hull(drum);
+    placement origin = at(0, 0, 0);
+    for (int i = 0; i < POSES; i++) {
+        placement place = any_turn(&d, 1.8F);
+        manifold found[MAX_MANIFOLDS];
+        float lowest_point = deepest_of(found, checked_collide(&body, &place, &plane, &origin, MARGIN, found));
+        float gap = (float)dice_between(&d, -0.05, 0.02);
+        place.origin = any_vector(&d, -1, 1);
+        place.origin.y = gap - lowest_point;
+        size_t count = checked_collide(&body, &place, &floor, &origin, MARGIN, found);
+        cr_assert(count > 0 && found->normal.y == -1, "pose %d", i);
+        cr_assert_float_eq(deepest_of(found, count), gap, SHAPE_SLOP, "pose %d", i);
+    }
+    hull_free(drum);
+    mesh_free(tiles);
+}
+
+Test(collide_mesh, a_plate_that_has_cut_into_a_floor_is_pushed_back_up)
+{
+    dice d = {4};
+    mesh *tiles = folded_floor(0);
+    shape floor = shape_mesh(tiles), plate = shape_box((vec3){1, 0.02F, 1});
+    placement origin = at(0, 0, 0);
+    for (int i = 0; i < POSES; i++) {
+        placement place = turned(at(0, 0, 0), (vec3){(float)dice_between(&d, 0.8, 1.2), 0, 0});
+        place.origin = any_vector(&d, -1, 1);
+        place.origin.y = 0.1F;
+        manifold found[MAX_MANIFOLDS];
+        size_t count = checked_collide(&floor, &origin, &plate, &place, MARGIN, found);
+        bool is_lifted = false;
+        for (size_t k = 0; k < count; k++) {
+            is_lifted |= found[k].normal.y == 1 && deepest_of(&found[k], 1) < -0.01F;
+        }
+        cr_assert(is_lifted, "pose %d", i);
+    }
+    mesh_free(tiles);
 }

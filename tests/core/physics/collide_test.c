@@ -267,3 +267,18 @@ Test(collide, shapes_of_any_size_at_one_place_are_pushed_somewhere)
         hull_free(rocks[i]);
     }
 }
+
+Test(collide, a_thin_plate_rests_on_its_lower_corners)
+{
+    dice d = {5};
+    shape plate = shape_box((vec3){0.2F, 0.008F, 0.1F});
+    for (int i = 0; i < POSES; i++) {
+        placement place = any_turn(&d, 0.02F);
+        place.origin.y = 0.004F;
+        manifold contact = only_contact(plane, at(0, 0, 0), plate, place);
+        cr_assert_eq(contact.count, 4);
+        for (size_t p = 0; p < 4; p++) {
+            cr_assert_lt(contact.points[p].separation, 0.004F, "pose %d", i);
+        }
+    }
+}

@@ -15,5 +15,6 @@ test_sources += files(
   'mesh_test.c',
   'queries_test.c',
   'shapes_test.c',
+  'slender_test.c',
   'zones_test.c',
 )
