@@ -43,6 +43,12 @@ if lua.found()
   lua = lua.as_system()
   add_project_arguments('-DWITH_LUA', language: 'c')
 endif
+http_libraries = [
+  cc.find_library('http_parser', has_headers: 'http_parser.h', required: get_option('http')),
+  cc.find_library('wslay', has_headers: 'wslay/wslay.h', required: get_option('http')),
+]
+with_http = http_libraries[0].found() and http_libraries[1].found()
+http_flags = with_http ? ['-DWITH_HTTP'] : []
 
 public_includes = include_directories('core/include', 'protocol/include', 'replays/include')
 includes = [public_includes, include_directories('.', 'core')]
@@ -100,7 +106,8 @@ subdir('server')
 worldd = executable(
   'worldd',
   server_sources,
-  dependencies: [internal_dep, libuv],
+  c_args: http_flags,
+  dependencies: [internal_dep, http_libraries, libuv],
   export_dynamic: true,
   gnu_symbol_visibility: 'hidden',
   install: true,

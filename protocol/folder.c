@@ -77,43 +77,55 @@ static bool is_inside(const char *real_folder, const char *real_file)
 }
 
 // Opening does not wait, since a pipe with no writer would hold the thread for good.
-static bool read_regular(const char *real_file, size_t limit_bytes, world_buffer *out, world_error *error)
+static int open_regular(const char *real_file, world_error *error)
 {
     int descriptor = open(real_file, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0) {
-        return file_fail_with_errno(error);
-    }
     struct stat status;
-    bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    bool done = is_regular ? out == NULL || file_read_descriptor(descriptor, limit_bytes, out, error)
-                           : world_error_set(error, WORLD_INVALID, "is not a regular file");
-    close(descriptor);
-    return done;
+    if (descriptor < 0) {
+        file_fail_with_errno(error);
+    } else if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        world_error_set(error, WORLD_INVALID, "is not a regular file");
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
 }
 
-static bool read_inside(const char *folder, const char *path, size_t limit_bytes, world_buffer *out, world_error *error)
+int folder_open(const char *folder, const folder_path *path, world_error *error)
 {
     world_buffer joined = {0};
-    world_buffer_print(&joined, "%s/%s", folder, path);
+    world_buffer_print(&joined, "%s/%s", folder, path->text);
     char *real_folder = realpath(folder, NULL);
     char *real_file = real_folder != NULL ? realpath(world_buffer_text(&joined), NULL) : NULL;
-    bool done = false;
+    int descriptor = -1;
     if (real_file == NULL) {
         file_fail_with_errno(error);
     } else if (!is_inside(real_folder, real_file)) {
         world_error_set(error, WORLD_FORBIDDEN, "is a link that leaves the level's folder");
     } else {
-        done = read_regular(real_file, limit_bytes, out, error);
+        descriptor = open_regular(real_file, error);
     }
     free(real_file);
     free(real_folder);
     world_buffer_free(&joined);
+    return descriptor;
+}
+
+static bool read_inside(const char *folder, const folder_path *path, size_t limit_bytes, world_buffer *out,
+                        world_error *error)
+{
+    int descriptor = folder_open(folder, path, error);
+    if (descriptor < 0) {
+        return false;
+    }
+    bool done = out == NULL || file_read_descriptor(descriptor, limit_bytes, out, error);
+    close(descriptor);
     return done;
 }
 
 bool folder_read(const char *folder, const folder_path *path, size_t limit_bytes, world_buffer *out, world_error *error)
 {
-    bool done = folder != NULL ? read_inside(folder, path->text, limit_bytes, out, error)
+    bool done = folder != NULL ? read_inside(folder, path, limit_bytes, out, error)
                                : world_error_set(error, WORLD_FORBIDDEN,
                                                  "there is no folder to read from, since no level file is served");
     return done || world_error_at(error, "%.200s", path->text);

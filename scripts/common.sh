@@ -23,8 +23,10 @@ is_installed() {
     nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    libhttp-parser-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <http_parser.h>' ;;
     liblua5.4-dev) pkg-config --exists lua5.4 || pkg-config --exists 'lua >= 5.4' ;;
     libuv1-dev) pkg-config --exists libuv ;;
+    libwslay-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <wslay/wslay.h>' ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
     locales) [[ -d /usr/share/i18n/locales ]] || ! command -v apt-get ;; # elsewhere, a test is skipped without it
@@ -53,7 +55,7 @@ require() {
 # What a build needs, and any further packages.
 require_build_packages() {
     require gcc libc6-dev meson ninja-build pkg-config libcjson-dev liblua5.4-dev libuv1-dev libxxhash-dev \
-        libzstd-dev "$@"
+        libhttp-parser-dev libwslay-dev libzstd-dev "$@"
 }
 
 # What the JavaScript in checks/ imports, at the versions in its lock file.

@@ -7,8 +7,9 @@
 #include <signal.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "server/daemon/caller.h"
-#include "server/net/listener.h"
+#include "server/http/site.h"
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 
@@ -16,6 +17,7 @@ struct host {
     uv_loop_t loop;
     uv_signal_t signals[WORLD_COUNT(stop_signals)];
     listener listener;
+    http_site site;
     hub hub;
     room room;
     data_folder *folder;
@@ -24,6 +26,11 @@ struct host {
 static void on_accepted(connection *link, void *context)
 {
     host *daemon = context;
+    const char *name = connection_introduce(link)->world;
+    if (name != NULL && !text_equal(name, "main")) {
+        connection_refuse(link, &(world_error){.reason = WORLD_NOT_FOUND, .message = "there is no such world"});
+        return;
+    }
     caller_start(&daemon->room, link);
 }
 
@@ -71,7 +78,7 @@ bool host_read_address(const cli_call *given, struct sockaddr_storage *address, 
     return true;
 }
 
-host *host_create(const struct sockaddr_storage *address, world_error *error)
+host *host_create(const cli_call *given, const struct sockaddr_storage *address, world_error *error)
 {
     // A peer that has gone and a file that cannot grow are errors to handle, not reasons to die.
     signal(SIGPIPE, SIG_IGN);
@@ -85,7 +92,8 @@ host *host_create(const struct sockaddr_storage *address, world_error *error)
         return NULL;
     }
     daemon->listener = (listener){.hub = &daemon->hub, .accepted = on_accepted, .context = daemon};
-    if (!listener_open(&daemon->listener, &daemon->loop, address, error)) {
+    if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
+        !listener_open(&daemon->listener, &daemon->loop, address, error)) {
         host_destroy(daemon);
         return NULL;
     }
@@ -136,6 +144,7 @@ void host_destroy(host *daemon)
         uv_walk(&daemon->loop, close_handle, NULL);
         uv_run(&daemon->loop, UV_RUN_DEFAULT);
         INVARIANT(uv_loop_close(&daemon->loop) == 0);
+        site_free(&daemon->site);
         free(daemon);
     }
 }

@@ -13,7 +13,7 @@ typedef struct host host;
 bool host_read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error);
 
 // Takes the address first, so that a start that is bound to fail leaves no recording behind.
-host *host_create(const struct sockaddr_storage *address, world_error *error);
+host *host_create(const cli_call *given, const struct sockaddr_storage *address, world_error *error);
 
 typedef struct host_options {
     bool paused;

@@ -158,6 +158,11 @@ static host_outcome subscribe(const host_invocation *invoked)
     if (from->link == NULL) {
         return HOST_DONE;
     }
+    if (connection_introduce(from->link)->transport == CONNECTION_POST) {
+        world_error_set(invoked->error, WORLD_FORBIDDEN,
+                        "a POST has only its reply; subscribe over a WebSocket or TCP");
+        return HOST_FAILED;
+    }
     if (!read_interests(invoked, &asked) || !check_subscription(&from->subscriber, &asked, invoked->error)) {
         return HOST_FAILED;
     }

@@ -8,6 +8,7 @@
 #include "server/cli/simulation.h"
 #include "server/commands.h"
 #include "server/daemon/host.h"
+#include "server/http/options.h"
 #include "server/playback/branch.h"
 
 static const char main_world[] = "main";
@@ -207,7 +208,7 @@ static int serve(const cli_call *given)
     char *level_folder = given->arguments[0] != NULL ? folder_of(given->arguments[0]) : NULL;
     options.level_folder = level_folder;
     room_contents contents = {0};
-    host *daemon = host_create(&address, &error);
+    host *daemon = host_create(given, &address, &error);
     bool served = daemon != NULL && fill_room(given, &folder, &contents, &error) &&
                   host_serve(daemon, &contents, &options, &error);
     room_contents_free(&contents);
@@ -220,7 +221,8 @@ static int serve(const cli_call *given)
 const cli_command serve_command = {
     .name = "serve",
     .summary = "Runs a world in real time, takes commands over TCP, and records it.",
-    .description = "Clients send JSON-RPC 2.0, one message a line. Each start begins a new recording in the data "
+    .description = "Clients send JSON-RPC 2.0, as lines, over a WebSocket or by POST. Each start begins a new "
+                   "recording in the data "
                    "folder, unless it resumes one. Ctrl-C closes the recording cleanly.",
     .examples = "worldd serve arena.json\n"
                 "worldd serve arena.json --resume --fsync always\n"
@@ -229,7 +231,8 @@ const cli_command serve_command = {
     .arguments = {{.name = "LEVEL",
                    .description = "The level to start with. Default: an empty world.",
                    .optional = true}},
-    .options = {serve_options, branch_options, script_swap_options, simulation_start_options, simulation_options},
+    .options = {serve_options, site_options, branch_options, script_swap_options, simulation_start_options,
+                simulation_options},
     .environment = true,
     .run = serve,
 };

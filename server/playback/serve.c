@@ -82,7 +82,7 @@ int playback_serve(const cli_call *given)
     }
     playback player = {0};
     script_swap swap = {0};
-    host *daemon = host_create(&address, &error);
+    host *daemon = host_create(given, &address, &error);
     world_replay *replay = daemon != NULL ? world_replay_open(given->arguments[0], &error) : NULL;
     bool served = replay != NULL && cue(given, replay, &swap, &player, &error);
     room_contents contents = {.world = player.served.world, .playback = &player};
