@@ -130,6 +130,20 @@ const char *client_read_line(client *peer)
     return NULL;
 }
 
+const char *client_read_bytes(client *peer, size_t size)
+{
+    while (peer->input.size - peer->start < size) {
+        require(receive_more(peer), "the daemon closed the connection");
+    }
+    char *copy = arena_allocate(&kept, size + 1);
+    if (size > 0) {
+        memcpy(copy, peer->input.bytes + peer->start, size);
+    }
+    peer->start += size;
+    peer->scanned = peer->start;
+    return copy;
+}
+
 world_value client_read(client *peer)
 {
     const char *line = client_read_line(peer);

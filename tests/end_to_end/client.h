@@ -38,6 +38,9 @@ bool client_send(client *peer, const char *line); // as `quoted` takes it, and a
 // Without its newline; NULL once the connection has ended. It lasts until the next read.
 const char *client_read_line(client *peer);
 
+// Exactly that many bytes, and a NUL. They last until the test ends.
+const char *client_read_bytes(client *peer, size_t size);
+
 // The next message, parsed. It lasts until the test ends.
 world_value client_read(client *peer);
 

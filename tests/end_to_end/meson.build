@@ -12,3 +12,6 @@ if lua.found()
   test_sources += files('scripts_test.c')
 endif
 test_sources += files('check_test.c')
+if with_http
+  test_sources += files('http_test.c')
+endif
