@@ -5,12 +5,13 @@
 #include "runtime/runtime.h"
 #include "runtime/subscription.h"
 #include "runtime/timer.h"
+#include "scene/players/players.h"
 #include "scene/scene.h"
 #include "script/script.h"
 
 // Services run in the order of their modules.
 static const runtime_module *const modules[] = {
-    &subscription_module, &input_module, &timer_module, &scene_module, &physics_module, &script_module,
+    &subscription_module, &input_module, &timer_module, &scene_module, &physics_module, &script_module, &players_module,
 };
 
 world *world_create(const world_settings *settings, world_error *error)

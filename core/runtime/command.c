@@ -61,13 +61,13 @@ void world_set_journal(world *w, const world_journal *journal)
 
 static bool check_request(world *w, const world_request *request, const world_command_def *command, bool *canonical)
 {
-    static const char *const roles[] = {[WORLD_ADMIN] = "admins", [WORLD_PLAYER] = "admins and players"};
     world_value params = request->params;
     if (request->role > WORLD_SPECTATOR) {
         return world_fail(w, WORLD_INVALID, "the request has no valid role");
     }
-    if (request->role > command->role) {
-        return world_fail(w, WORLD_FORBIDDEN, "only %s may call \"%s\"", roles[command->role], command->name);
+    if (request->role != WORLD_ADMIN && !w->commands.guard->allows(w, request->role, command)) {
+        const char *who = w->commands.guard->allows(w, WORLD_PLAYER, command) ? "admins and players" : "admins";
+        return world_fail(w, WORLD_FORBIDDEN, "only %s may call \"%s\"", who, command->name);
     }
     if (command->writes && w->read_only > 0) {
         return runtime_refuse_write(w);
@@ -85,7 +85,14 @@ static bool check_request(world *w, const world_request *request, const world_co
 static admission admit(world *w, const world_request *request)
 {
     admission result = {world_find_command(w, request->method), true};
-    if (result.command != NULL && !check_request(w, request, result.command, &result.canonical)) {
+    bool is_guarded = request->role != WORLD_ADMIN;
+    if (result.command == NULL && is_guarded) {
+        // A suggestion could name a command that is not the caller's to know of.
+        world_fail(w, WORLD_NO_COMMAND, "unknown method \"%.100s\"", text_or_empty(request->method));
+    }
+    if (result.command != NULL &&
+        (!check_request(w, request, result.command, &result.canonical) ||
+         (is_guarded && result.command->writes && w->depth == 0 && !w->commands.guard->charge(w, request)))) {
         result.command = NULL;
     }
     return result;
@@ -95,7 +102,11 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
                    world_writer *result)
 {
     world_datum data[WORLD_MAX_FIELDS];
-    if (!fields_read(&w->store, command->params, params, false, data, &w->error) || !runtime_enter(w)) {
+    world_invocation call = {data, params, text_or_empty(request->player), result, command->context, request->role};
+    const command_guard *guard = request->role != WORLD_ADMIN ? w->commands.guard : NULL;
+    bool sound = guard != NULL ? guard->read_params(w, command, &call, data)
+                               : fields_read(&w->store, command->params, params, false, data, &w->error);
+    if (!sound || !runtime_enter(w)) {
         return false;
     }
     w->direct &= w->depth > 1;
@@ -104,13 +115,13 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     if (command->writes) {
         world_write_number(result, "tick", (double)runtime_current_tick(w));
     }
-    world_invocation call = {data, params, text_or_empty(request->player), result, command->context, request->role};
     world_reason earlier = w->error.reason;
     w->error.reason = WORLD_OK;
     w->read_only += !command->writes;
     w->log.commands++;
     bool done = false;
-    PROBED(w, on, done = command->run(w, &call), WORLD_CAUSE_COMMAND, command->name, .player = call.player);
+    PROBED(w, on, done = guard != NULL ? guard->run(w, command, &call) : command->run(w, &call), WORLD_CAUSE_COMMAND,
+           command->name, .player = call.player);
     w->log.commands--;
     w->read_only -= !command->writes;
     runtime_leave(w);

@@ -198,12 +198,17 @@ static void tell(world *w, const void *topic, const world_event *event, size_t c
     w->events.emitting--;
 }
 
+enum { HELD_NAME, HELD_FROM_ENGINE, HELD_IS_PRIVATE, HELD_PLAYER, HELD_DATA };
+
 static void hold(event_bus *self, const world_event *event)
 {
     ARRAY_EACH(&self->listeners, each) {
         if (each->kind == LISTENER_OBSERVER && world_pattern_matches(each->pattern, event->name)) {
             world_write_array(&self->held, NULL);
             world_write_text(&self->held, NULL, event->name);
+            world_write_boolean(&self->held, NULL, event->reach.from_engine);
+            world_write_boolean(&self->held, NULL, event->reach.is_private);
+            world_write_text(&self->held, NULL, event->reach.player);
             world_write_value(&self->held, NULL, event->data);
             world_write_end(&self->held);
             return;
@@ -236,10 +241,11 @@ static bool has_writer(const event_bus *self, const void *topic, const char *nam
     return false;
 }
 
-static bool emit(world *w, const void *topic, const char *name, world_value data, bool from_engine)
+static bool emit(world *w, const void *topic, const char *name, world_value data, world_reach reach)
 {
     event_bus *self = &w->events;
     world_event event = event_of(w, name, data);
+    event.reach = reach;
     size_t count = self->listeners.count;
     callback_turns subscribed = {0};
     if (topic == NULL && self->subscriptions->count > 0) {
@@ -254,7 +260,7 @@ static bool emit(world *w, const void *topic, const char *name, world_value data
     bool bounded = subscribed.count > 0 || has_writer(self, topic, name);
     bool allowed = !bounded || enter_emit(w, name);
     w->depth += !(bounded && allowed);
-    bool observed = topic == NULL && (allowed || from_engine);
+    bool observed = topic == NULL && (allowed || reach.from_engine);
     if (observed && self->holding) {
         hold(self, &event);
     } else if (observed) {
@@ -278,7 +284,7 @@ static bool emit(world *w, const void *topic, const char *name, world_value data
     return allowed;
 }
 
-bool world_emit(world *w, const char *name, world_value data)
+static bool emit_for_user(world *w, const char *name, world_value data, world_reach reach)
 {
     if (!runtime_may_write(w)) {
         return false;
@@ -295,10 +301,26 @@ bool world_emit(world *w, const char *name, world_value data)
         world_buffer_append(&kept, name, name_bytes);
         world_buffer_append(&kept, data.bytes, world_value_size(data));
         emitted =
-            emit(w, NULL, (const char *)kept.bytes, (world_value){data.bytes ? kept.bytes + name_bytes : NULL}, false);
+            emit(w, NULL, (const char *)kept.bytes, (world_value){data.bytes ? kept.bytes + name_bytes : NULL}, reach);
     }
     world_buffer_free(&kept);
     world_writer_free(&copy);
+    return emitted;
+}
+
+bool world_emit(world *w, const char *name, world_value data)
+{
+    return emit_for_user(w, name, data, (world_reach){0});
+}
+
+bool world_emit_to(world *w, const char *player, const char *name, world_value data)
+{
+    if (player != NULL && !entity_check_name(player, &w->error)) {
+        return world_error_within(&w->error, "player");
+    }
+    char *kept = player != NULL ? memory_copy_text(player) : NULL;
+    bool emitted = emit_for_user(w, name, data, (world_reach){.is_private = true, .player = kept});
+    free(kept);
     return emitted;
 }
 
@@ -314,13 +336,13 @@ bool events_open(world *w, const char *name, world_writer *data)
 void events_finish(world *w, const char *name, world_writer *data)
 {
     world_write_end(data);
-    emit(w, NULL, name, world_writer_value(data), true);
+    emit(w, NULL, name, world_writer_value(data), (world_reach){.from_engine = true});
     world_writer_free(data);
 }
 
 void events_emit_on(world *w, const void *topic, const char *name, world_value data)
 {
-    emit(w, topic, name, data, true);
+    emit(w, topic, name, data, (world_reach){.from_engine = true});
 }
 
 void events_call_frames(world *w, float dt, double time)
@@ -350,8 +372,12 @@ void events_release(world *w, bool happened)
     w->events.held = (world_writer){0};
     w->events.holding = false;
     world_write_end(&held);
-    WORLD_EACH_ITEM(happened ? world_writer_value(&held) : (world_value){0}, pair) {
-        world_event event = event_of(w, world_value_text(world_value_at(pair.value, 0)), world_value_at(pair.value, 1));
+    WORLD_EACH_ITEM(happened ? world_writer_value(&held) : (world_value){0}, item) {
+        world_event event =
+            event_of(w, world_value_text(world_value_at(item.value, HELD_NAME)), world_value_at(item.value, HELD_DATA));
+        event.reach = (world_reach){world_value_boolean(world_value_at(item.value, HELD_FROM_ENGINE)),
+                                    world_value_boolean(world_value_at(item.value, HELD_IS_PRIVATE)),
+                                    world_value_text(world_value_at(item.value, HELD_PLAYER))};
         tell(w, NULL, &event, w->events.listeners.count, true);
     }
     sweep(&w->events);

@@ -43,7 +43,7 @@ typedef struct event_bus {
     bool has_removed;
 
     bool holding;
-    world_writer held; // an array of [name, data] pairs
+    world_writer held; // an array with an array for each event
 } event_bus;
 
 void events_install(world *w);

@@ -2,6 +2,7 @@
 
 #include "base/value.h"
 #include "scene/delete.h"
+#include "scene/players/players.h"
 #include "scene/prefab.h"
 #include "store/field.h"
 
@@ -166,6 +167,9 @@ world_entity creation_begin(world *w, const creation *wanted)
     if (slot != NO_SLOT) {
         write_identity(&w->store, slot, wanted, (world_value){tags.buffer.bytes});
         bitset_add(&w->unborn, slot);
+    }
+    if (slot != NO_SLOT && wanted->owner != NULL) {
+        ownership_stamp(w, slot, wanted);
     }
     free(tags.buffer.bytes);
     return slot != NO_SLOT ? table_id(w->store.entities, slot) : 0;

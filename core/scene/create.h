@@ -14,6 +14,8 @@ typedef struct creation {
     bool persistent;
     uint8_t placed; // a bit for each field of the transform that was given, and so wins over a prefab's
     world_transform transform;
+    const char *owner; // a player, or NULL; a prefab's parts get it too
+    bool is_avatar;
 } creation;
 
 // The parameters of the `create` command.

@@ -55,7 +55,21 @@ void describe_components(world *w, world_entity entity, world_writer *writer, co
     world_write_end_sorted(writer);
 }
 
-void describe_entity_members(world *w, world_entity entity, world_writer *writer)
+static void describe_components_for(world *w, world_viewer viewer, world_entity entity, world_writer *writer)
+{
+    world_writer all = {0};
+    describe_components(w, entity, &all, NULL);
+    world_write_object(writer, "components");
+    WORLD_EACH_ITEM(world_writer_value(&all), component) {
+        if (world_may_see(w, viewer, entity, world_component_visibility(w, component.key))) {
+            world_write_value(writer, component.key, component.value);
+        }
+    }
+    world_write_end(writer);
+    world_writer_free(&all);
+}
+
+void describe_entity_members(world *w, world_viewer viewer, world_entity entity, world_writer *writer)
 {
     world_write_id(writer, "id", entity);
     write_optional_text(writer, "key", world_get_key(w, entity));
@@ -69,21 +83,33 @@ void describe_entity_members(world *w, world_entity entity, world_writer *writer
     if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
         world_write_boolean(writer, "persistent", true);
     }
-    if (!world_is_visible(w, entity)) {
+    if (!world_is_visible(w, entity) && world_may_see_component(w, viewer, entity, "visibility")) {
         world_write_boolean(writer, "visible", false);
     }
-    world_transform pose = world_get_pose(w, entity);
-    transform_describe(&pose, writer, "world");
-    describe_components(w, entity, writer, "components");
+    if (world_may_see_component(w, viewer, entity, "transform")) {
+        world_transform pose = world_get_pose(w, entity);
+        transform_describe(&pose, writer, "world");
+    }
+    if (viewer.role == WORLD_ADMIN) {
+        describe_components(w, entity, writer, "components");
+    } else {
+        describe_components_for(w, viewer, entity, writer);
+    }
 }
 
 bool world_describe_entity(world *w, world_entity entity, world_writer *writer, const char *key)
 {
-    if (!world_exists(w, entity)) {
+    return world_describe_entity_for(w, (world_viewer){WORLD_ADMIN}, entity, writer, key);
+}
+
+bool world_describe_entity_for(world *w, world_viewer viewer, world_entity entity, world_writer *writer,
+                               const char *key)
+{
+    if (!world_may_see_entity(w, viewer, entity)) {
         return entity_fail_missing(entity, &w->error);
     }
     world_write_object(writer, key);
-    describe_entity_members(w, entity, writer);
+    describe_entity_members(w, viewer, entity, writer);
     world_write_end(writer);
     return true;
 }

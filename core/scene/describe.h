@@ -6,7 +6,7 @@
 #include "scene/scene.h"
 
 // Writes the members of an existing entity into the open object.
-void describe_entity_members(world *w, world_entity entity, world_writer *writer);
+void describe_entity_members(world *w, world_viewer viewer, world_entity entity, world_writer *writer);
 
 // Writes an object with each of its components.
 void describe_components(world *w, world_entity entity, world_writer *writer, const char *key);

@@ -77,10 +77,17 @@ static bool run_remove(world *w, const world_invocation *call)
 static const world_field emit_params[] = {
     {.name = "name", .type = WORLD_STRING, .required = true, .description = "The event's name."},
     {.name = "data", .type = WORLD_VALUE, .description = "Any data."},
+    {.name = "to",
+     .type = WORLD_VALUE,
+     .shape = WORLD_TEXT,
+     .description = "The one player to hear it, or null for none."},
 };
 
 static bool run_emit(world *w, const world_invocation *call)
 {
+    if (call->params[2].given.bytes != NULL) {
+        return world_emit_to(w, world_value_text(call->params[2].given), call->params[0].text, call->params[1].value);
+    }
     return world_emit(w, call->params[0].text, call->params[1].value);
 }
 

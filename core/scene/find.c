@@ -46,6 +46,20 @@ static bool accepts(const search *self, size_t slot)
             index_value_holds(column_value(entity_column(state, ENTITY_TAGS), slot), filter->tag));
 }
 
+static bool is_shown(const search *self, world_entity entity)
+{
+    world_viewer viewer = self->filter->viewer;
+    if (viewer.role == WORLD_ADMIN) {
+        return true;
+    }
+    ARRAY_EACH(&self->with, schema) {
+        if (!world_may_see(self->w, viewer, entity, world_component_visibility(self->w, (*schema)->def.name))) {
+            return false;
+        }
+    }
+    return world_may_see_entity(self->w, viewer, entity);
+}
+
 static bool collect_hosts(search *self)
 {
     const behaviour_kind *kind = behaviour_require_kind(self->w, self->filter->behaviour);
@@ -82,7 +96,7 @@ size_t world_find(world *w, const world_filter *filter, world_entity *found, siz
     size_t count = 0;
     size_t slot = prepare(&self) ? propose(&self, filter->after != 0 ? id_slot(filter->after) + 1 : 0) : NO_SLOT;
     for (; slot != NO_SLOT && count < capacity; slot = propose(&self, slot + 1)) {
-        if (accepts(&self, slot)) {
+        if (accepts(&self, slot) && is_shown(&self, table_id(w->store.entities, slot))) {
             found[count++] = table_id(w->store.entities, slot);
         }
     }

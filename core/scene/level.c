@@ -313,6 +313,11 @@ bool level_load(world *w, world_value document, const char *path, bool is_first)
     events_release(w, loaded);
     world_snapshot_release(before);
     if (loaded) {
+        ARRAY_EACH(&scene_of(w)->sections, section) {
+            if ((*section)->loaded != NULL) {
+                (*section)->loaded(w);
+            }
+        }
         level_announce(w, "level:loaded", path, NULL, NULL);
     }
     w->depth--;

@@ -15,6 +15,7 @@ typedef struct level_section {
     bool (*clear)(world *w, world_value member);  // the last level's entities are about to go
     bool (*before)(world *w, world_value member); // they are gone, and the new ones do not exist yet
     bool (*after)(world *w, world_value member);  // the new ones are whole, but not yet announced
+    void (*loaded)(world *w);                     // the level stands, and level:loaded comes next
 
     // Writes the member as the world has it now. One that is empty, or not written, is left out. See export.h.
     void (*write)(world *w, struct level_export *export, world_writer *member);

@@ -120,6 +120,10 @@ void prefab_announce(world *w, const prefab_instance *self)
 
 static world_entity make(world *w, prefab_instance *self, const creation *wanted, world_entity parent)
 {
+    ARRAY_EACH(&self->parts, part) {
+        part->wanted.owner = wanted->owner;
+        part->wanted.is_avatar = wanted->is_avatar;
+    }
     world_entity top = each_part(w, self, check_part) ? prefab_begin(w, self) : 0;
     if (top != 0) {
         creation_place(w, top, wanted, parent);

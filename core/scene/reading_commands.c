@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/value.h"
 #include "scene/describe.h"
+#include "scene/players/players.h"
 #include "store/field.h"
 
 static const world_field get_params[] = {
@@ -11,7 +12,7 @@ static const world_field get_params[] = {
 
 static bool run_get(world *w, const world_invocation *call)
 {
-    describe_entity_members(w, call->params[0].entity, call->result);
+    describe_entity_members(w, viewer_of(call), call->params[0].entity, call->result);
     return true;
 }
 
@@ -34,22 +35,26 @@ static const world_field find_params[] = {
     [FIND_AFTER] = {.name = "after", .type = WORLD_U64, .description = "The last id of the previous answer."},
 };
 
-static bool read_component_name(world *w, world_value value, const char **name)
+static bool read_component_name(world *w, world_role role, world_value value, const char **name)
 {
     *name = world_value_text(value);
+    if (*name != NULL && role != WORLD_ADMIN &&
+        (store_find_component(&w->store, *name) == NULL || !disclosure_names_component(w, role, *name))) {
+        return world_fail(w, WORLD_INVALID, "unknown component \"%.100s\"", *name);
+    }
     return value_expect(value, WORLD_TEXT, &w->error) && store_require_component(&w->store, *name, &w->error) != NULL;
 }
 
-static bool read_with(world *w, world_value with, const char **names)
+static bool read_with(world *w, world_role role, world_value with, const char **names)
 {
     if (world_value_shape(with) != WORLD_ARRAY) {
-        return value_is_nothing(with) || read_component_name(w, with, &names[0]);
+        return value_is_nothing(with) || read_component_name(w, role, with, &names[0]);
     }
     WORLD_EACH_ITEM(with, item) {
         if (item.index == WORLD_MAX_TERMS) {
             return world_fail(w, WORLD_LIMIT, "may list %d components at most", WORLD_MAX_TERMS);
         }
-        if (!read_component_name(w, item.value, &names[item.index])) {
+        if (!read_component_name(w, role, item.value, &names[item.index])) {
             return world_error_within(&w->error, "[%zu]", item.index);
         }
     }
@@ -60,7 +65,7 @@ static bool run_find(world *w, const world_invocation *call)
 {
     const world_datum *params = call->params;
     const char *with[WORLD_MAX_TERMS + 1] = {0};
-    if (!read_with(w, params[FIND_WITH].value, with)) {
+    if (!read_with(w, call->role, params[FIND_WITH].value, with)) {
         return world_error_within(&w->error, "with");
     }
     world_filter filter = {
@@ -71,7 +76,11 @@ static bool run_find(world *w, const world_invocation *call)
         .roots = world_value_shape(params[FIND_PARENT].given) == WORLD_NULL,
         .after = (world_entity)params[FIND_AFTER].number,
         .behaviour = world_value_text(params[FIND_BEHAVIOUR].given),
+        .viewer = viewer_of(call),
     };
+    if (filter.behaviour != NULL && call->role != WORLD_ADMIN) {
+        return world_fail(w, WORLD_FORBIDDEN, "behaviour: only admins may search by it");
+    }
     if (filter.behaviour != NULL && behaviour_require_kind(w, filter.behaviour) == NULL) {
         return world_error_within(&w->error, "behaviour");
     }
@@ -95,6 +104,7 @@ static bool run_schemas(world *w, const world_invocation *call)
     ARRAY_EACH(&w->store.components, each) {
         const world_schema *schema = *each;
         if (!schema_is_retired(schema) && !schema->def.internal &&
+            disclosure_names_component(w, call->role, schema->def.name) &&
             (schema->declaration != NULL || registry_find(&self->component_factories, schema->def.name) == NULL)) {
             describe_definition(schema->def.name, schema->def.description,
                                 schema->free_form ? NULL : &schema->def.fields, call->result);
@@ -103,7 +113,8 @@ static bool run_schemas(world *w, const world_invocation *call)
     ARRAY_EACH(&self->component_factories.entries, entry) {
         const world_component_factory_def *factory = entry->item;
         const world_schema *namesake = store_find_component(&w->store, entry->name);
-        if (namesake == NULL || namesake->declaration == NULL) {
+        if ((namesake == NULL || namesake->declaration == NULL) &&
+            disclosure_names_component(w, call->role, entry->name)) {
             describe_definition(entry->name, factory->description, factory->fields.count > 0 ? &factory->fields : NULL,
                                 call->result);
         }

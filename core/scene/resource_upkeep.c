@@ -133,8 +133,7 @@ void resource_upkeep_install(world *w)
 {
     static const level_section section = {"resources", WORLD_OBJECT, .before = replace, .write = write_section};
     static const world_command_def commands[] = {
-        {"resources", "Lists the geometries and materials, with the entities that use each.", .role = WORLD_SPECTATOR,
-         .run = run_resources},
+        {"resources", "Lists the geometries and materials, with the entities that use each.", .run = run_resources},
         {"disposeUnused", "Frees the geometries and materials that no entity uses.", .writes = true,
          .run = run_dispose},
     };

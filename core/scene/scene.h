@@ -10,6 +10,8 @@
 
 enum { TRANSFORM_POSITION, TRANSFORM_ROTATION, TRANSFORM_SCALE };
 
+typedef ARRAY(world_entity) entity_list;
+
 enum { POOL_GEOMETRIES, POOL_MATERIALS, POOL_COUNT };
 
 // One kind of shared resource.

@@ -277,6 +277,7 @@ void wiring_install(world *w)
         .apply = apply,
         .remove = detach_all,
         .describe = describe_behaviours,
+        .visibility = WORLD_SERVER_ONLY,
         .last = true,
     };
     static const world_component_factory_def script = {
@@ -286,6 +287,7 @@ void wiring_install(world *w)
         .apply = apply,
         .remove = detach_scripts,
         .describe = describe_scripts,
+        .visibility = WORLD_SERVER_ONLY,
         .last = true,
     };
     static const level_section script_section = {"script", .after = attach_to_world};

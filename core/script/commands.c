@@ -61,8 +61,12 @@ static bool run(world *w, const world_invocation *call)
         return world_fail(w, WORLD_FORBIDDEN, "the script \"%s\" is disabled", command->owner->kind.def.name);
     }
     invocation self = {command, call};
-    return calls_run(&(script_call){{command->owner, row}, push_call, take_results, &self, .spares_instance = true}) &&
-           !self.refused;
+    if (calls_run(&(script_call){{command->owner, row}, push_call, take_results, &self, .spares_instance = true})) {
+        return !self.refused;
+    }
+    // A fault's message may quote any state.
+    return call->role != WORLD_ADMIN &&
+           world_fail(w, w->error.reason, "\"%s\" failed inside the game", command->def.name);
 }
 
 static void read_options(lua_State *L, const char *place, world_command_def *def)

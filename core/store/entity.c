@@ -24,18 +24,32 @@ world_entity entity_with_key(store *self, const char *key)
     return slot != NO_SLOT ? table_id(self->entities, slot) : 0;
 }
 
+static bool is_shown(const store *self, world_entity entity)
+{
+    return self->screen.shows == NULL || self->screen.shows(self->screen.context, entity);
+}
+
+static size_t next_named(store *self, const char *name, size_t from)
+{
+    column *names = entity_column(self, ENTITY_NAME);
+    size_t slot = index_next_text(names, name, from);
+    while (slot != NO_SLOT && !is_shown(self, table_id(self->entities, slot))) {
+        slot = index_next_text(names, name, slot + 1);
+    }
+    return slot;
+}
+
 world_entity entity_lookup(store *self, const char *text, world_error *error)
 {
     world_entity entity = entity_with_key(self, text);
-    if (entity != 0) {
+    if (entity != 0 && is_shown(self, entity)) {
         return entity;
     }
-    column *names = entity_column(self, ENTITY_NAME);
-    size_t slot = index_next_text(names, text, 0);
+    size_t slot = next_named(self, text, 0);
     if (slot == NO_SLOT) {
         return world_error_set(error, WORLD_NOT_FOUND, "no entity has the key or name \"%.100s\"", text);
     }
-    size_t other = index_next_text(names, text, slot + 1);
+    size_t other = next_named(self, text, slot + 1);
     if (other != NO_SLOT) {
         return world_error_set(error, WORLD_AMBIGUOUS,
                                "several entities are named \"%.100s\", such as %" PRIu64 " and %" PRIu64
@@ -65,7 +79,7 @@ world_entity entity_resolve(store *self, world_value reference, world_error *err
                                (uint64_t)WORLD_MAX_INTEGER);
     }
     world_entity entity = (world_entity)number;
-    return entity_exists(self, entity) ? entity : entity_fail_missing(entity, error);
+    return entity_exists(self, entity) && is_shown(self, entity) ? entity : entity_fail_missing(entity, error);
 }
 
 entity_label entity_label_of(const store *self, world_entity entity)

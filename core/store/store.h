@@ -60,6 +60,12 @@ typedef struct local_names {
     const void *context;
 } local_names;
 
+// While one is set, an entity that it does not show cannot be named, and fails as a missing one does.
+typedef struct entity_screen {
+    bool (*shows)(const void *context, world_entity entity);
+    const void *context;
+} entity_screen;
+
 struct store {
     uint64_t clock; // not state: it never goes back
     blob *identity; // its snapshots share this, so the address names no other store while one of them lives
@@ -83,6 +89,7 @@ struct store {
     struct query_loop *loops; // running now, innermost first
     const char *awaited_key;  // of an entity that is being checked before it is made, and may refer to itself
     local_names locals;
+    entity_screen screen;
     bool trusts_definitions; // those registered now are the engine's own constants, so are neither checked nor copied
 };
 

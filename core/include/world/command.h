@@ -12,6 +12,12 @@ typedef enum world_role {
     WORLD_SPECTATOR,
 } world_role;
 
+// Who is looking. A zeroed one is an admin, and a spectator owns nothing.
+typedef struct world_viewer {
+    world_role role;
+    const char *player; // or NULL
+} world_viewer;
+
 // A call of a command. One that writes, made from outside a tick, is an input: the first part of the next tick.
 typedef struct world_request {
     const char *method;

@@ -6,6 +6,7 @@
 #ifndef WORLD_ENTITY_H
 #define WORLD_ENTITY_H
 
+#include <world/command.h>
 #include <world/property.h>
 
 #define WORLD_MAX_TAGS 256 // on one entity
@@ -41,6 +42,7 @@ typedef struct world_filter {
     bool roots;         // only children of the scene root
     world_entity after; // go on from an earlier search
     const char *behaviour;
+    world_viewer viewer; // only entities, and components in `with`, that this one may see
 } world_filter;
 
 // Fills `found` in slot order, and returns how many it wrote. An unknown component matches nothing.

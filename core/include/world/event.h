@@ -10,6 +10,13 @@
 
 #define WORLD_MAX_EMIT_DEPTH 32 // listeners, hooks and factories running inside one another
 
+// What world_may_hear goes by. Listeners inside the world hear everything.
+typedef struct world_reach {
+    bool from_engine;
+    bool is_private;    // for admins, and for `player`
+    const char *player; // or NULL
+} world_reach;
+
 // Everything in it lasts until the listener returns.
 typedef struct world_event {
     const char *name;
@@ -19,6 +26,7 @@ typedef struct world_event {
     world_value argument; // for a handler: what was stored with its name
     world_id source;      // for a handler: the timer or subscription that calls it, or 0
     world_instance owner; // of that timer or subscription
+    world_reach reach;
 } world_event;
 
 typedef void world_listener(world *w, const world_event *event, void *context);
@@ -38,6 +46,9 @@ WORLD_API world_listener_id world_observe(world *w, const char *pattern, world_l
 WORLD_API bool world_off(world *w, world_listener_id id);
 
 WORLD_API bool world_emit(world *w, const char *name, world_value data);
+
+// As world_emit, but of the clients only admins and this player hear it. With NULL, only admins do.
+WORLD_API bool world_emit_to(world *w, const char *player, const char *name, world_value data);
 
 // Whether anything listens, so that a payload nobody would read need not be built.
 WORLD_API bool world_is_heard(world *w, const char *name);

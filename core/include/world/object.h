@@ -68,7 +68,8 @@ typedef struct world_component_factory_def {
     // Optional: writes the component under `key` for `get`, or nothing if the entity lacks it.
     void (*describe)(world *w, world_entity entity, world_writer *writer, const char *key, void *context);
     void *context;
-    bool last; // a new entity gets it after its other components
+    bool last;                   // a new entity gets it after its other components
+    world_visibility visibility; // unless a component of the same name gives it
 } world_component_factory_def;
 
 WORLD_API bool world_register_component_factory(world *w, const world_component_factory_def *def);

@@ -56,11 +56,19 @@ typedef struct world_fields {
 #define WORLD_FIELDS(array) {(array), WORLD_COUNT(array)}
 // clang-format on
 
+// Who is shown a component, besides admins. A level may overrule it.
+typedef enum world_visibility {
+    WORLD_PUBLIC,
+    WORLD_OWNER_ONLY,
+    WORLD_SERVER_ONLY,
+} world_visibility;
+
 typedef struct world_schema_def {
     const char *name;
     const char *description;
     world_fields fields; // none makes a marker
     bool internal;       // a component that `set`, `remove` and `get` don't see; state files list it under `tables`
+    world_visibility visibility;
 } world_schema_def;
 
 // A registered component or table. It lives as long as its world.

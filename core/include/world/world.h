@@ -18,6 +18,7 @@
 #include <world/log.h>
 #include <world/object.h>
 #include <world/physics.h>
+#include <world/player.h>
 #include <world/presentation.h>
 #include <world/probe.h>
 #include <world/service.h>

@@ -106,5 +106,5 @@ void model_bounds_install(world *w)
 {
     static const world_field params[] = {{"entity", WORLD_ENTITY, "A model, or one of its nodes.", .required = true}};
     world_register_command(w, &(world_command_def){"bounds", "Gives the box around a model or a node's mesh.",
-                                                   WORLD_FIELDS(params), WORLD_SPECTATOR, .run = run_bounds});
+                                                   WORLD_FIELDS(params), .run = run_bounds});
 }

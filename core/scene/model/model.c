@@ -16,8 +16,6 @@
 enum { PROGRESS_ASSET, PROGRESS_STAGE, PROGRESS_DIGEST };
 enum { STAGE_WAITING, STAGE_READY, STAGE_FAILED };
 
-typedef ARRAY(world_entity) entity_list;
-
 static const char *asset_name(const world_schema *schema, world_entity entity)
 {
     return schema_has_id(schema, entity) ? column_text(&schema->columns[0], id_slot(entity)) : "";

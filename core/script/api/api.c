@@ -48,6 +48,7 @@ static void furnish_world(lua_State *L)
     luaL_getsubtable(L, -1, "world");
     luaL_setfuncs(L, api_world_functions, 0);
     luaL_setfuncs(L, api_physics_functions, 0);
+    luaL_setfuncs(L, api_player_functions, 0);
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
     luaL_getsubtable(L, -1, "input");

@@ -8,6 +8,7 @@ library_sources += files(
   'lanes.c',
   'log.c',
   'physics.c',
+  'player.c',
   'quaternion.c',
   'splice.c',
   'transform.c',

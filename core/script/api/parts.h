@@ -129,7 +129,7 @@ void api_furnish_quaternions(lua_State *L);
 void api_furnish_log(lua_State *L);
 
 extern const luaL_Reg api_identity_methods[], api_transform_methods[], api_component_methods[], api_physics_methods[];
-extern const luaL_Reg api_world_functions[], api_input_functions[], api_physics_functions[];
+extern const luaL_Reg api_world_functions[], api_player_functions[], api_input_functions[], api_physics_functions[];
 
 int api_random(lua_State *L);
 

@@ -359,6 +359,31 @@ function world.query(filter) end
 ---@param data? any
 function world.emit(name, data) end
 
+---As `emit`, but of the clients only admins and this player hear it. With nil, only admins do.
+---@param player string|nil
+---@param name string
+---@param data? any
+function world.emit_to(player, name, data) end
+
+---The players' names, by seat.
+---@return string[]
+function world.players() end
+
+---@param name string
+---@return {name: string, data: any, entity: Entity?, connected: boolean, seat: integer}?
+function world.player(name) end
+
+---What the world was created with.
+---@return any
+function world.params() end
+
+---Ends the match, once.
+---@param result? any
+function world.finish(result) end
+
+---@return boolean
+function world.is_finished() end
+
 ---@param command string
 ---@param params? table
 ---@return table

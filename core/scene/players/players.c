@@ -1,0 +1,27 @@
+#include "scene/players/players.h"
+
+static void install(world *w, void *state)
+{
+    roster_install(w, state);
+    ownership_install(w, state);
+    rules_install(w, state);
+    match_install(w, state);
+    w->commands.guard = &authority_guard;
+}
+
+static void destroy(void *state)
+{
+    map_free(&((players *)state)->spent);
+}
+
+static void restored(world *w, void *state, uint64_t seen)
+{
+    ((players *)state)->spent_in = 0;
+}
+
+const runtime_module players_module = {
+    .state_bytes = sizeof(players),
+    .install = install,
+    .destroy = destroy,
+    .restored = restored,
+};
