@@ -5,10 +5,9 @@ local COLORS = { "#e5533d", "#3d8be5", "#7cc242", "#c86be0", "#f29b30", "#f2f2f2
 local game = {
   params = { target = 5, round_seconds = 90.0, pause_seconds = 5.0, respawn_seconds = 2.0 },
   state = {
-    players = {}, -- by name: entity, seat, score
+    players = {}, -- by name: entity, seat
     round = 0,
     playing = false,
-    winner = "",
     clock = 0, -- the timer that ends the round
   },
 }
@@ -17,18 +16,6 @@ local function spawn_point(seat)
   local points = world.query { tag = "spawn" }
   -- Those who share a point are set down side by side.
   return points[(seat - 1) % #points + 1]:position() + vec3((seat - 1) // #points % 3, 0, 0)
-end
-
-local function free_seat(players)
-  local taken = {}
-  for _, player in pairs(players) do
-    taken[player.seat] = true
-  end
-  local seat = 1
-  while taken[seat] do
-    seat = seat + 1
-  end
-  return seat
 end
 
 function game:respawn(name)
@@ -42,9 +29,9 @@ function game:respawn(name)
 end
 
 function game:admit(name, entity)
-  local seat = free_seat(self.state.players)
-  self.state.players[name] = { entity = entity, seat = seat, score = 0 }
-  entity:set("character", { player = name })
+  local seat = world.player(name).seat
+  self.state.players[name] = { entity = entity, seat = seat }
+  entity:set("score.points", 0)
   entity:set("material", { color = COLORS[(seat - 1) % #COLORS + 1] })
   self:respawn(name)
   if self.state.round == 0 then
@@ -62,17 +49,18 @@ end
 
 function game:begin_round()
   local state = self.state
-  state.round, state.playing, state.winner = state.round + 1, true, ""
+  state.round, state.playing = state.round + 1, true
   state.clock = self:after(self.params.round_seconds, game.end_round)
   if state.round > 1 then
     for name, player in pairs(state.players) do
-      player.score = 0
+      player.entity:set("score.points", 0)
       self:respawn(name)
     end
     for _, prop in ipairs(world.query { behaviour = "prop" }) do
       prop:script("prop"):go_home()
     end
   end
+  world.find("board"):set("round", { number = state.round, target = self.params.target, playing = true, winner = "" })
   world.emit("arena:round", { round = state.round, target = self.params.target })
 end
 
@@ -80,13 +68,15 @@ end
 function game:end_round()
   local best, winner, scores = 0, nil, {}
   for name, player in pairs(self.state.players) do
-    scores[name] = player.score
-    if player.score >= best then
-      best, winner = player.score, player.score > best and name or nil
+    local score = player.entity:get("score.points")
+    scores[name] = score
+    if score >= best then
+      best, winner = score, score > best and name or nil
     end
   end
   self:cancel(self.state.clock)
-  self.state.playing, self.state.winner = false, winner or ""
+  self.state.playing = false
+  world.find("board"):set("round", { playing = false, winner = winner or "" })
   self:after(self.params.pause_seconds, game.begin_round)
   world.emit("arena:finished", { winner = winner, scores = scores })
 end
@@ -97,16 +87,17 @@ function game:award(name, points)
   if not player or not self.state.playing then
     return false
   end
-  player.score = player.score + points
-  world.emit("arena:scored", { player = name, points = points, score = player.score })
-  if player.score >= self.params.target then
+  local score = player.entity:get("score.points") + points
+  player.entity:set("score.points", score)
+  world.emit("arena:scored", { player = name, points = points, score = score })
+  if score >= self.params.target then
     self:end_round()
   end
   return true
 end
 
 game.events = {
-  ["player:joined"] = function(self, data)
+  ["player:spawned"] = function(self, data)
     self:admit(data.player, data.entity)
   end,
 
@@ -121,37 +112,6 @@ game.events = {
       self:after(self.params.respawn_seconds, game.respawn, name)
     end
   end,
-}
-
-game.commands = {
-  join = {
-    description = "Puts the caller in the arena.",
-    role = "player",
-    run = function(self, _, name)
-      if not name then
-        return nil, "only a player with a name can join"
-      elseif self.state.players[name] then
-        return nil, name .. " has joined already"
-      end
-      local entity = world.create("player", { name = name })
-      self:admit(name, entity)
-      return { entity = entity }
-    end,
-  },
-
-  leave = {
-    description = "Takes the caller out of the arena.",
-    role = "player",
-    run = function(self, _, name)
-      local player = name and self.state.players[name]
-      if not player then
-        return nil, "only a player who has joined can leave"
-      end
-      local entity = player.entity
-      self:dismiss(name)
-      entity:delete(true)
-    end,
-  },
 }
 
 return game

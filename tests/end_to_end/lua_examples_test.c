@@ -65,7 +65,8 @@ static void feed(world *w)
     for (const char *line = strstr(inputs, start); line != NULL; line = strstr(line + 1, start)) {
         world_value input = test_json("%.*s", (int)strcspn(line, "\n"), line);
         world_request request = {world_value_text(world_value_get(input, "method")), world_value_get(input, "params"),
-                                 world_value_text(world_value_get(input, "player")), WORLD_PLAYER};
+                                 world_value_text(world_value_get(input, "player"))};
+        request.role = request.player != NULL ? WORLD_PLAYER : WORLD_ADMIN;
         assert_ok(w, world_call(w, &request, NULL));
     }
 }
@@ -78,12 +79,11 @@ Test(arena, a_lua_state_that_is_rebuilt_at_every_tick_gives_the_same_hashes)
     test_finish(w);
 }
 
-Test(arena, a_host_can_bring_its_own_players_and_one_who_leaves_drops_the_gem)
+Test(arena, a_player_who_leaves_drops_the_gem)
 {
     world *w = make_arena();
     world_entity gem = world_lookup(w, "west gem");
-    world_entity guest = test_create(w, "{'kind':'player'}");
-    test_call(w, "emit", "{'name':'player:joined','data':{'player':'cy','entity':%d}}", (int)guest);
+    world_entity guest = world_resolve(w, world_value_get(test_call(w, "join", "{'player':'cy'}"), "entity"));
     assert_near(test_position(w, guest), -6, 0.9F, 0);
     test_call(w, "teleport", "{'entity':%d,'position':[-4,0.9,-3]}", (int)guest);
     test_step(w, 2);
@@ -91,8 +91,7 @@ Test(arena, a_host_can_bring_its_own_players_and_one_who_leaves_drops_the_gem)
     test_step(w, 1);
     cr_assert_eq(world_get_parent(w, gem), guest);
 
-    assert_fails(w, world_call(w, &(world_request){"join", .player = "cy"}, NULL), WORLD_INVALID);
-    assert_ok(w, world_call(w, &(world_request){"leave", .player = "cy"}, NULL));
+    test_call(w, "leave", "{'player':'cy'}");
     cr_assert(!world_exists(w, guest) && world_exists(w, gem) && world_get_parent(w, gem) == 0);
     test_finish(w);
 }

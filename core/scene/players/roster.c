@@ -113,7 +113,7 @@ static bool spawn(world *w, world_id row, const char *name)
 {
     creation wanted = {
         .kind = world_value_text(rules_get(w, "prefab")),
-        .transform = creation_default_transform((world_transform){0}),
+        .transform = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}},
         .owner = name,
         .is_avatar = true,
     };

@@ -9,6 +9,7 @@ test_sources += files(
   'matrices_test.c',
   'model_nodes_test.c',
   'model_test.c',
+  'player_test.c',
   'prefab_test.c',
   'resource_test.c',
   'velocity_test.c',
