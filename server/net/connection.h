@@ -59,6 +59,7 @@ typedef struct connection {
     void *framing_state;
     size_t max_message_bytes;
     lines input;
+    uint64_t doubted_ms; // since when its opening has looked like half a request line, or 0
     bool reading;
     bool peer_ended; // it has shut down its sending side
     bool deaf;       // what still arrives is thrown away

@@ -4,6 +4,7 @@
 
 #include "protocol/rpc.h"
 #include "server/net/framing.h"
+#include "server/net/listener.h"
 
 enum { MIB = 1 << 20 };
 
@@ -25,13 +26,13 @@ static size_t feed(connection *link, const char *bytes, size_t size)
     return lines_waiting_bytes(&link->input);
 }
 
-static void refuse_http(connection *link)
+static void refuse_http(connection *link, const char *status)
 {
     static const char body[] = "This connection is read as JSON-RPC 2.0, one message a line, and not as HTTP.\n";
     world_buffer_print(&link->output,
-                       "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: %zu\r\n"
+                       "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %zu\r\n"
                        "Connection: close\r\n\r\n%s",
-                       strlen(body), body);
+                       status, strlen(body), body);
     connection_flush(link);
     connection_hang_up(link);
 }
@@ -46,7 +47,7 @@ static connection_input receive(connection *link, const char **text, size_t *siz
         framing_explain_size(link, "line", error);
         return CONNECTION_REFUSED;
     case LINES_HTTP:
-        refuse_http(link);
+        refuse_http(link, "400 Bad Request");
         return CONNECTION_ENDED;
     default:
         return CONNECTION_WAITING;
@@ -69,4 +70,24 @@ static void append_ending(connection *link, const framing_ending *ending)
     }
 }
 
-const framing line_framing = {.feed = feed, .receive = receive, .append = append, .append_ending = append_ending};
+// No request in JSON opens with a word, so a peer that stops in one is slow with a request line.
+static void inspect(connection *link)
+{
+    uint64_t now_ms = uv_now(link->socket.loop);
+    if (link->input.opening != LINES_OPENING_WORD && link->input.opening != LINES_OPENING_WORDS) {
+        return;
+    }
+    if (link->doubted_ms == 0) {
+        link->doubted_ms = now_ms;
+    } else if (now_ms - link->doubted_ms >= link->listener->rules.peer_timeout_ms) {
+        refuse_http(link, "408 Request Timeout");
+    }
+}
+
+const framing line_framing = {
+    .feed = feed,
+    .receive = receive,
+    .append = append,
+    .append_ending = append_ending,
+    .inspect = inspect,
+};

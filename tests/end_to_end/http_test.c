@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/end_to_end/client.h"
@@ -211,13 +212,16 @@ Test(http, slow_requests_and_dead_websockets_time_out_and_a_quiet_tcp_client_doe
 {
     served daemon = SERVE("--paused", "--peer-timeout", "0.5");
     client *quiet = client_connect(&daemon);
+    client *slow_line = client_connect(&daemon);
     client *slow_head = client_connect(&daemon);
     client *slow_body = client_connect(&daemon);
     client *idle = client_connect(&daemon);
+    say(slow_line, "GET /ga");
     say(slow_head, "POST /rpc HTTP/1.1\r\nHo");
     say(slow_body, "POST /rpc HTTP/1.1\r\n" JSON "Content-Length: 99\r\n\r\n" CREATE);
     say(idle, "GET /nowhere HTTP/1.1\r\n" LOCAL "\r\n");
     client *dead = open_websocket(&daemon);
+    cr_assert_eq(read_response(slow_line).status, 408);
     cr_assert_eq(read_response(slow_head).status, 408);
     cr_assert_eq(read_response(slow_body).status, 408);
     cr_assert_eq(read_response(idle).status, 404);
@@ -237,6 +241,31 @@ Test(http, what_a_websocket_or_a_post_was_told_survives_a_kill)
     process_stop(&daemon.process, SIGKILL);
     served resumed = SERVE("--paused", "--resume");
     cr_assert_eq(entities_of(&resumed), 2);
+}
+
+static served serve_on_a_small_disk(const char *folder)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){16 << 10, usual.rlim_max});
+    served daemon = SERVE("--paused", "--data", folder);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    return daemon;
+}
+
+Test(http, ticks_that_cannot_be_recorded_are_not_told_of)
+{
+    const char *step = "{'id':1,'method':'step','params':{'ticks':1000000}}";
+    served first = serve_on_a_small_disk("first");
+    response got = post(&first, "/rpc", JSON, step);
+    cr_assert_eq(got.status, 503, "%s", got.body);
+    cr_assert_null(strstr(got.body, "result"));
+
+    served second = serve_on_a_small_disk("second");
+    client *peer = open_websocket(&second);
+    send_frame(peer, step);
+    cr_assert_not_null(strstr(read_frame(peer, 1), "unavailable"));
+    cr_assert_eq(read_close_code(peer), 1011);
 }
 
 Test(http, static_files_have_their_types_and_nothing_else_is_served)
