@@ -82,7 +82,7 @@ static bool check_one(world *w, world_entity entity, world_value value, const wo
         after[i] = is_kept ? field_datum(&schema->columns[i], id_slot(entity)) : given[i];
         is_reshaped |= !is_kept;
     }
-    return !is_reshaped || shapes_check(w, after, entity);
+    return !is_reshaped || shapes_check(w, &physics_of(w)->mirror.shapes, after, entity);
 }
 
 static bool apply_one(world *w, world_entity entity, world_value value, const world_datum *given, void *context)

@@ -147,8 +147,8 @@ static bool read_probe(world *w, const world_probe *probe, inquiry *self)
     }
     self->start = (placement){probe->position, basis_of(world_quat_normalize(probe->rotation))};
     self->probe = shapes_make(w, &physics_of(w)->mirror.shapes, form, 0, (vec3){1, 1, 1}, true);
-    return self->probe.kind != SHAPE_NONE ||
-           (shapes_check(w, form, 0) && world_fail(w, WORLD_INVALID, "points: a hull needs them"));
+    return self->probe.kind != SHAPE_NONE || (shapes_check(w, &physics_of(w)->mirror.shapes, form, 0) &&
+                                              world_fail(w, WORLD_INVALID, "points: a hull needs them"));
 }
 
 bool world_raycast(world *w, const world_ray *ray, const world_hit_filter *filter, world_hits *hits)

@@ -10,7 +10,7 @@
 #include "scene/scene.h"
 #include "store/field.h"
 
-enum { MAX_POINTS = 1 << 20 };
+enum { MAX_POINTS = 1 << 20, MOST_CHECKED = 1024 };
 
 typedef struct shape_entry {
     shape made;
@@ -133,27 +133,6 @@ static void free_geometry(shape_entry *entry)
     mesh_free(entry->surface);
 }
 
-bool shapes_check(world *w, const world_datum *form, world_entity entity)
-{
-    if (form[FORM].choice != FORM_HULL && form[FORM].choice != FORM_MESH) {
-        return true;
-    }
-    const char *named = text_or_empty(form[FORM_ASSET].text);
-    if (named[0] != 0 && !assets_check(w, named, "model")) {
-        return world_error_within(&w->error, "asset");
-    }
-    world_error before = w->error;
-    source from = source_of(w, form, entity);
-    w->error = before;
-    shape_entry trial = {0};
-    if (is_missing(&from) || build(&from, (vec3){1, 1, 1}, &trial, &w->error)) {
-        free_geometry(&trial);
-        return true;
-    }
-    return from.model != NULL ? world_error_at(&w->error, "asset \"%.100s\"", from.asset)
-                              : world_error_within(&w->error, "points");
-}
-
 void shapes_ask(world *w, const world_datum *form)
 {
     const char *named = text_or_empty(form[FORM_ASSET].text);
@@ -183,7 +162,7 @@ static uint64_t address_of(const shape *made)
     return made->kind == SHAPE_HULL ? (uintptr_t)made->hull : (uintptr_t)made->mesh;
 }
 
-static shape borrow(shape_cache *cache, const source *from, vec3 scale)
+static shape borrow(shape_cache *cache, const source *from, vec3 scale, world_error *error)
 {
     const struct {
         uint64_t digest;
@@ -199,8 +178,7 @@ static shape borrow(shape_cache *cache, const source *from, vec3 scale)
     shape_entry *entry = entry_at(map_get(&cache->entries->by_key, key));
     if (entry == NULL) {
         shape_entry fresh = {.key = key};
-        world_error ignored;
-        if (!build(from, scale, &fresh, &ignored)) {
+        if (!build(from, scale, &fresh, error)) {
             return (shape){0};
         }
         fresh.made = fresh.solid != NULL ? shape_hull(fresh.solid) : shape_mesh(fresh.surface);
@@ -213,11 +191,47 @@ static shape borrow(shape_cache *cache, const source *from, vec3 scale)
     return entry->made;
 }
 
+bool shapes_check(world *w, shape_cache *cache, const world_datum *form, world_entity entity)
+{
+    if (form[FORM].choice != FORM_HULL && form[FORM].choice != FORM_MESH) {
+        return true;
+    }
+    const char *named = text_or_empty(form[FORM_ASSET].text);
+    if (named[0] != 0 && !assets_check(w, named, "model")) {
+        return world_error_within(&w->error, "asset");
+    }
+    world_error before = w->error;
+    source from = source_of(w, form, entity);
+    w->error = before;
+    if (is_missing(&from)) {
+        return true;
+    }
+    shape trial = borrow(cache, &from, (vec3){1, 1, 1}, &w->error);
+    if (cache->checked.count == MOST_CHECKED) {
+        shapes_release_checked(cache);
+    }
+    if (trial.kind != SHAPE_NONE) {
+        array_push(&cache->checked, trial);
+        return true;
+    }
+    return from.model != NULL ? world_error_at(&w->error, "asset \"%.100s\"", from.asset)
+                              : world_error_within(&w->error, "points");
+}
+
+void shapes_release_checked(shape_cache *cache)
+{
+    ARRAY_EACH(&cache->checked, each) {
+        shapes_release(cache, each);
+    }
+    cache->checked.count = 0;
+}
+
 shape shapes_make(world *w, shape_cache *cache, const world_datum *form, world_entity entity, vec3 scale, bool convex)
 {
     vec3 size = absolute(scale);
     float radius = (float)form[FORM_RADIUS].number;
     float height = (float)form[FORM_HEIGHT].number;
+    world_error ignored;
     switch (form[FORM].choice) {
     case FORM_BOX:
         return shape_box(stretched(form[FORM_SIZE].vec3, size));
@@ -228,7 +242,8 @@ shape shapes_make(world *w, shape_cache *cache, const world_datum *form, world_e
     case FORM_PLANE:
         return convex ? (shape){0} : shape_plane();
     case FORM_CYLINDER:
-        return borrow(cache, &(source){FORM_CYLINDER}, stretched((vec3){2 * radius, height, 2 * radius}, size));
+        return borrow(cache, &(source){FORM_CYLINDER}, stretched((vec3){2 * radius, height, 2 * radius}, size),
+                      &ignored);
     default:
         break;
     }
@@ -236,7 +251,7 @@ shape shapes_make(world *w, shape_cache *cache, const world_datum *form, world_e
     source from = source_of(w, form, entity);
     w->error = before;
     from.form = convex ? FORM_HULL : from.form;
-    return is_missing(&from) ? (shape){0} : borrow(cache, &from, scale);
+    return is_missing(&from) ? (shape){0} : borrow(cache, &from, scale, &ignored);
 }
 
 void shapes_release(shape_cache *cache, shape *made)
@@ -278,6 +293,7 @@ uint64_t shapes_source_stamp(world *w)
 
 void shapes_free(shape_cache *cache)
 {
+    array_free(&cache->checked);
     if (cache->entries == NULL) {
         return;
     }

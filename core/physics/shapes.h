@@ -5,6 +5,7 @@
 
 #include <world/schema.h>
 
+#include "base/array.h"
 #include "physics/geometry/shape.h"
 
 enum { FORM_BOX, FORM_SPHERE, FORM_CAPSULE, FORM_CYLINDER, FORM_PLANE, FORM_HULL, FORM_MESH };
@@ -38,12 +39,15 @@ enum {
 // Hulls and meshes, each built once for its source and scale, and freed with its last user. A zeroed one is empty.
 typedef struct shape_cache {
     struct shape_entries *entries;
+    ARRAY(shape) checked;
 } shape_cache;
 
 // Each of these takes the FORM_FIELDS, and the entity whose model is the default source, or 0.
 
 // Refuses a degenerate hull or mesh, and a named source that does not exist. A model that is yet to come passes.
-bool shapes_check(world *w, const world_datum *form, world_entity entity);
+// What it builds stays in the cache until shapes_release_checked, so that it need not be built again.
+bool shapes_check(world *w, shape_cache *cache, const world_datum *form, world_entity entity);
+void shapes_release_checked(shape_cache *cache);
 
 // Asks the host for a lazy asset that the fields name. That changes state, so it is for components and not queries.
 void shapes_ask(world *w, const world_datum *form);

@@ -69,6 +69,7 @@ void physics_step(world *w, const world_self *service)
     physics *self = service->context;
     mirror *view = &self->mirror;
     mirror_refresh(view);
+    shapes_release_checked(&view->shapes);
     size_t joint_count = self->joints.components->count + self->joints.links->count;
     if (view->followed_count + view->records->count + self->contacts.rows->count + joint_count == 0) {
         return;

@@ -167,6 +167,12 @@ static bool wait_for_model(world *w, const entry *each)
     return true;
 }
 
+static bool check_references(world *w, const entry *each)
+{
+    return each->survived || (each->instance != NULL ? prefab_check_references(w, each->instance)
+                                                     : scene_of(w)->check_references(w, each->entity));
+}
+
 // In a large level, each key would otherwise wait for a miss of the cache, and their index would grow many times.
 static void expect_key(world *w, world_value next, size_t entries_left)
 {
@@ -181,7 +187,8 @@ static void expect_key(world *w, world_value next, size_t entries_left)
 // Every entity exists before any refers to another, so they may come in any order.
 static bool create_entities(world *w, world_value entities, entry *entries, size_t count)
 {
-    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, wait_for_model};
+    static bool (*const stages[])(world *, const entry *) = {attach_entity, fit_out_entity, wait_for_model,
+                                                             check_references};
     bitset claimed = {0};
     WORLD_EACH_ITEM(entities, item) {
         expect_key(w, value_after(item), count - item.index);

@@ -109,6 +109,16 @@ bool prefab_fit_out(world *w, prefab_instance *self)
     return true;
 }
 
+static bool check_part_references(world *w, prefab_part *part)
+{
+    return scene_of(w)->check_references(w, part->entity);
+}
+
+bool prefab_check_references(world *w, prefab_instance *self)
+{
+    return each_part(w, self, check_part_references);
+}
+
 void prefab_announce(world *w, const prefab_instance *self)
 {
     ARRAY_EACH(&self->parts, part) {
@@ -128,7 +138,7 @@ static world_entity make(world *w, prefab_instance *self, const creation *wanted
     if (top != 0) {
         creation_place(w, top, wanted, parent);
     }
-    if (top != 0 && prefab_fit_out(w, self) && runtime_check_alive(w, top)) {
+    if (top != 0 && prefab_fit_out(w, self) && prefab_check_references(w, self) && runtime_check_alive(w, top)) {
         prefab_announce(w, self);
         return top;
     }

@@ -54,6 +54,7 @@ size_t prefab_find_part(const prefab_instance *self, size_t scope, const char *p
 // Returns the top entity.
 world_entity prefab_begin(world *w, prefab_instance *self);
 bool prefab_fit_out(world *w, prefab_instance *self);
+bool prefab_check_references(world *w, prefab_instance *self);
 void prefab_announce(world *w, const prefab_instance *self);
 
 // As creation_run, once the parent has been looked up.

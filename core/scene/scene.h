@@ -54,6 +54,9 @@ typedef struct scene {
     ARRAY(const struct level_section *) sections;
     bool clearing; // the last level's entities are being deleted
 
+    // Physics sets it. It judges what an entity of a level or a prefab refers to, once all have their components.
+    bool (*check_references)(world *w, world_entity entity);
+
     links links;
     matrices matrices;
 

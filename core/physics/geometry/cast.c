@@ -20,15 +20,15 @@ typedef struct obstacle {
 } obstacle;
 
 typedef struct gap {
-    double size;        // not positive where they overlap
-    wide point, normal; // the obstacle's
+    double size;             // not positive where they overlap
+    wide_vec3 point, normal; // the obstacle's
 } gap;
 
 typedef struct cast {
     const shape *moving, *target;
     vec3 points[HULL_MAX_VERTICES]; // the moving core, turned but not shifted
     size_t count;
-    wide start, way;
+    wide_vec3 start, way;
     bool any_will_do; // only whether they overlap matters
 
     bool found;
@@ -36,11 +36,11 @@ typedef struct cast {
     gap nearest;
 } cast;
 
-static gap gap_to_wall(const cast *self, wide shift, wide normal, double offset)
+static gap gap_to_wall(const cast *self, wide_vec3 shift, wide_vec3 normal, double offset)
 {
-    wide lowest_point = widened(self->points[0]);
+    wide_vec3 lowest_point = widened(self->points[0]);
     for (size_t i = 1; i < self->count; i++) {
-        wide point = widened(self->points[i]);
+        wide_vec3 point = widened(self->points[i]);
         lowest_point = wide_dot(point, normal) < wide_dot(lowest_point, normal) ? point : lowest_point;
     }
     lowest_point = wide_plus(lowest_point, shift);
@@ -54,17 +54,17 @@ static gap wider(gap a, gap b)
 }
 
 // Where even the cores overlap: through the obstacle's nearest face, or straight out from a round one's axis.
-static gap way_out(const cast *self, const obstacle *other, wide shift)
+static gap way_out(const cast *self, const obstacle *other, wide_vec3 shift)
 {
     if (other->whole->kind == SHAPE_MESH) {
-        wide corner = widened(other->points[0]);
-        wide normal = wide_unit(wide_normal(corner, widened(other->points[1]), widened(other->points[2])));
+        wide_vec3 corner = widened(other->points[0]);
+        wide_vec3 normal = wide_unit(wide_normal(corner, widened(other->points[1]), widened(other->points[2])));
         double offset = wide_dot(normal, corner);
         return wider(gap_to_wall(self, shift, normal, offset),
                      gap_to_wall(self, shift, wide_times(normal, -1), -offset));
     }
     if (other->whole->kind == SHAPE_SPHERE || other->whole->kind == SHAPE_CAPSULE) {
-        wide out = {shift.x, other->whole->kind == SHAPE_SPHERE ? shift.y : 0, shift.z};
+        wide_vec3 out = {shift.x, other->whole->kind == SHAPE_SPHERE ? shift.y : 0, shift.z};
         return (gap){.size = -(other->whole->radius + self->moving->radius), .normal = wide_unit(out)};
     }
     shape_walls walls;
@@ -78,16 +78,16 @@ static gap way_out(const cast *self, const obstacle *other, wide shift)
 
 static gap gap_at(const cast *self, const obstacle *other, double fraction)
 {
-    wide shift = wide_along(self->start, self->way, fraction);
+    wide_vec3 shift = wide_along(self->start, self->way, fraction);
     if (other->count == 0) {
-        return gap_to_wall(self, shift, (wide){0, 1, 0}, 0);
+        return gap_to_wall(self, shift, (wide_vec3){0, 1, 0}, 0);
     }
     wide_closest_points closest = distance_shifted(self->points, self->count, shift, other->points, other->count);
     if (closest.distance == 0 && !self->any_will_do) {
         gap out = way_out(self, other, shift);
         return (gap){out.size < 0 ? out.size : 0, closest.on_b, out.normal};
     }
-    wide normal = wide_times(closest.normal, -1);
+    wide_vec3 normal = wide_times(closest.normal, -1);
     return (gap){closest.distance - self->moving->radius - other->whole->radius,
                  wide_along(closest.on_b, normal, other->whole->radius), normal};
 }
@@ -137,10 +137,10 @@ static double advance_on_triangle(const mesh_triangle *triangle, void *context)
 static void advance_on_mesh(cast *self)
 {
     bounds box = bounds_around(self->points, self->count);
-    wide half = wide_times(wide_minus(widened(box.high), widened(box.low)), 0.5);
+    wide_vec3 half = wide_times(wide_minus(widened(box.high), widened(box.low)), 0.5);
     double margin = self->moving->radius + NEAR;
     mesh_path path = {wide_plus(self->start, wide_plus(widened(box.low), half)),
-                      wide_plus(half, (wide){margin, margin, margin}), self->way};
+                      wide_plus(half, (wide_vec3){margin, margin, margin}), self->way};
     mesh_sweep(self->target->mesh, &path, advance_on_triangle, self);
 }
 

@@ -11,7 +11,7 @@ static const hull_edge box_edges[] = {
     {7, 5, 1, 5}, {5, 1, 1, 2}, {0, 1, 2, 4}, {5, 4, 2, 5}, {6, 7, 3, 5}, {3, 2, 3, 4},
 };
 
-static void place_box(solid *self, vec3 half, const placement *place)
+static void place_box(placed_convex *self, vec3 half, const placement *place)
 {
     const vec3 axes[] = {place->axes.x, place->axes.y, place->axes.z};
     const float halves[] = {half.x, half.y, half.z};
@@ -28,7 +28,7 @@ static void place_box(solid *self, vec3 half, const placement *place)
     self->hull = (hull){self->vertices, self->faces, box_edges, box_corners, 8, 6, 12};
 }
 
-static void place_hull(solid *self, const hull *source, const placement *place)
+static void place_hull(placed_convex *self, const hull *source, const placement *place)
 {
     for (size_t i = 0; i < source->vertex_count; i++) {
         self->vertices[i] = placement_apply(place, source->vertices[i]);
@@ -43,7 +43,7 @@ static void place_hull(solid *self, const hull *source, const placement *place)
     self->hull.faces = self->faces;
 }
 
-void solid_place(solid *self, const shape *convex, const placement *place)
+void convex_place(placed_convex *self, const shape *convex, const placement *place)
 {
     self->is_round = convex->kind <= SHAPE_CAPSULE;
     if (self->is_round) {
@@ -74,7 +74,7 @@ static void drop_upper_corners(const hull *source, patch *found)
 }
 
 // With all that is less than `level` along the normal.
-static void collide_plane(vec3 normal, float level, const solid *second, contact_range range, patch *result)
+static void collide_plane(vec3 normal, float level, const placed_convex *second, contact_range range, patch *result)
 {
     patch_start(result, normal);
     if (second->is_round) {
@@ -97,7 +97,7 @@ static void collide_plane(vec3 normal, float level, const solid *second, contact
 
 // Two common cases need no search: a shape well within the outline of one face, as on a floor, and a ball whose centre
 // is outside. Returns false for any other.
-static bool collide_box_directly(vec3 half, const shape *second, const placement *place, const solid *placed,
+static bool collide_box_directly(vec3 half, const shape *second, const placement *place, const placed_convex *placed,
                                  contact_range range, patch *result)
 {
     vec3 centre = placement_apply(place, second->centroid);
@@ -114,12 +114,12 @@ static bool collide_box_directly(vec3 half, const shape *second, const placement
     return true;
 }
 
-static void collide_convex(const shape *first, const solid *second, contact_range range, patch *result)
+static void collide_convex(const shape *first, const placed_convex *second, contact_range range, patch *result)
 {
-    solid own;
+    placed_convex own;
     const hull *polyhedron = first->hull;
     if (first->kind != SHAPE_HULL) {
-        solid_place(&own, first, &(placement){.axes = basis_diagonal((vec3){1, 1, 1})});
+        convex_place(&own, first, &(placement){.axes = basis_diagonal((vec3){1, 1, 1})});
         if (own.is_round) {
             collide_rods(&own.rod, &second->rod, range, result);
             return;
@@ -152,7 +152,7 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
     placement relative = {basis_apply(&back, offset), basis_multiply(&back, &place_second->axes)};
     patch_frame frame = {{.axes = place_first->axes}, is_swapped};
     contact_range range = contact_range_of(margin, second->inner_radius);
-    solid placed;
+    placed_convex placed;
     patch found;
 
     if (shape_is_convex(first)) {
@@ -162,7 +162,7 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
         }
         range = contact_range_of(margin, lesser(first->inner_radius, second->inner_radius));
         frame.place.origin = is_swapped ? negated(offset) : (vec3){0};
-        solid_place(&placed, second, &relative);
+        convex_place(&placed, second, &relative);
         if (first->kind != SHAPE_BOX || !collide_box_directly(first->half, second, &relative, &placed, range, &found)) {
             collide_convex(first, &placed, range, &found);
         }
@@ -174,7 +174,7 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
     if (first->kind == SHAPE_MESH) {
         return collide_mesh(first->mesh, second, &relative, &frame, range, manifolds);
     }
-    solid_place(&placed, second, &(placement){.axes = relative.axes});
+    convex_place(&placed, second, &(placement){.axes = relative.axes});
     collide_plane((vec3){0, 1, 0}, -relative.origin.y, &placed, range, &found);
     return patch_finish(&found, &frame, range, manifolds);
 }

@@ -148,15 +148,15 @@ static inline float hull_least(const hull *self, vec3 direction)
 }
 
 // A convex shape in another frame: a rod if it is round, or else a hull. It points into itself.
-typedef struct solid {
+typedef struct placed_convex {
     bool is_round;
     rod rod;
     hull hull;
     vec3 vertices[HULL_MAX_VERTICES];
     hull_face faces[HULL_MAX_FACES];
-} solid;
+} placed_convex;
 
-void solid_place(solid *self, const shape *convex, const placement *place);
+void convex_place(placed_convex *self, const shape *convex, const placement *place);
 
 // Pairs
 

@@ -42,7 +42,7 @@ typedef struct held_push {
 
 // Positions are in the mesh's axes, from the convex shape's origin.
 typedef struct gathering {
-    solid convex;
+    placed_convex convex;
     vec3 origin; // in the mesh's space
     vec3 centroid;
     float piercing_depth;
@@ -149,7 +149,7 @@ static void gather(gathering *self, vec3 normal, const patch_point *points, size
     }
 }
 
-static float least_along(const solid *convex, vec3 direction)
+static float least_along(const placed_convex *convex, vec3 direction)
 {
     if (convex->is_round) {
         return lesser(dot(convex->rod.from, direction), dot(convex->rod.to, direction)) - convex->rod.radius;
@@ -349,7 +349,7 @@ static void take_oblique(gathering *self, const facet *triangle, patch *found)
 static void collide_triangle(const mesh_triangle *given, void *context)
 {
     gathering *self = context;
-    const solid *convex = &self->convex;
+    const placed_convex *convex = &self->convex;
     facet triangle;
     facet_start(&triangle, self, given);
     if (!facet_take_side(&triangle, self, given)) {
@@ -400,7 +400,7 @@ size_t collide_mesh(const mesh *triangles, const shape *convex, const placement 
                     contact_range range, manifold *results)
 {
     gathering self;
-    solid_place(&self.convex, convex, &(placement){.axes = place->axes});
+    convex_place(&self.convex, convex, &(placement){.axes = place->axes});
     self.origin = place->origin;
     self.centroid = basis_apply(&place->axes, convex->centroid);
     self.piercing_depth = greater(convex->inner_radius, 2 * SHAPE_SLOP);

@@ -10,12 +10,12 @@ enum { MAX_STEPS = 64 };
 
 // A point among up to four corners. Those with no weight play no part in it.
 typedef struct blend {
-    wide point;
+    wide_vec3 point;
     double weights[4];
 } blend;
 
 typedef struct simplex {
-    wide corners[4];
+    wide_vec3 corners[4];
     size_t from_a[4], from_b[4];
     size_t count;
     blend nearest;
@@ -29,9 +29,9 @@ static void keep_nearer(blend *best, bool *found, blend other)
     }
 }
 
-static blend nearest_of_segment(const wide *corners, size_t i, size_t j)
+static blend nearest_of_segment(const wide_vec3 *corners, size_t i, size_t j)
 {
-    wide edge = wide_minus(corners[j], corners[i]);
+    wide_vec3 edge = wide_minus(corners[j], corners[i]);
     double reach = -wide_dot(corners[i], edge);
     double square = wide_dot(edge, edge);
     double part = reach <= 0 ? 0 : reach >= square ? 1 : reach / square;
@@ -45,15 +45,15 @@ static blend nearest_of_segment(const wide *corners, size_t i, size_t j)
     return result;
 }
 
-static blend nearest_of_triangle(const wide *corners, size_t i, size_t j, size_t k)
+static blend nearest_of_triangle(const wide_vec3 *corners, size_t i, size_t j, size_t k)
 {
     const size_t order[] = {i, j, k, i, j};
-    wide normal = wide_normal(corners[i], corners[j], corners[k]);
+    wide_vec3 normal = wide_normal(corners[i], corners[j], corners[k]);
     double areas[3];
     blend result = {0};
     bool outside = false;
     for (size_t n = 0; n < 3; n++) {
-        wide from = corners[order[n + 1]];
+        wide_vec3 from = corners[order[n + 1]];
         areas[n] = wide_dot(normal, wide_cross(from, wide_minus(corners[order[n + 2]], from)));
         if (areas[n] <= 0) {
             keep_nearer(&result, &outside, nearest_of_segment(corners, order[n + 1], order[n + 2]));
@@ -69,13 +69,13 @@ static blend nearest_of_triangle(const wide *corners, size_t i, size_t j, size_t
 }
 
 // The origin is known to be on the newest corner's side of the other three, so their face is never the nearest.
-static blend nearest_of_tetrahedron(const wide *corners)
+static blend nearest_of_tetrahedron(const wide_vec3 *corners)
 {
     static const size_t faces[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
     double volumes[4];
     double whole = 0;
     for (size_t n = 0; n < 4; n++) {
-        wide first = corners[faces[n][0]];
+        wide_vec3 first = corners[faces[n][0]];
         volumes[n] = wide_dot(first, wide_normal(first, corners[faces[n][1]], corners[faces[n][2]]));
         whole += volumes[n];
     }
@@ -111,7 +111,7 @@ static void reduce(simplex *self)
     self->nearest.point = found.point;
 }
 
-static size_t farthest(const vec3 *points, size_t count, wide direction)
+static size_t farthest(const vec3 *points, size_t count, wide_vec3 direction)
 {
     size_t best = 0;
     double most = wide_dot(widened(points[0]), direction);
@@ -138,21 +138,21 @@ static bool is_touching(const simplex *self)
            TOUCHING * wide_dot(self->corners[0], self->corners[0]);
 }
 
-static wide difference(vec3 a, wide shift, vec3 b)
+static wide_vec3 difference(vec3 a, wide_vec3 shift, vec3 b)
 {
     return wide_minus(wide_minus(widened(b), widened(a)), shift);
 }
 
-wide_closest_points distance_shifted(const vec3 *a, size_t a_count, wide shift, const vec3 *b, size_t b_count)
+wide_closest_points distance_shifted(const vec3 *a, size_t a_count, wide_vec3 shift, const vec3 *b, size_t b_count)
 {
-    wide first = difference(a[0], shift, b[0]);
+    wide_vec3 first = difference(a[0], shift, b[0]);
     simplex best = {.corners = {first}, .count = 1, .nearest = {first, {1}}};
     for (int step = 0; step < MAX_STEPS && best.count < 4 && !is_touching(&best); step++) {
-        wide gap = best.nearest.point;
+        wide_vec3 gap = best.nearest.point;
         double square = wide_dot(gap, gap);
         size_t from_a = farthest(a, a_count, gap);
         size_t from_b = farthest(b, b_count, wide_times(gap, -1));
-        wide corner = difference(a[from_a], shift, b[from_b]);
+        wide_vec3 corner = difference(a[from_a], shift, b[from_b]);
         if (square - wide_dot(gap, corner) <= LEAST_PROGRESS * square || has_corner(&best, from_a, from_b)) {
             break;
         }
@@ -182,7 +182,7 @@ wide_closest_points distance_shifted(const vec3 *a, size_t a_count, wide shift, 
 
 closest_points distance_between(const vec3 *a, size_t a_count, const vec3 *b, size_t b_count)
 {
-    wide_closest_points found = distance_shifted(a, a_count, (wide){0}, b, b_count);
+    wide_closest_points found = distance_shifted(a, a_count, (wide_vec3){0}, b, b_count);
     return (closest_points){narrowed(wide_along(found.on_b, found.normal, -found.distance)), narrowed(found.on_b),
                             narrowed(found.normal), (float)found.distance};
 }

@@ -16,12 +16,12 @@ typedef struct closest_points {
 closest_points distance_between(const vec3 *a, size_t a_count, const vec3 *b, size_t b_count);
 
 typedef struct wide_closest_points {
-    wide on_b, normal;
+    wide_vec3 on_b, normal;
     double distance;
 } wide_closest_points;
 
 // The same before rounding, with A moved by `shift`.
-wide_closest_points distance_shifted(const vec3 *a, size_t a_count, wide shift, const vec3 *b, size_t b_count);
+wide_closest_points distance_shifted(const vec3 *a, size_t a_count, wide_vec3 shift, const vec3 *b, size_t b_count);
 
 // A convex shape is all that lies within its `radius` of its core: a point, a segment, or the corners of a box or a
 // hull. Writes those points, at most HULL_MAX_VERTICES, and returns their number. `place` may be NULL.

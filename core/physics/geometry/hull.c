@@ -16,9 +16,9 @@ enum { MAX_EDGES = 3 * WRAP_MAX_TRIANGLES / 2 };
 typedef struct builder {
     wrapping wrapped;
     uint8_t triangle_at[HULL_MAX_VERTICES][HULL_MAX_VERTICES]; // by an edge's vertices, counter-clockwise
-    wide normals[WRAP_MAX_TRIANGLES];                          // as long as twice the area
+    wide_vec3 normals[WRAP_MAX_TRIANGLES];                     // as long as twice the area
     bool merged[WRAP_MAX_TRIANGLES];
-    wide cell; // of the grid, once scaled
+    wide_vec3 cell; // of the grid, once scaled
 
     vec3 vertices[HULL_MAX_VERTICES];
     hull_face faces[WRAP_MAX_TRIANGLES];
@@ -30,11 +30,11 @@ typedef struct builder {
 typedef struct polygon {
     uint8_t corners[HULL_MAX_VERTICES];
     size_t count;
-    wide normal; // of its first triangle
-    wide area;
+    wide_vec3 normal; // of its first triangle
+    wide_vec3 area;
 } polygon;
 
-static wide spot(const builder *self, size_t vertex)
+static wide_vec3 spot(const builder *self, size_t vertex)
 {
     return widened(self->wrapped.vertices[vertex]);
 }
@@ -79,8 +79,8 @@ static void add_face(builder *self, size_t seed)
     for (size_t edge = 0; edge < face.count;) {
         edge += extend(self, &face, edge) ? 0 : 1;
     }
-    wide cell = self->cell;
-    wide normal = wide_unit((wide){face.area.x / cell.x, face.area.y / cell.y, face.area.z / cell.z});
+    wide_vec3 cell = self->cell;
+    wide_vec3 normal = wide_unit((wide_vec3){face.area.x / cell.x, face.area.y / cell.y, face.area.z / cell.z});
     hull_face *made = &self->faces[self->face_count++];
     *made = (hull_face){narrowed(normal), -FLT_MAX, (uint16_t)self->corner_count, (uint16_t)face.count};
     for (size_t i = 0; i < self->wrapped.vertex_count; i++) {
@@ -158,22 +158,24 @@ static hull *pack(const builder *self)
 }
 
 // A thin axis is not stretched so far that the points' own rounding would pass for thickness.
-static wide grid_cell(const bounds *box)
+static wide_vec3 grid_cell(const bounds *box)
 {
     vec3 reach = highest(absolute(box->low), absolute(box->high));
     double largest = greater(greater(reach.x, reach.y), greater(reach.z, FLT_MIN));
     double least = largest * 2 * FLT_EPSILON / WRAP_TOLERANCE;
-    wide cell = wide_times(wide_minus(widened(box->high), widened(box->low)), 1.0 / WRAP_GRID);
-    return (wide){cell.x > least ? cell.x : least, cell.y > least ? cell.y : least, cell.z > least ? cell.z : least};
+    wide_vec3 cell = wide_times(wide_minus(widened(box->high), widened(box->low)), 1.0 / WRAP_GRID);
+    return (wide_vec3){cell.x > least ? cell.x : least, cell.y > least ? cell.y : least,
+                       cell.z > least ? cell.z : least};
 }
 
 static bool wrap_on_grid(builder *self, const vec3 *points, size_t count, const bounds *box, world_error *error)
 {
-    wide cell = self->cell = grid_cell(box);
+    wide_vec3 cell = self->cell = grid_cell(box);
     vec3 *spots = memory_allocate(count * sizeof *spots);
     for (size_t i = 0; i < count; i++) {
-        wide p = wide_minus(widened(points[i]), widened(box->low));
-        spots[i] = narrowed((wide){floor(p.x / cell.x + 0.5), floor(p.y / cell.y + 0.5), floor(p.z / cell.z + 0.5)});
+        wide_vec3 p = wide_minus(widened(points[i]), widened(box->low));
+        spots[i] =
+            narrowed((wide_vec3){floor(p.x / cell.x + 0.5), floor(p.y / cell.y + 0.5), floor(p.z / cell.z + 0.5)});
     }
     bool wrapped = wrap_points(spots, count, &self->wrapped, error);
     free(spots);
@@ -210,7 +212,7 @@ hull *hull_build_cylinder(vec3 size)
     vec3 points[2 * HULL_CYLINDER_SIDES];
     for (size_t i = 0; i < HULL_CYLINDER_SIDES; i++) {
         double angle = ((double)i + 0.5) * step;
-        points[2 * i] = narrowed((wide){radius * world_cos(angle), 0.5, radius * world_sin(angle)});
+        points[2 * i] = narrowed((wide_vec3){radius * world_cos(angle), 0.5, radius * world_sin(angle)});
         points[2 * i + 1] = negated(points[2 * i]);
     }
     world_error unused;

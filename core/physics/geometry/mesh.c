@@ -39,7 +39,7 @@ static mesh_triangle unpack(const vec3 *vertices, const welded_triangle *triangl
 
 // Building
 
-static uint64_t curve_position(wide cell)
+static uint64_t curve_position(wide_vec3 cell)
 {
     uint64_t x = (uint64_t)cell.x, y = (uint64_t)cell.y, z = (uint64_t)cell.z;
     uint64_t position = 0;
@@ -64,7 +64,7 @@ static uint64_t *sort_triangles(mesh *self, const welded_mesh *welded)
     for (size_t i = 0; i < welded->triangle_count; i++) {
         mesh_triangle triangle = unpack(welded->vertices, &welded->triangles[i]);
         bounds box = bounds_around(triangle.corners, 3);
-        wide middle = wide_times(wide_plus(widened(box.low), widened(box.high)), 0.5);
+        wide_vec3 middle = wide_times(wide_plus(widened(box.low), widened(box.high)), 0.5);
         keys[i] = curve_position(wide_times(wide_minus(middle, widened(whole.low)), cells_per_metre)) << PLACE_BITS | i;
     }
     qsort(keys, welded->triangle_count, sizeof *keys, compare_keys);
@@ -199,10 +199,10 @@ static stretch between_walls(stretch left, double low, double high, double per_w
     return (stretch){from > left.from ? from : left.from, to < left.to ? to : left.to};
 }
 
-static bool meets(const mesh_path *path, wide per_way, const bounds *box, double limit)
+static bool meets(const mesh_path *path, wide_vec3 per_way, const bounds *box, double limit)
 {
-    wide low = wide_minus(wide_minus(widened(box->low), path->start), path->half);
-    wide high = wide_plus(wide_minus(widened(box->high), path->start), path->half);
+    wide_vec3 low = wide_minus(wide_minus(widened(box->low), path->start), path->half);
+    wide_vec3 high = wide_plus(wide_minus(widened(box->high), path->start), path->half);
     stretch left = between_walls((stretch){0, limit}, low.x, high.x, per_way.x);
     left = between_walls(left, low.y, high.y, per_way.y);
     left = between_walls(left, low.z, high.z, per_way.z);
@@ -219,8 +219,8 @@ void mesh_sweep(const mesh *self, const mesh_path *path, double (*visit)(const m
 {
     // A little room, so that rounding cannot take a way past the edge or the wall of a box that it only just meets.
     double room = 1e-9 * (1 + wide_length(path->way));
-    mesh_path roomy = {path->start, wide_plus(path->half, (wide){room, room, room}), path->way};
-    wide per_way = {reciprocal(path->way.x), reciprocal(path->way.y), reciprocal(path->way.z)};
+    mesh_path roomy = {path->start, wide_plus(path->half, (wide_vec3){room, room, room}), path->way};
+    wide_vec3 per_way = {reciprocal(path->way.x), reciprocal(path->way.y), reciprocal(path->way.z)};
     double limit = 1;
     for (size_t i = 0; i < self->nodes.count && limit >= 0;) {
         const mesh_node *node = &self->nodes.items[i];

@@ -24,7 +24,7 @@ shape shape_mesh(const mesh *surface);
 
 // A box on its way through a mesh's own space.
 typedef struct mesh_path {
-    wide start, half, way;
+    wide_vec3 start, half, way;
 } mesh_path;
 
 // Visits each triangle that the box may touch. `visit` returns the fraction of the way that is still of interest;

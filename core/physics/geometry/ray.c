@@ -5,12 +5,12 @@
 #define MISSED 2.0 // a fraction past the end of the way
 
 typedef struct ray {
-    wide origin, way;
-    double fraction; // of the nearest hit so far
-    wide normal;     // of any length
+    wide_vec3 origin, way;
+    double fraction;  // of the nearest hit so far
+    wide_vec3 normal; // of any length
 } ray;
 
-static void offer(ray *self, double fraction, wide normal)
+static void offer(ray *self, double fraction, wide_vec3 normal)
 {
     if (fraction >= 0 && fraction < self->fraction) {
         self->fraction = fraction;
@@ -20,14 +20,14 @@ static void offer(ray *self, double fraction, wide normal)
 
 // When a point that starts outside comes within `radius` of the origin. Going by its nearest approach loses no digits
 // however far away it starts.
-static double time_to_reach(wide start, wide way, double radius)
+static double time_to_reach(wide_vec3 start, wide_vec3 way, double radius)
 {
     double square = wide_dot(way, way);
     if (square == 0) {
         return MISSED;
     }
     double nearest_time = -wide_dot(start, way) / square;
-    wide nearest = wide_along(start, way, nearest_time);
+    wide_vec3 nearest = wide_along(start, way, nearest_time);
     double room = radius * radius - wide_dot(nearest, nearest);
     if (room < 0 || nearest_time < 0) {
         return MISSED;
@@ -39,19 +39,19 @@ static double time_to_reach(wide start, wide way, double radius)
 // A sphere is a capsule without a tube.
 static void against_capsule(ray *self, double half, double radius)
 {
-    wide from_core = self->origin;
+    wide_vec3 from_core = self->origin;
     from_core.y -= from_core.y > half ? half : from_core.y < -half ? -half : from_core.y;
     if (wide_dot(from_core, from_core) <= radius * radius) {
         offer(self, 0, from_core);
         return;
     }
     for (int end = 0; end < (half > 0 ? 2 : 1); end++) {
-        wide start = {self->origin.x, self->origin.y + (end == 0 ? half : -half), self->origin.z};
+        wide_vec3 start = {self->origin.x, self->origin.y + (end == 0 ? half : -half), self->origin.z};
         double time = time_to_reach(start, self->way, radius);
         offer(self, time, wide_along(start, self->way, time));
     }
-    wide start = {self->origin.x, 0, self->origin.z};
-    wide way = {self->way.x, 0, self->way.z};
+    wide_vec3 start = {self->origin.x, 0, self->origin.z};
+    wide_vec3 way = {self->way.x, 0, self->way.z};
     double time = time_to_reach(start, way, radius);
     if (fabs(self->origin.y + self->way.y * time) < half) {
         offer(self, time, wide_along(start, way, time));
@@ -63,7 +63,7 @@ static void against_faces(ray *self, const hull_face *faces, size_t count)
     double enter = 0;
     double leave = 1;
     double highest_start = -INFINITY;
-    wide normal = {0};
+    wide_vec3 normal = {0};
     for (const hull_face *face = faces; face < faces + count; face++) {
         double height = wide_dot(widened(face->normal), self->origin) - face->offset;
         double rise = wide_dot(widened(face->normal), self->way);
@@ -88,14 +88,14 @@ static void against_faces(ray *self, const hull_face *faces, size_t count)
 static double against_triangle(const mesh_triangle *triangle, void *context)
 {
     ray *self = context;
-    wide a = wide_minus(widened(triangle->corners[0]), self->origin);
-    wide b = wide_minus(widened(triangle->corners[1]), self->origin);
-    wide c = wide_minus(widened(triangle->corners[2]), self->origin);
+    wide_vec3 a = wide_minus(widened(triangle->corners[0]), self->origin);
+    wide_vec3 b = wide_minus(widened(triangle->corners[1]), self->origin);
+    wide_vec3 c = wide_minus(widened(triangle->corners[2]), self->origin);
     double u = wide_dot(self->way, wide_cross(b, c));
     double v = wide_dot(self->way, wide_cross(c, a));
     double w = wide_dot(self->way, wide_cross(a, b));
     if ((u >= 0 && v >= 0 && w >= 0) || (u <= 0 && v <= 0 && w <= 0)) {
-        wide normal = wide_normal(a, b, c);
+        wide_vec3 normal = wide_normal(a, b, c);
         double rise = wide_dot(normal, self->way);
         if (rise != 0) {
             offer(self, wide_dot(normal, a) / rise, wide_times(normal, rise > 0 ? -1 : 1));

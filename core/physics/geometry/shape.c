@@ -131,21 +131,21 @@ bounds shape_bounds(const shape *self, const placement *place)
 // Integrals over a hull, with positions taken from `about`.
 typedef struct moments {
     double volume;
-    wide first;
-    wide squares;  // xx, yy, zz
-    wide products; // yz, zx, xy
+    wide_vec3 first;
+    wide_vec3 squares;  // xx, yy, zz
+    wide_vec3 products; // yz, zx, xy
 } moments;
 
 // Of the tetrahedron between a triangle and the origin.
-static void add_tetrahedron(moments *sum, wide a, wide b, wide c)
+static void add_tetrahedron(moments *sum, wide_vec3 a, wide_vec3 b, wide_vec3 c)
 {
     double volume = wide_dot(a, wide_cross(b, c)) / 6;
-    const wide terms[] = {a, b, c, wide_plus(a, wide_plus(b, c))};
+    const wide_vec3 terms[] = {a, b, c, wide_plus(a, wide_plus(b, c))};
     sum->volume += volume;
     sum->first = wide_along(sum->first, terms[3], volume / 4);
-    for (const wide *p = terms; p < terms + 4; p++) {
+    for (const wide_vec3 *p = terms; p < terms + 4; p++) {
         sum->squares = wide_along(sum->squares, wide_stretched(*p, *p), volume / 20);
-        sum->products = wide_along(sum->products, (wide){p->y * p->z, p->z * p->x, p->x * p->y}, volume / 20);
+        sum->products = wide_along(sum->products, (wide_vec3){p->y * p->z, p->z * p->x, p->x * p->y}, volume / 20);
     }
 }
 
@@ -153,7 +153,7 @@ static moments hull_moments(const hull *solid, vec3 about)
 {
     moments sum = {0};
     for (const hull_face *face = solid->faces; face < solid->faces + solid->face_count; face++) {
-        wide fan[3] = {{0}};
+        wide_vec3 fan[3] = {{0}};
         for (size_t i = 0; i < face->count; i++) {
             fan[1] = fan[2];
             fan[2] = wide_minus(widened(solid->vertices[solid->corners[face->first + i]]), widened(about));

@@ -32,7 +32,7 @@ static uint32_t *weld_vertices(welded_mesh *self, const vec3 *vertices, size_t c
     return places;
 }
 
-static wide corner_of(const welded_mesh *self, const welded_triangle *triangle, size_t corner)
+static wide_vec3 corner_of(const welded_mesh *self, const welded_triangle *triangle, size_t corner)
 {
     return widened(self->vertices[triangle->corners[corner % 3]]);
 }
@@ -40,7 +40,7 @@ static wide corner_of(const welded_mesh *self, const welded_triangle *triangle, 
 // Whether it is wider than the rounding of its sides.
 static bool has_area(const welded_mesh *self, const welded_triangle *triangle)
 {
-    wide a = corner_of(self, triangle, 0), b = corner_of(self, triangle, 1), c = corner_of(self, triangle, 2);
+    wide_vec3 a = corner_of(self, triangle, 0), b = corner_of(self, triangle, 1), c = corner_of(self, triangle, 2);
     double sides = wide_length(wide_minus(b, a)) * wide_length(wide_minus(c, a));
     double area = wide_length(wide_normal(a, b, c));
     return area > sides * FLT_EPSILON && area > 1e-18;
@@ -74,14 +74,14 @@ static uint32_t *link_sides(const welded_mesh *self)
 static void judge_side(welded_mesh *self, const uint32_t *next, uint32_t side)
 {
     welded_triangle *triangle = &self->triangles[side / 3];
-    wide from = corner_of(self, triangle, side);
-    wide to = corner_of(self, triangle, side + 1);
-    wide up = wide_unit(wide_normal(from, to, corner_of(self, triangle, side + 2)));
-    wide out = wide_unit(wide_cross(wide_minus(to, from), up));
+    wide_vec3 from = corner_of(self, triangle, side);
+    wide_vec3 to = corner_of(self, triangle, side + 1);
+    wide_vec3 up = wide_unit(wide_normal(from, to, corner_of(self, triangle, side + 2)));
+    wide_vec3 out = wide_unit(wide_cross(wide_minus(to, from), up));
     bool front = true;
     bool back = true;
     for (uint32_t other = next[side], n = 0; other != side && n < MAX_NEIGHBOURS; other = next[other], n++) {
-        wide tip = wide_minus(corner_of(self, &self->triangles[other / 3], other + 2), from);
+        wide_vec3 tip = wide_minus(corner_of(self, &self->triangles[other / 3], other + 2), from);
         double rise = wide_dot(tip, up);
         double run = wide_dot(tip, out);
         bool level = rise * rise <= LEAST_BEND * LEAST_BEND * (rise * rise + run * run);

@@ -41,7 +41,7 @@ static void add_facet(wrapper *self, size_t a, size_t b, size_t c)
 {
     INVARIANT(self->facet_count < WRAP_MAX_TRIANGLES);
     const vec3 *vertices = self->out->vertices;
-    wide normal = wide_normal(widened(vertices[a]), widened(vertices[b]), widened(vertices[c]));
+    wide_vec3 normal = wide_normal(widened(vertices[a]), widened(vertices[b]), widened(vertices[c]));
     facet *made = &self->facets[self->facet_count++];
     *made = (facet){.corners = {(uint8_t)a, (uint8_t)b, (uint8_t)c},
                     .normal = {(int64_t)normal.x, (int64_t)normal.y, (int64_t)normal.z},
@@ -81,13 +81,13 @@ static void assign(wrapper *self, size_t point, size_t first)
 }
 
 // Finds the point farthest from a point, a line or a plane, given by an origin and that many unit directions.
-static size_t most_remote(const vec3 *points, size_t count, wide origin, const wide *directions, size_t dimensions,
-                          wide *offset)
+static size_t most_remote(const vec3 *points, size_t count, wide_vec3 origin, const wide_vec3 *directions,
+                          size_t dimensions, wide_vec3 *offset)
 {
     size_t best = 0;
-    *offset = (wide){0};
+    *offset = (wide_vec3){0};
     for (size_t i = 0; i < count; i++) {
-        wide rest = wide_minus(widened(points[i]), origin);
+        wide_vec3 rest = wide_minus(widened(points[i]), origin);
         for (size_t d = 0; d < dimensions; d++) {
             rest = wide_along(rest, directions[d], -wide_dot(rest, directions[d]));
         }
@@ -102,8 +102,8 @@ static size_t most_remote(const vec3 *points, size_t count, wide origin, const w
 static bool begin_with_tetrahedron(wrapper *self, size_t count, world_error *error)
 {
     static const char *const faults[] = {"at one place", "on one line", "in one plane"};
-    wide directions[3];
-    wide offset;
+    wide_vec3 directions[3];
+    wide_vec3 offset;
     add_vertex(self, most_remote(self->points, count, widened(self->points[0]), NULL, 0, &offset));
     for (size_t d = 0; d < 3; d++) {
         add_vertex(self, most_remote(self->points, count, widened(self->out->vertices[0]), directions, d, &offset));

@@ -94,24 +94,25 @@ static bool check_form(world *w, const world_field *form, world_value value)
 }
 
 // An entity of a level or a prefab may get its components, or its parent, after the joint does.
-static bool is_unfinished(const world *w, world_entity entity, world_entity holder)
+static bool is_unfinished(const world *w, world_entity entity, world_entity holder, bool are_all_fitted)
 {
     const scene *objects = scene_of(w);
     for (size_t slot = id_slot(entity); slot != NO_SLOT; slot = scene_parent_slot(objects, slot)) {
-        if ((slot != id_slot(holder) && bitset_has(&w->unborn, slot)) || schema_has(objects->awaiting, slot)) {
+        bool may_get_more = !are_all_fitted && slot != id_slot(holder) && bitset_has(&w->unborn, slot);
+        if (may_get_more || schema_has(objects->awaiting, slot)) {
             return true;
         }
     }
     return false;
 }
 
-static bool check_bodies(world *w, world_entity holder, const world_datum *after)
+static bool check_bodies(world *w, world_entity holder, const world_datum *after, bool are_all_fitted)
 {
     world_entity named[] = {after[JOINT_BODY].entity != 0 ? after[JOINT_BODY].entity : holder,
                             after[JOINT_OTHER].entity};
     world_entity found[JOINT_ENDS];
     for (size_t end = 0; end < JOINT_ENDS; end++) {
-        bool is_judged = entity_exists(&w->store, named[end]) && !is_unfinished(w, named[end], holder);
+        bool is_judged = entity_exists(&w->store, named[end]) && !is_unfinished(w, named[end], holder, are_all_fitted);
         found[end] = is_judged ? joints_body_at(w, named[end]) : named[end];
         if (is_judged && found[end] == 0) {
             world_fail(w, WORLD_INVALID, "%s has no rigid body or collider",
@@ -141,7 +142,20 @@ static bool check(world *w, world_entity entity, world_value value, const world_
     }
     return check_form(w, &vector_form, given[JOINT_OTHER_ANCHOR].given) &&
            check_form(w, &rotation_form, given[JOINT_REST_ROTATION].given) &&
-           (!after[JOINT_ENABLED].boolean || check_bodies(w, entity, after));
+           (!after[JOINT_ENABLED].boolean || check_bodies(w, entity, after, false));
+}
+
+static bool check_references(world *w, world_entity entity)
+{
+    const world_schema *schema = physics_of(w)->joints.components;
+    if (!schema_has_id(schema, entity) || !COLUMN_GET(&schema->columns[JOINT_ENABLED], bool, id_slot(entity))) {
+        return true;
+    }
+    world_datum ends[JOINT_OTHER + 1] = {0};
+    for (size_t field = JOINT_BODY; field <= JOINT_OTHER; field++) {
+        ends[field] = field_datum(&schema->columns[field], id_slot(entity));
+    }
+    return check_bodies(w, entity, ends, true) || world_error_within(&w->error, "components.joint");
 }
 
 // Changing
@@ -226,6 +240,7 @@ void joints_install(world *w, joint_set *self)
 {
     static const world_schema_def joint = {"joint", "Holds a body to another, or to the world.", WORLD_FIELDS(fields)};
     static const world_schema_def rows = {"physics:jointLinks", NULL, WORLD_FIELDS(link_fields), .internal = true};
+    scene_of(w)->check_references = check_references;
     self->links = store_add_table(&w->store, &rows, NULL);
     self->components = world_register_component(w, &joint);
     world_register_component_factory(w, &(world_component_factory_def){joint.name, joint.description, joint.fields,

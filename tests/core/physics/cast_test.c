@@ -110,7 +110,7 @@ Test(distance, of_a_speck_from_the_largest_box_is_exact)
         speck.place.origin.y = 0;
         shape_core(&speck.form, &speck.place, core);
         double height = pow(10, dice_between(&d, -5, 0));
-        wide shift = {0, 0.5 + reach_of(core, 8, (vec3){0, -1, 0}) + height, 0};
+        wide_vec3 shift = {0, 0.5 + reach_of(core, 8, (vec3){0, -1, 0}) + height, 0};
         wide_closest_points found = distance_shifted(core, 8, shift, corners, 8);
         assert_close(found.distance, height, 1e-8);
         assert_close(found.normal.y, -1, 1e-8);

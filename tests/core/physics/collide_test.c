@@ -51,7 +51,7 @@ static shape any_convex(dice *d, const hull *rock)
     return choices[dice_below(d, 4)];
 }
 
-static size_t directions_of(const solid *self, vec3 *edges)
+static size_t directions_of(const placed_convex *self, vec3 *edges)
 {
     if (self->is_round) {
         edges[0] = minus(self->rod.to, self->rod.from);
@@ -73,10 +73,10 @@ static float true_separation(const shape *a, const placement *place_a, const sha
     if (distance > 0) {
         return distance - a->radius - b->radius;
     }
-    solid solids[2];
+    placed_convex solids[2];
     vec3 edges[2][32], axes[32 * 32];
-    solid_place(&solids[0], a, place_a);
-    solid_place(&solids[1], b, place_b);
+    convex_place(&solids[0], a, place_a);
+    convex_place(&solids[1], b, place_b);
     size_t edges_a = directions_of(&solids[0], edges[0]), edges_b = directions_of(&solids[1], edges[1]), count = 0;
     for (size_t i = 0; i < edges_a * edges_b; i++) {
         axes[count++] = world_vec3_normalize(cross(edges[0][i % edges_a], edges[1][i / edges_a]));

@@ -177,7 +177,7 @@ Test(joints, a_sleeping_body_follows_an_anchor_that_is_moved)
     }
 }
 
-Test(joints, a_whipping_chain_of_twenty_links_stretches_by_less_than_a_fiftieth)
+Test(joints, a_whipping_chain_of_twenty_links_stretches_by_less_than_a_seventieth)
 {
     world *w = with_gravity(GRAVITY);
     world_entity end = ball(w, "l0", 0, 0, "'type':'static'");
@@ -197,7 +197,7 @@ Test(joints, a_whipping_chain_of_twenty_links_stretches_by_less_than_a_fiftieth)
         deepest = fmin(deepest, at.y);
     }
     cr_assert_lt(deepest, -9);
-    cr_assert_lt(farthest, 9.75 * 1.02, "it reached %g", farthest);
+    cr_assert_lt(farthest, 9.75 * (1 + 1.0 / 70), "it reached %g", farthest);
     test_finish(w);
 }
 
@@ -310,4 +310,19 @@ Test(joints, stay_finite_under_extremes)
         cr_assert(isfinite(first.x + first.y + first.z + second.x + second.y + second.z), "case %zu", i);
         test_finish(w);
     }
+}
+
+Test(joints, a_level_or_a_prefab_that_joins_to_what_is_no_body_is_refused)
+{
+    world *w = test_world(NULL);
+    cr_assert_not(world_load_level(w, test_json("{'entities':[{'components':{'physics':{'rigidbody':{}},"
+                                                "'joint':{'other':'post'}}},{'key':'post'}]}")));
+    const char *message = world_last_error(w)->message;
+    cr_expect(strstr(message, "entities[0].components.joint.other") && strstr(message, "no rigid body"), "%s", message);
+    assert_ok(w, world_load_level(w, test_json("{'prefabs':{'door':{'children':[{'components':{'joint':{}}}]}}}")));
+    assert_fails(w, world_spawn(w, &(world_entity_def){.kind = "door"}), WORLD_INVALID);
+    message = world_last_error(w)->message;
+    cr_expect(strstr(message, "joint.body") && strstr(message, "no rigid body"), "%s", message);
+    cr_expect_eq(world_entity_count(w), 0);
+    test_finish(w);
 }

@@ -34,7 +34,7 @@ static vec3 far_corner(world *w, const char *json, const char *key, vec3 scale)
 {
     shape_cache cache = {0};
     world_entity entity = key != NULL ? world_lookup(w, key) : 0;
-    assert_ok(w, shapes_check(w, form(w, json), entity));
+    assert_ok(w, shapes_check(w, &cache, form(w, json), entity));
     shape made = shapes_make(w, &cache, form(w, json), entity, scale, false);
     vec3 corner = shape_bounds(&made, &UNMOVED).high;
     shapes_free(&cache);
@@ -95,7 +95,7 @@ Test(shapes, arrive_with_a_lazy_asset_and_go_with_a_restore)
     world *w = world_with_models();
     shape_cache cache = {0};
     const world_datum *far = form(w, "{'shape':'mesh','asset':'far'}");
-    assert_ok(w, shapes_check(w, far, 0));
+    assert_ok(w, shapes_check(w, &cache, far, 0));
     shapes_ask(w, far);
     world_snapshot *before = world_snapshot_take(w);
     uint64_t seen = store_observe(&w->store);
@@ -115,6 +115,7 @@ Test(shapes, arrive_with_a_lazy_asset_and_go_with_a_restore)
 
 Test(shapes, that_cannot_be_made_are_refused_with_the_place_and_the_cause)
 {
+    shape_cache cache = {0};
     static const char *const cases[][2] = {
         {"{'shape':'hull','points':[[0,0,0],[1,0,0],[0,1,0],[1,1,0]]}", "points: the points are all in one plane"},
         {"{'shape':'hull','points':[[0,0,0]]}", "points: a hull needs at least 4 points, not 1"},
@@ -126,9 +127,24 @@ Test(shapes, that_cannot_be_made_are_refused_with_the_place_and_the_cause)
     };
     world *w = world_with_models();
     for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
-        cr_assert_not(shapes_check(w, form(w, cases[i][0]), 0));
+        cr_assert_not(shapes_check(w, &cache, form(w, cases[i][0]), 0));
         const char *message = world_last_error(w)->message;
         cr_assert_eq(strstr(message, cases[i][1]), message, "%s", message);
     }
+    test_finish(w);
+    shapes_free(&cache);
+}
+
+Test(shapes, a_hull_that_was_checked_is_not_built_again)
+{
+    world *w = test_world(NULL);
+    shape_cache cache = {0};
+    const world_datum *spike = form(w, "{'shape':'hull','points':[[0,0,0],[1,0,0],[0,1,0],[0,0,1]]}");
+    assert_ok(w, shapes_check(w, &cache, spike, 0));
+    shape made = shapes_make(w, &cache, spike, 0, (vec3){1, 1, 1}, false);
+    cr_assert_eq(made.hull, cache.checked.items[0].hull);
+    shapes_release_checked(&cache);
+    cr_assert_eq(made.hull->vertex_count, 4);
+    shapes_free(&cache);
     test_finish(w);
 }
