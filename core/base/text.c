@@ -103,3 +103,16 @@ bool text_guess_suggest(const text_guess *guess, world_error *error)
     }
     return false;
 }
+
+size_t text_drop_carriage_returns(char *text)
+{
+    size_t size = 0;
+    for (const char *at = text; *at != '\0'; at++) {
+        while (*at == '\n' && size > 0 && text[size - 1] == '\r') {
+            size--;
+        }
+        text[size++] = *at;
+    }
+    text[size] = '\0';
+    return size;
+}

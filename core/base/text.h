@@ -22,6 +22,9 @@ size_t text_valid_prefix(const char *text, size_t size);
 // Replaces each byte that is not part of a UTF-8 character with '?', as after a cut in the middle of one.
 void text_mend(char *text);
 
+// Turns each CRLF into LF, and returns the new size. Doing so twice changes nothing more.
+size_t text_drop_carriage_returns(char *text);
+
 // Start with `wanted`, offer every name that exists, and `nearest` is the likeliest, or NULL if none is close.
 typedef struct text_guess {
     const char *wanted;

@@ -92,6 +92,7 @@ static admission admit(world *w, const world_request *request)
     }
     if (result.command != NULL &&
         (!check_request(w, request, result.command, &result.canonical) ||
+         (result.command->writes && !watchdog_check(w)) ||
          (is_guarded && result.command->writes && w->depth == 0 && !w->commands.guard->charge(w, request)))) {
         result.command = NULL;
     }
@@ -125,6 +126,7 @@ static bool invoke(world *w, const world_command_def *command, const world_reque
     w->log.commands--;
     w->read_only -= !command->writes;
     runtime_leave(w);
+    done = (!command->writes || watchdog_check(w)) && done;
     if (done) {
         world_write_end(result);
         w->error.reason = w->error.reason != WORLD_OK ? w->error.reason : earlier;

@@ -30,5 +30,6 @@ library_sources += files(
   'subscription.c',
   'tick.c',
   'timer.c',
+  'watchdog.c',
 )
 library_sources += files('behaviour_declaration.c')

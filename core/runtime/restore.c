@@ -84,5 +84,6 @@ bool world_restore(world *w, const world_snapshot *snapshot)
     world_snapshot_release(before);
     tell_modules(w, seen);
     w->started |= restored;
+    w->watchdog.is_spoilt &= !restored;
     return restored;
 }

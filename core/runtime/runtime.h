@@ -14,6 +14,7 @@
 #include "runtime/plugin.h"
 #include "runtime/probe.h"
 #include "runtime/schedule.h"
+#include "runtime/watchdog.h"
 #include "store/store.h"
 
 // A built-in part of the world, with caches and registries of its own. Every hook but `install` is optional.
@@ -77,6 +78,7 @@ struct world {
     log_sinks log;
     plugin_list plugins;
     probe_slot probe;
+    watchdog watchdog;
     ARRAY(world_query *) queries;
     arena code; // copies of definitions
     world_error error;

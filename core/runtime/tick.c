@@ -63,32 +63,35 @@ static uint64_t make_tick(world *w)
     membership_sweep(w);
     w->stepping = false;
     uint64_t hash = 0;
-    PROBED(w, on, hash = seal(w), WORLD_CAUSE_REPAIR);
+    if (!w->watchdog.is_spoilt) {
+        PROBED(w, on, hash = seal(w), WORLD_CAUSE_REPAIR);
+    }
     return hash;
 }
 
-static uint64_t step(world *w)
+static bool step(world *w, uint64_t *hash)
 {
+    if (!watchdog_check(w)) {
+        return false;
+    }
+    world_snapshot *mark = watchdog_mark(w);
     w->started = true;
     w->stepping = true;
     w->occasions++;
     w->depth++;
-    uint64_t hash = 0;
-    PROBED(w, on, hash = make_tick(w), WORLD_CAUSE_TICK);
+    PROBED(w, on, *hash = make_tick(w), WORLD_CAUSE_TICK);
     w->depth--;
-    if (w->commands.journal.seal != NULL) {
-        w->commands.journal.seal(w, world_tick(w), hash, w->commands.journal.context);
+    bool is_made = !w->watchdog.is_spoilt || watchdog_discard_tick(w, mark);
+    world_snapshot_release(mark);
+    if (is_made && w->commands.journal.seal != NULL) {
+        w->commands.journal.seal(w, world_tick(w), *hash, w->commands.journal.context);
     }
-    return hash;
+    return is_made;
 }
 
 bool tick_step(world *w, uint64_t *hash)
 {
-    if (!runtime_is_idle(w, "step")) {
-        return false;
-    }
-    *hash = step(w);
-    return true;
+    return runtime_is_idle(w, "step") && step(w, hash);
 }
 
 bool world_step(world *w)
@@ -130,10 +133,11 @@ uint64_t world_run(world *w, double seconds)
     double owed = w->ticks_owed + seconds * world_rate(w);
     uint64_t ticks = whole_ticks(owed);
     w->ticks_owed = owed - (double)ticks;
-    for (uint64_t i = 0; i < ticks; i++) {
-        step(w);
+    uint64_t made = 0;
+    for (uint64_t hash = 0; made < ticks && step(w, &hash);) {
+        made++;
     }
-    return ticks;
+    return made;
 }
 
 bool world_present(world *w, double real_dt)

@@ -7,9 +7,11 @@
 // have no command around them, and get a budget each.
 static inline void renew_budget(script_program *program)
 {
-    const world *w = program->api.world;
-    if (program->occasion != w->occasions ||
-        (!w->stepping && program->depth == 0 && w->log.commands == 0 && !w->log.after_tick)) {
+    world *w = program->api.world;
+    if (!w->stepping && program->depth == 0 && w->log.commands == 0 && !w->log.after_tick) {
+        w->occasions++;
+    }
+    if (program->occasion != w->occasions) {
         program->occasion = w->occasions;
         program->has_skipped = false;
         sandbox_begin_tick(program->sandbox);
@@ -21,7 +23,8 @@ static inline void enter(script_program *program, script_instance instance, worl
 {
     lua_State *L = program->lua;
     INVARIANT(program->depth < SCRIPT_MAX_DEPTH);
-    const script_frame *frame = &program->frames[program->depth++];
+    script_frame *frame = &program->frames[program->depth++];
+    frame->read_only = program->api.world->read_only;
     *frame->instance = instance;
     if (program->depth == 1) {
         lua_pushvalue(L, program->outermost + OUTERMOST_KEY);
@@ -46,12 +49,12 @@ static inline void make_room(const script_program *program)
     }
 }
 
-static inline const sandbox_fault *call_as(const script *owner, world_entity entity, int argument_count)
+static inline const sandbox_fault *call_as(const script *owner, world_entity entity, int argument_count, int cost)
 {
     script_program *program = owner->program;
     const sandbox_fault *fault = NULL;
-    PROBED(program->api.world, detailed, fault = sandbox_call(program->sandbox, argument_count, 0), WORLD_CAUSE_SCRIPT,
-           owner->kind.def.name, .entity = entity);
+    PROBED(program->api.world, detailed, fault = sandbox_call_straight(program->sandbox, argument_count, cost),
+           WORLD_CAUSE_SCRIPT, owner->kind.def.name, .entity = entity);
     return fault;
 }
 
@@ -76,6 +79,10 @@ __attribute__((noinline)) static void report(script_instance instance, world_ent
 {
     script_program *program = instance.script->program;
     world *w = program->api.world;
+    if (fault->is_overrun && watchdog_note_overrun(w, fault->message)) {
+        watchdog_check(w);
+        return;
+    }
     char *message = memory_copy_text(fault->message);
     char *traceback = memory_copy_text(fault->traceback);
     text_mend(message);
@@ -115,8 +122,12 @@ __attribute__((noinline)) static bool skip(script_instance instance)
 // Those that come after the budget has gone are not to blame for it, so they only miss their turn.
 static inline bool may_call(script_instance instance)
 {
-    renew_budget(instance.script->program);
-    return !sandbox_tick_is_spent(instance.script->program->sandbox) || skip(instance);
+    script_program *program = instance.script->program;
+    if (program->api.world->watchdog.is_spoilt) {
+        return watchdog_check(program->api.world);
+    }
+    renew_budget(program);
+    return !sandbox_tick_is_spent(program->sandbox) || skip(instance);
 }
 
 // Hooks
@@ -127,7 +138,7 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
     script_program *program = instance.script->program;
     lua_State *L = program->lua;
     bool takes_time = hook >= SCRIPT_PRE_UPDATE && hook <= SCRIPT_FRAME;
-    if (!may_call(instance)) {
+    if ((hook == SCRIPT_FRAME && program->has_lost_frames) || !may_call(instance)) {
         if (hook == SCRIPT_START && world_is_enabled(w, instance.row)) {
             behaviour_set_status(instance.row, BEHAVIOUR_NEW);
         }
@@ -140,9 +151,11 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
         lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt
                                                : 1.0 / COLUMN_GET(&w->globals->columns[GLOBAL_RATE], uint32_t, 0));
     }
-    const sandbox_fault *fault = call_as(instance.script, self->entity, 1 + takes_time);
+    const sandbox_fault *fault =
+        call_as(instance.script, self->entity, 1 + takes_time, instance.script->straight_costs[hook]);
     program->depth--;
     if (fault != NULL) {
+        program->has_lost_frames |= hook == SCRIPT_FRAME && fault->is_overrun;
         report(instance, self->entity, fault, hook == SCRIPT_START ? STARTS_AGAIN : STOPS);
     }
 }
@@ -193,10 +206,30 @@ bool calls_run(const script_call *call)
     lua_pushcfunction(program->lua, push_and_call);
     enter(program, call->instance, entity);
     lua_pushlightuserdata(program->lua, &copy);
-    const sandbox_fault *fault = call_as(call->instance.script, entity, 2);
+    const sandbox_fault *fault = call_as(call->instance.script, entity, 2, 0);
     program->depth--;
     if (fault != NULL) {
         report(call->instance, entity, fault, call->spares_instance ? STAYS : STOPS);
     }
     return fault == NULL;
+}
+
+bool calls_run_aside(const script_call *call)
+{
+    script_program *program = call->instance.script->program;
+    world *w = program->api.world;
+    if (program->depth > 0) {
+        // The command accounts for one. Any more is an observer's, and a running call's count cannot be put aside.
+        return w->read_only <= program->frames[program->depth - 1].read_only + 1
+                   ? calls_run(call)
+                   : world_fail(w, WORLD_FORBIDDEN, "an observer cannot call a script's command while a script runs");
+    }
+    renew_budget(program);
+    int64_t left = sandbox_tick_left(program->sandbox);
+    bool has_skipped = program->has_skipped;
+    sandbox_begin_tick(program->sandbox);
+    bool done = calls_run(call);
+    sandbox_resume_tick(program->sandbox, left);
+    program->has_skipped = has_skipped;
+    return done;
 }

@@ -61,7 +61,8 @@ static bool run(world *w, const world_invocation *call)
         return world_fail(w, WORLD_FORBIDDEN, "the script \"%s\" is disabled", command->owner->kind.def.name);
     }
     invocation self = {command, call};
-    if (calls_run(&(script_call){{command->owner, row}, push_call, take_results, &self, .spares_instance = true})) {
+    script_call wanted = {{command->owner, row}, push_call, take_results, &self, .spares_instance = true};
+    if (command->def.writes ? calls_run(&wanted) : calls_run_aside(&wanted)) {
         return !self.refused;
     }
     // A fault's message may quote any state.

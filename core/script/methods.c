@@ -11,6 +11,7 @@ enum { ROW_COST_INSTRUCTIONS = 100 };
 // What is called later is state, and state can hold a function's name but not the function.
 static const char *check_function(lua_State *L, const script *owner, int index)
 {
+    sandbox_start_counting(L); // the module may have metamethods
     lua_rawgeti(L, LUA_REGISTRYINDEX, owner->table);
     int module = lua_gettop(L);
     if (lua_type(L, index) == LUA_TSTRING) {

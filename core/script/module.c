@@ -3,7 +3,7 @@
 #include "script/program.h"
 
 // The hooks come first, in the order of script_hook.
-static const char *const members[] = {"attach", "start", "pre_update", "update", "post_update", "frame",       "detach",
+const char *const module_members[] = {"attach", "start", "pre_update", "update", "post_update", "frame",       "detach",
                                       "params", "state", "needs",      "events", "commands",    "description", NULL};
 
 void module_expect(lua_State *L, int type, const char *place)
@@ -103,6 +103,19 @@ static size_t count_mentions(const script_program *program, const char *word, bo
     return count;
 }
 
+// What LÖVE and Defold call their hooks.
+static void check_not_foreign(lua_State *L, const script_program *program, const char *name)
+{
+    static const char *const ours[][2] = {
+        {"init", "start"}, {"load", "start"}, {"final", "detach"}, {"fixed_update", "update"}, {"on_message", "events"},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(ours); i++) {
+        if (text_equal(name, ours[i][0]) && count_mentions(program, name, false) < 2) {
+            luaL_error(L, "nothing calls \"%s\"; the hook for that is \"%s\"", name, ours[i][1]);
+        }
+    }
+}
+
 // A module may have members of its own, and `attack` is as near to `attach` as a slip would be. But one that is meant
 // is used somewhere.
 static void check_spelling(lua_State *L, const script_program *program)
@@ -113,10 +126,11 @@ static void check_spelling(lua_State *L, const script_program *program)
         if (lua_geti(L, object + 1, i) == LUA_TSTRING) {
             bool is_known = false;
             const char *name = lua_tostring(L, -1);
-            text_guess guess = guess_among(members, name, &is_known);
+            text_guess guess = guess_among(module_members, name, &is_known);
             if (!is_known && guess.nearest != NULL && name[0] != 0 && count_mentions(program, name, false) < 2) {
                 fail_unknown(L, name, &guess);
             }
+            check_not_foreign(L, program, name);
         }
         lua_pop(L, 1);
     }
@@ -129,7 +143,7 @@ static bool is_library(lua_State *L, const script_program *program, const char *
         return true;
     }
     bool declares = false;
-    for (const char *const *member = members; *member != NULL; member++) {
+    for (const char *const *member = module_members; *member != NULL; member++) {
         declares |= lua_getfield(L, -1, *member) != LUA_TNIL;
         lua_pop(L, 1);
     }
@@ -191,10 +205,11 @@ static void read_hooks(lua_State *L, script *self)
     world_hook **places[SCRIPT_HOOK_COUNT] = {&def->attach,      &def->start, &def->pre_update, &def->update,
                                               &def->post_update, &def->frame, &def->detach};
     for (size_t i = 0; i < SCRIPT_HOOK_COUNT; i++) {
-        if (lua_getfield(L, -1, members[i]) != LUA_TNIL) {
-            module_expect(L, LUA_TFUNCTION, members[i]);
+        if (lua_getfield(L, -1, module_members[i]) != LUA_TNIL) {
+            module_expect(L, LUA_TFUNCTION, module_members[i]);
             *places[i] = calls_hooks[i];
         }
+        self->straight_costs[i] = sandbox_straight_cost(L);
         self->hooks[i] = luaL_ref(L, LUA_REGISTRYINDEX);
     }
 }

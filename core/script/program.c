@@ -27,15 +27,23 @@ static void furnish(lua_State *L)
     script_methods_furnish(L);
 }
 
+static bool is_overdue(void *context)
+{
+    script_program *self = context;
+    return self->is_watched && watchdog_is_overdue(self->api.world);
+}
+
 static script_program *begin(world *w, const script_sources *sources)
 {
     script_program *self = memory_zeroed(1, sizeof *self);
     self->api.world = w;
+    w->occasions += !w->stepping && w->log.commands == 0; // a load straight from C
     self->occasion = UINT64_MAX;
     ARRAY_EACH(sources, source) {
         sources_put(&self->sources, *source);
     }
-    self->sandbox = sandbox_create(&(sandbox_def){.furnish = furnish, .find_source = find_source, .context = self});
+    self->sandbox = sandbox_create(
+        &(sandbox_def){.furnish = furnish, .find_source = find_source, .is_overdue = is_overdue, .context = self});
     self->lua = sandbox_state(self->sandbox);
     return self;
 }
@@ -85,7 +93,7 @@ static int make_frames(lua_State *L)
     return OUTERMOST_COUNT;
 }
 
-script_program *program_create(world *w, const script_sources *sources)
+script_program *program_create(world *w, const script_sources *sources, bool is_new)
 {
     ARRAY_EACH(sources, source) {
         if (!check_source(source, &w->error)) {
@@ -97,12 +105,17 @@ script_program *program_create(world *w, const script_sources *sources)
     lua_pushcfunction(self->lua, make_frames);
     const sandbox_fault *fault = sandbox_call(self->sandbox, 0, OUTERMOST_COUNT);
     INVARIANT(fault == NULL);
+    self->is_watched = is_new;
     ARRAY_EACH(&self->sources, source) {
         if (!load(self, source, &w->error)) {
+            if (sandbox_has_overrun(self->sandbox)) {
+                watchdog_note_overrun(w, w->error.message);
+            }
             program_destroy(self);
             return NULL;
         }
     }
+    self->is_watched = true;
     return self;
 }
 
@@ -110,11 +123,15 @@ bool program_add_required(world *w, script_sources *sources, const script_source
 {
     script_program *trial = begin(w, sources);
     trial->spares = spares;
+    trial->is_watched = true;
     bool loaded = true;
     for (size_t i = 0; loaded && i < sources->count; i++) {
         sandbox_begin_tick(trial->sandbox);
         loaded = sandbox_require(trial->sandbox, blob_text(sources->items[i].name), &w->error);
         lua_pop(trial->lua, loaded ? 1 : 0);
+    }
+    if (!loaded && sandbox_has_overrun(trial->sandbox)) {
+        watchdog_note_overrun(w, w->error.message);
     }
     ARRAY_EACH(&trial->sources, source) {
         sources_put(sources, *source);

@@ -51,6 +51,7 @@ typedef struct script {
     struct script_program *program;
     int table;
     int hooks[SCRIPT_HOOK_COUNT];
+    int straight_costs[SCRIPT_HOOK_COUNT]; // 0 for one that is counted
     script_fields params, state;
     const char *need_names[WORLD_MAX_NEEDS];
     ARRAY(script_listener) listeners;
@@ -66,6 +67,7 @@ typedef struct script_instance {
 typedef struct script_frame {
     script_instance *instance;
     int self, members;
+    uint32_t read_only; // the world's, when the call began
 } script_frame;
 
 // What a call that is inside no other needs, kept on the stack since that is quicker to reach than the registry.
@@ -88,6 +90,8 @@ typedef struct script_program {
     int outermost;          // where on the stack those begin
     uint64_t occasion;      // that the shared budget is for
     bool has_skipped;       // a call, since that budget is spent
+    bool is_watched;        // the watchdog may cut it short
+    bool has_lost_frames;   // a frame hook ran out of time or memory
     uint64_t last_reported; // the digest of a fault that will come again, since it could disable nothing
 } script_program;
 
@@ -111,14 +115,17 @@ void sources_free(script_sources *sources);
 
 // program.c
 
-// NULL, with the world's error, if a module does not load or is ill formed.
-script_program *program_create(world *w, const script_sources *sources);
+// NULL, with the world's error, if a module does not load or is ill formed. Sources that have loaded before are not
+// `new`, and get all the time that they need.
+script_program *program_create(world *w, const script_sources *sources, bool is_new);
 void program_destroy(script_program *self); // accepts NULL
 
 // Adds to `sources` whichever of `spares` they require.
 bool program_add_required(world *w, script_sources *sources, const script_sources *spares);
 
 // module.c
+
+extern const char *const module_members[]; // the hooks in their order, then the others, then NULL
 
 // Reads the value at the top of the stack. Raises an error if it is ill formed.
 void module_read(lua_State *L, const char *name);
@@ -175,6 +182,9 @@ typedef struct script_call {
 
 // On a fault: reports it, and returns false with the world's error.
 bool calls_run(const script_call *call);
+
+// For a read-only command. Whether one is called is not recorded, so it leaves the budgets as they were.
+bool calls_run_aside(const script_call *call);
 
 // NULL unless the row is a script's.
 static inline script *script_of(const world *w, world_instance row)

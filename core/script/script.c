@@ -100,15 +100,15 @@ static bool check_none_is_lost(world *w, const script_program *old, const script
     return true;
 }
 
-// All or nothing. A restore `may_lose` instances, since it writes over them anyway.
-static bool take_up(world *w, scripts *self, const script_sources *sources, bool may_lose)
+// All or nothing. What is not new, as in a restore, may lose instances, since they are written over anyway.
+static bool take_up(world *w, scripts *self, const script_sources *sources, bool is_new)
 {
     if (sources->count > SCRIPT_MAX_COUNT) {
         return world_fail(w, WORLD_LIMIT, "a world may have %d scripts at most", SCRIPT_MAX_COUNT);
     }
-    script_program *fresh = sources->count > 0 ? program_create(w, sources) : NULL;
+    script_program *fresh = sources->count > 0 ? program_create(w, sources, is_new) : NULL;
     bool sound = (sources->count == 0 || (fresh != NULL && check_names(w, self->program, fresh))) &&
-                 (may_lose || check_none_is_lost(w, self->program, fresh)) && declare_kinds(w, fresh);
+                 (!is_new || check_none_is_lost(w, self->program, fresh)) && declare_kinds(w, fresh);
     if (!sound) {
         program_destroy(fresh);
         return false;
@@ -116,6 +116,7 @@ static bool take_up(world *w, scripts *self, const script_sources *sources, bool
     replace_commands(w, self, fresh);
     program_destroy(self->program);
     self->program = fresh;
+    w->watchdog.has_scripts = fresh != NULL;
     return true;
 }
 
@@ -124,7 +125,7 @@ static bool replace_sources(world *w, scripts *self, const script_sources *sourc
     if (sources_equal(sources, current_sources(self))) {
         return true;
     }
-    if (!take_up(w, self, sources, false)) {
+    if (!take_up(w, self, sources, true)) {
         return false;
     }
     sources_write_rows(sources, self->rows);
@@ -285,7 +286,7 @@ static bool declare(world *w, void *state, const world_snapshot *snapshot)
         return world_fail(w, WORLD_DAMAGED, "the state has more than %d scripts", SCRIPT_MAX_COUNT);
     }
     script_sources sources = sources_of_rows(self->rows);
-    bool declared = sources_equal(&sources, current_sources(self)) || take_up(w, self, &sources, true);
+    bool declared = sources_equal(&sources, current_sources(self)) || take_up(w, self, &sources, false);
     sources_free(&sources);
     return declared || world_error_at(&w->error, "scripts");
 }

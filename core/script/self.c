@@ -241,6 +241,7 @@ static int get_member(lua_State *L)
     } else if (script_methods_find(name) != NULL) {
         lua_pushcfunction(L, script_methods_find(name));
     } else {
+        sandbox_start_counting(L);
         lua_rawgeti(L, LUA_REGISTRYINDEX, instance->script->table);
         if (lua_getfield(L, -1, name) == LUA_TNIL) {
             return fail_no_member(L, instance->script, name);

@@ -1,5 +1,6 @@
 // Lists of sources, and their forms as a level's member and as rows.
 
+#include "base/memory.h"
 #include "script/program.h"
 #include "store/field.h"
 #include "store/index.h"
@@ -46,6 +47,16 @@ void sources_put(script_sources *sources, script_source source)
     }
 }
 
+// Lua reads every line end as "\n", so a checkout with CRLF is the same script, and should have the same hash.
+static blob *blob_of_source(const char *text)
+{
+    char *plain = memory_copy_text(text);
+    text_drop_carriage_returns(plain);
+    blob *made = blob_of_text(plain);
+    free(plain);
+    return made;
+}
+
 static bool read_one(script_sources *sources, world_item item, world_error *error)
 {
     enum { PATH, TEXT };
@@ -61,7 +72,7 @@ static bool read_one(script_sources *sources, world_item item, world_error *erro
                                    ? "the file has not been read; load the level from a file, or give {\"source\": ...}"
                                    : "expected a path, or an object with a `source`");
     }
-    script_source source = {blob_of_text(item.key), blob_of_text(data[PATH].text), blob_of_text(data[TEXT].text)};
+    script_source source = {blob_of_text(item.key), blob_of_text(data[PATH].text), blob_of_source(data[TEXT].text)};
     const script_source *old = sources_find(sources, item.key);
     bool keeps_path = old != NULL && data[PATH].given.bytes == NULL;
     sources_put(sources, (script_source){source.name, keeps_path ? old->path : source.path, source.text});

@@ -17,6 +17,9 @@ static bool decode(world_buffer *text, world_error *error)
         world_error_set(error, WORLD_SYNTAX, "is not UTF-8 text");
         return decode_blame(world_buffer_text(text), valid, error);
     }
+    if (text->size > 0) {
+        text->size = text_drop_carriage_returns((char *)text->bytes);
+    }
     return true;
 }
 

@@ -9,4 +9,5 @@ server_sources += files(
   'report.c',
   'script_swap.c',
   'simulation.c',
+  'watchdog.c',
 )

@@ -5,6 +5,9 @@
 #include <world/level_file.h>
 
 #include "server/cli/plugin_option.h"
+#include "server/cli/watchdog.h"
+
+enum { MAX_SCRIPT_TIMEOUT_MS = 3600000 };
 
 const cli_option simulation_options[] = {
     {.name = "plugin", .value = "FILE.so", .description = "Load a game's code.", .repeatable = true},
@@ -21,6 +24,10 @@ const cli_option simulation_options[] = {
      .description = "Log only these of the world's scopes, such as level,game:*."},
     {.name = "portable", .description = "Leave the CPU's vector extensions unused. The results are the same."},
     {.name = "rebuild-scripts", .description = "Make the Lua state afresh at every tick. The results are the same."},
+    {.name = "script-timeout",
+     .value = "MS",
+     .initial = "2000",
+     .description = "The CPU time after which a tick's scripts are given up; 0 for never."},
     {0},
 };
 
@@ -52,11 +59,15 @@ static world *create(const cli_call *call, const world_settings *settings, bool 
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
     chosen.rebuild_scripts = cli_given(call, "rebuild-scripts");
-    world *w = world_create(&chosen, error);
+    uint64_t timeout_ms = 0;
+    world *w = cli_integer(call, "script-timeout", 0, MAX_SCRIPT_TIMEOUT_MS, &timeout_ms, error)
+                   ? world_create(&chosen, error)
+                   : NULL;
     if (w == NULL) {
         return NULL;
     }
     if (logs) {
+        watchdog_guard(w, timeout_ms);
         cli_show_log(w);
     }
     if (!plugin_option_install(call, w, error)) {

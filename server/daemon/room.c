@@ -55,6 +55,9 @@ static void step(room *place)
     deliver_files(place);
     if (is_recordable(place) && world_step(place->world)) {
         note_step(place);
+    } else if (is_recordable(place)) {
+        world_log(place->world, WORLD_ERROR, "script", "paused: %s", world_last_error(place->world)->message);
+        place->paused = true;
     }
     look_for_loads(place);
 }
@@ -122,7 +125,11 @@ static bool make_slice(room *place, room_run *run)
         if (has_halted(place)) {
             return true;
         }
+        uint64_t tick = world_tick(place->world);
         step(place);
+        if (place->playback == NULL && world_tick(place->world) == tick && is_recordable(place)) {
+            return true;
+        }
     }
     if (run->ticks > 0 || !is_recordable(place)) {
         return false;

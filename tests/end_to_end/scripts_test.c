@@ -92,3 +92,37 @@ Test(script_files, a_file_that_cannot_be_a_script_refuses_the_level)
     cr_assert_neq(WORLDD("run", "game/level.json", "--ticks", "1").status, 0);
     assert_contains(WORLDD("serve", "--watch").err, "LEVEL");
 }
+
+// Going through an emptied table takes long and costs few instructions.
+static void write_stalling_game(void)
+{
+    scratch_write("level.json", quoted("{'scripts':{'s':'s.lua'},'script':{'name':'s'}}"));
+    scratch_write("s.lua", "local function stall() local t = {}\n"
+                           "  for i = 1, 140000 do t[-i] = 1 end for i = 1, 140000 do t[-i] = nil end\n"
+                           "  while true do pairs(t) end end\n"
+                           "return { update = function() if world.tick() == 3 then stall() end end,\n"
+                           "  commands = { stall = { run = stall } } }");
+}
+
+Test(script_files, a_run_that_stalls_fails_and_leaves_a_recording_that_replays)
+{
+    write_stalling_game();
+    process_result ran = WORLDD("run", "level.json", "--ticks", "9", "--script-timeout", "100", "--record", "a.replay");
+    cr_assert_eq(ran.status, 2);
+    cr_assert(strstr(ran.err, "tick 3 was discarded: s.lua:"), "%s", ran.err);
+    cr_assert_eq(WORLDD("replay", "a.replay").status, 0);
+}
+
+Test(script_files, a_served_world_that_stalls_is_paused_and_goes_on_once_it_is_mended)
+{
+    write_stalling_game();
+    served daemon = SERVE("level.json", "--paused", "--script-timeout", "100");
+    client *peer = client_connect(&daemon);
+    cr_assert_eq(integer_at(client_call(peer, "step", "{'ticks':9}"), "tick"), 2);
+    scratch_write("s.lua", "return { update = function() end }");
+    client_call(peer, "reload", NULL);
+    cr_assert_eq(integer_at(client_call(peer, "step", "{'ticks':9}"), "tick"), 11);
+    process_result stopped = process_stop(&daemon.process, SIGINT);
+    cr_assert(strstr(stopped.err, "paused: tick 3 was discarded"), "%s", stopped.err);
+    cr_assert_eq(WORLDD("replay", "worldd-data/main/000001.replay").status, 0);
+}

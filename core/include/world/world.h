@@ -49,6 +49,16 @@ WORLD_API void world_destroy(world *w);
 // Makes one tick. Like the next two, it fails inside a tick, a command or a listener.
 WORLD_API bool world_step(world *w);
 
+// Scripts have a budget of instructions, which bounds time only loosely, and the core has no clock. So while they run,
+// a watchdog is asked now and then whether they have run for too long. `is_first` marks its first call of a tick, a
+// frame or a command.
+//
+// If it says so, or scripts run out of memory, the tick is discarded: world_step fails with WORLD_LIMIT, and the world
+// is as it was before the call. For that, a world with both a watchdog and scripts takes a snapshot before each tick.
+// Where there is none to go back to, as in a command, the world refuses ticks and inputs until it is restored.
+typedef bool world_watchdog(bool is_first, void *context);
+WORLD_API void world_set_watchdog(world *w, world_watchdog *is_overdue, void *context);
+
 // Makes the ticks that fit in `seconds`, as fast as it can, and returns how many. A part of a tick is carried over to
 // the next call: at 60 Hz, 1.0 is 60 ticks, and so is ten times 0.1.
 WORLD_API uint64_t world_run(world *w, double seconds);

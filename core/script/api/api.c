@@ -1,5 +1,6 @@
 // Puts the parts of the API together.
 
+#include "base/text.h"
 #include "script/api/parts.h"
 
 world *api_world(lua_State *L)
@@ -27,6 +28,33 @@ static int entity_to_text(lua_State *L)
     return 1;
 }
 
+// The upvalue is what to call the table.
+static int refuse_unknown(lua_State *L)
+{
+    text_guess guess = {.wanted = sandbox_to_text(L, 2, NULL)};
+    lua_Integer count = sandbox_keys(L, 1);
+    for (lua_Integer i = 1; i <= count; i++) {
+        lua_rawgeti(L, -1, i);
+        text_guess_offer(&guess, lua_tostring(L, -1));
+        lua_pop(L, 1);
+    }
+    world_error error;
+    world_error_set(&error, WORLD_NOT_FOUND, "%s has no \"%.100s\"", lua_tostring(L, lua_upvalueindex(1)),
+                    guess.wanted);
+    text_guess_suggest(&guess, &error);
+    return luaL_error(L, "%s", error.message);
+}
+
+// Of the table at the top of the stack.
+static void refuse_unknown_members(lua_State *L, const char *label)
+{
+    lua_newtable(L);
+    lua_pushstring(L, label);
+    lua_pushcclosure(L, refuse_unknown, 1);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+}
+
 static void furnish_entities(lua_State *L)
 {
     static const luaL_Reg events[] = {{"__newindex", refuse_member}, {"__tostring", entity_to_text}, {0}};
@@ -38,6 +66,7 @@ static void furnish_entities(lua_State *L)
     luaL_setfuncs(L, api_transform_methods, 0);
     luaL_setfuncs(L, api_component_methods, 0);
     luaL_setfuncs(L, api_physics_methods, 0);
+    refuse_unknown_members(L, "an entity");
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     lua_pop(L, 1);
@@ -70,6 +99,9 @@ void api_furnish(lua_State *L)
     furnish_entities(L);
     furnish_world(L);
     api_furnish_log(L);
+    lua_getfield(L, -1, "world");
+    refuse_unknown_members(L, "world");
+    lua_pop(L, 1);
 }
 
 world_type api_type_of(lua_State *L, int index)

@@ -15,7 +15,13 @@ enum {
     TAG_LONG_STRING = 20,
     OPCODE_MASK = 0x7F,
     OPCODE_SET_UPVALUE = 10,
+    OPCODE_JUMP = 56,
+    OPCODE_NUMERIC_LOOP = 73,
+    OPCODE_GENERIC_LOOP = 77,
+    OPCODE_CLOSURE = 79,
     OPERAND_B_SHIFT = 16,
+    JUMP_SHIFT = 7,
+    JUMP_BIAS = (1 << 24) - 1,
     LINE_IS_ABSOLUTE = 0x80,
 };
 
@@ -29,6 +35,8 @@ typedef struct function {
 typedef struct scan {
     const uint8_t *at;
     int write_line, written_upvalue, bad_string_line;
+    size_t instruction_count;
+    bool is_winding;
 } scan;
 
 static const uint8_t *take(scan *self, size_t size)
@@ -84,11 +92,19 @@ static function take_head(scan *self, const function *outer)
     return head;
 }
 
+static bool winds(uint32_t instruction)
+{
+    uint32_t opcode = instruction & OPCODE_MASK;
+    return opcode == OPCODE_NUMERIC_LOOP || opcode == OPCODE_GENERIC_LOOP || opcode == OPCODE_CLOSURE ||
+           (opcode == OPCODE_JUMP && instruction >> JUMP_SHIFT < JUMP_BIAS);
+}
+
 static void take_tail(scan *self, const function *head)
 {
     size_t instruction_count = take_number(self);
     const uint8_t *line_steps = take(self, instruction_count);
     take_number(self);
+    self->instruction_count += instruction_count;
     int line = head->first_line;
     for (size_t i = 0; i < instruction_count; i++) {
         if (line_steps[i] == LINE_IS_ABSOLUTE) {
@@ -99,6 +115,7 @@ static void take_tail(scan *self, const function *head)
         }
         uint32_t instruction = 0;
         memcpy(&instruction, head->code + i * sizeof instruction, sizeof instruction);
+        self->is_winding |= winds(instruction);
         int origin = head->origins[(uint8_t)(instruction >> OPERAND_B_SHIFT)];
         if ((instruction & OPCODE_MASK) == OPCODE_SET_UPVALUE && origin != 0 &&
             (self->write_line == 0 || line < self->write_line)) {
@@ -158,4 +175,10 @@ int bytecode_find_upvalue_write(lua_State *L, int *upvalue)
 int bytecode_find_bad_string(lua_State *L)
 {
     return scan_function(L).bad_string_line;
+}
+
+size_t bytecode_straight_length(lua_State *L)
+{
+    scan found = scan_function(L);
+    return found.is_winding ? 0 : found.instruction_count;
 }

@@ -102,6 +102,23 @@ int fault_raise_placed(lua_State *L)
     return lua_error(L);
 }
 
+int fault_raise_operand(lua_State *L, const char *action, int index, const char *symbol)
+{
+    world_buffer *names = &sandbox_of(L)->scratch;
+    names->size = 0;
+    const char *type = luaL_typename(L, index);
+    lua_Debug caller;
+    if (lua_getstack(L, 1, &caller) && lua_getinfo(L, "Sl", &caller) && caller.currentline > 0) {
+        lua_rawgetp(L, LUA_REGISTRYINDEX, &sandbox_key.sources);
+        lua_getfield(L, -1, path_of(&caller));
+        const char *source = text_or_empty(lua_touserdata(L, -1));
+        sandbox_charge(L, strlen(source) / SANDBOX_BYTES_PER_INSTRUCTION);
+        rewrite_name_operands(source, caller.currentline, symbol, names);
+    }
+    return luaL_error(L, names->size > 0 ? "attempt to %s a %s value (check %s)" : "attempt to %s a %s value", action,
+                      type, world_buffer_text(names));
+}
+
 // Runs no script, not even a __tostring: instructions are not counted while an error from the count is handled.
 int fault_record(lua_State *L)
 {

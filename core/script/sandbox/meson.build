@@ -13,4 +13,5 @@ library_sources += files(
   'pattern.c',
   'rewrite.c',
   'sandbox.c',
+  'straight.c',
 )

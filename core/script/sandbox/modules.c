@@ -98,13 +98,35 @@ static bool check_no_cycle(const sandbox *self, const char *name, world_error *e
             return false;
         }
     }
-    return self->loading_count < SANDBOX_MAX_REQUIRE_DEPTH ||
+    return true;
+}
+
+// A module's height is the longest chain of modules that begins with it, and 1 until it has loaded. The limit counts
+// that, so it does not matter which of them had been loaded before.
+static bool check_depth(sandbox *self, const char *name, world_error *error)
+{
+    lua_rawgetp(self->L, LUA_REGISTRYINDEX, &sandbox_key.heights);
+    int height = lua_getfield(self->L, -1, name) != LUA_TNIL ? (int)lua_tointeger(self->L, -1) : 1;
+    lua_pop(self->L, 2);
+    if (self->loading_count > 0 && self->heights[self->loading_count - 1] < height) {
+        self->heights[self->loading_count - 1] = height;
+    }
+    return self->loading_count + height <= SANDBOX_MAX_REQUIRE_DEPTH ||
            world_error_set(error, WORLD_LIMIT, "require is nested more than %d deep", SANDBOX_MAX_REQUIRE_DEPTH);
 }
 
-static const char *find_source(const sandbox *self, const char *name, const char **path, world_error *error)
+// Takes the value at the top of the stack.
+static void remember(lua_State *L, const char *table, const char *name)
 {
-    if (!check_no_cycle(self, name, error)) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, table);
+    lua_insert(L, -2);
+    lua_setfield(L, -2, name);
+    lua_pop(L, 1);
+}
+
+static const char *find_source(sandbox *self, const char *name, const char **path, world_error *error)
+{
+    if (!check_no_cycle(self, name, error) || !check_depth(self, name, error)) {
         return NULL;
     }
     *path = name;
@@ -135,7 +157,10 @@ static const sandbox_fault *load(sandbox *self, const char *name, const char *so
     int call_depth = self->call_depth;
     self->call_depth = 0;
     sandbox_begin_tick(self);
+    self->heights[self->loading_count] = 0;
     self->loading[self->loading_count++] = name;
+    lua_pushlightuserdata(L, (void *)skip_preamble(source));
+    remember(L, &sandbox_key.sources, path);
     self->has_syntax_error = false;
 
     lua_pushcfunction(L, run_top_level);
@@ -149,10 +174,10 @@ static const sandbox_fault *load(sandbox *self, const char *name, const char *so
     self->tick_left = tick_left;
     self->budget = budget;
     if (fault == NULL) {
-        lua_rawgetp(L, LUA_REGISTRYINDEX, &sandbox_key.modules);
-        lua_pushvalue(L, -2);
-        lua_setfield(L, -2, name);
-        lua_pop(L, 1);
+        lua_pushvalue(L, -1);
+        remember(L, &sandbox_key.modules, name);
+        lua_pushinteger(L, self->heights[self->loading_count] + 1);
+        remember(L, &sandbox_key.heights, name);
     }
     return fault;
 }
@@ -176,7 +201,7 @@ bool sandbox_require(sandbox *self, const char *name, world_error *error)
     }
     // Loading loses the caller's place in the count, so not loading must lose it too.
     sandbox_restart_count(self);
-    return fault == NULL;
+    return fault == NULL && check_depth(self, name, error);
 }
 
 int modules_require(lua_State *L)

@@ -44,7 +44,7 @@ static double check_operand(lua_State *L, int index)
     int is_number = 0;
     double number = lua_tonumberx(L, index, &is_number);
     if (!is_number) {
-        luaL_error(L, "attempt to perform arithmetic on a %s value", luaL_typename(L, index));
+        fault_raise_operand(L, "perform arithmetic on", index, "^");
     }
     return number;
 }
@@ -71,7 +71,7 @@ static int concatenate(lua_State *L)
     for (int i = 1; i <= 2; i++) {
         // Engine values, such as vectors and entities, join as their text.
         if (!lua_isstring(L, i) && !lua_isuserdata(L, i)) {
-            return luaL_error(L, "attempt to concatenate a %s value", luaL_typename(L, i));
+            return fault_raise_operand(L, "concatenate", i, "..");
         }
         size_t size = 0;
         sandbox_to_text(L, i, &size);

@@ -56,7 +56,7 @@ lua_Integer sandbox_length(lua_State *L, int index)
         return luaL_len(L, index);
     }
     if (type != LUA_TTABLE) {
-        luaL_error(L, "attempt to get length of a %s value", lua_typename(L, type));
+        fault_raise_operand(L, "get length of", index, "#");
     }
     freeze_push_contents(L, index);
     lua_Integer length = order_border(L, -1);

@@ -11,6 +11,7 @@
 enum {
     SANDBOX_CALL_BUDGET = 2000000,
     SANDBOX_TICK_BUDGET = 50000000,
+    SANDBOX_COUNT_STEP = 64, // instructions are paid for in advance, this many at a time
     SANDBOX_BYTES_PER_INSTRUCTION = 8,
     SANDBOX_MAX_STRING_BYTES = 65536,
     SANDBOX_MAX_SOURCE_BYTES = 1 << 20,
@@ -37,8 +38,12 @@ struct sandbox {
     sandbox_budget budget;
     int64_t tick_left;
     int call_depth;
+    bool is_counting;
+    int64_t until_poll;                  // instructions before is_overdue is next asked
+    bool is_overdue, was_refused_memory; // in this outermost call
 
     const char *loading[SANDBOX_MAX_REQUIRE_DEPTH]; // names, outermost first
+    int heights[SANDBOX_MAX_REQUIRE_DEPTH];         // for each, the longest chain of modules that it has required
     int loading_count;
     bool has_syntax_error;
 
@@ -51,10 +56,10 @@ struct sandbox {
 
 // Their addresses are keys that no script can make.
 extern const struct sandbox_private_keys {
-    char globals, modules; // in the registry
-    char contents;         // in a frozen table's metatable
-    char given;            // in a metatable: the table that the script gave to setmetatable
-    char iterator;         // the first upvalue of a C function that changes its others
+    char globals, modules, heights, sources; // in the registry
+    char contents;                           // in a frozen table's metatable
+    char given;                              // in a metatable: the table that the script gave to setmetatable
+    char iterator;                           // the first upvalue of a C function that changes its others
 } sandbox_key;
 
 static inline sandbox *sandbox_of(lua_State *L)
@@ -74,23 +79,32 @@ int fault_record(lua_State *L); // the message handler
 void fault_describe(sandbox *self, const char *message);
 int fault_raise_placed(lua_State *L); // as lua_error, for a message that names its own place
 
+// For an operator that rewrite.c has routed to C, where Lua no longer knows which variable held the value.
+int fault_raise_operand(lua_State *L, const char *action, int index, const char *symbol);
+
 // modules.c
 int modules_require(lua_State *L);
 
 // rewrite.c: the source must be valid Lua.
 void rewrite_source(const char *source, world_buffer *out);
 
+// Appends the names, such as `a` or `a.b`, that are operands of `symbol` on a line, in quotes and joined by " or ".
+void rewrite_name_operands(const char *source, int line, const char *symbol, world_buffer *out);
+
 // operators.c: after the string library.
 void operators_open(lua_State *L);
 double operators_power(double base, double exponent);
 
-// bytecode.c: both look at the Lua function at the top of the stack.
+// bytecode.c: these look at the Lua function at the top of the stack.
 
 // The first line at which it, or a function within it, assigns to one of its upvalues. 0 if there is none.
 int bytecode_find_upvalue_write(lua_State *L, int *upvalue);
 
 // The line at which a function begins that holds a string which is too long or has a zero byte. 0 if there is none.
 int bytecode_find_bad_string(lua_State *L);
+
+// How many instructions it has. 0 if it may run one twice, or makes functions.
+size_t bytecode_straight_length(lua_State *L);
 
 // freeze.c
 

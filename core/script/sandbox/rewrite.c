@@ -99,3 +99,56 @@ void rewrite_source(const char *source, world_buffer *out)
         follows_dots = is_dots || (follows_dots && (*at <= ' ' || is_comment(at)));
     }
 }
+
+static const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+static const char *skip_dotted_name(const char *at)
+{
+    while (is_in_word(*at) || (at[0] == '.' && is_in_word(at[1]))) {
+        at++;
+    }
+    return at;
+}
+
+// Whether what ends here is the start of a call or an index, and so not itself the operand.
+static bool goes_on(const char *at)
+{
+    at = skip_blanks(at);
+    return *at != '\0' && strchr("([{:\"'", *at) != NULL;
+}
+
+static int count_line_ends(const char *at, const char *end)
+{
+    int count = 0;
+    for (; at < end; at++) {
+        count += *at == '\n';
+    }
+    return count;
+}
+
+void rewrite_name_operands(const char *source, int line, const char *symbol, world_buffer *out)
+{
+    enum { MAX_NAME_BYTES = 60 };
+    bool follows_symbol = false;
+    bool has_unnamed = false;
+    int current = 1;
+    for (const char *at = source, *end = NULL; *at != '\0' && current <= line; at = skip_blanks(end)) {
+        bool is_name = is_in_word(*at) && (*at < '0' || *at > '9');
+        end = is_in_word(*at) ? skip_dotted_name(at) : skip_token(at);
+        bool precedes_symbol = symbol[0] != '#' && strncmp(skip_blanks(end), symbol, strlen(symbol)) == 0;
+        if (current == line && is_name && (precedes_symbol || (follows_symbol && !goes_on(end)))) {
+            int size = end - at < MAX_NAME_BYTES ? (int)(end - at) : MAX_NAME_BYTES;
+            world_buffer_print(out, "%s'%.*s'", out->size > 0 ? " or " : "", size, at);
+        }
+        has_unnamed |= current == line && ((precedes_symbol && (*at == ')' || *at == ']')) ||
+                                           (follows_symbol && (*at == '(' || (is_name && goes_on(end)))));
+        follows_symbol = token_is(at, (size_t)(end - at), symbol);
+        current += count_line_ends(at, end);
+    }
+    if (has_unnamed && out->size > 0) {
+        world_buffer_print(out, " or another operand");
+    }
+}

@@ -1,7 +1,7 @@
 // A Lua state in which code can keep nothing between calls, and can see nothing that differs between processes.
 //
-// It knows no world. Every fault, a spent budget too, comes at the same point of the same code in every process,
-// whether the state is fresh or has run for days.
+// It knows no world. Every fault but an overrun, a spent budget too, comes at the same point of the same code in every
+// process, whether the state is fresh or has run for days.
 
 #ifndef SCRIPT_SANDBOX_SANDBOX_H
 #define SCRIPT_SANDBOX_SANDBOX_H
@@ -17,9 +17,13 @@ typedef struct sandbox_def {
     // any that a top level can get must be constant.
     void (*furnish)(lua_State *L);
 
-    // A module's text, or NULL if there is none of that name. `path` is what messages call it.
+    // A module's text, which must outlive the sandbox, or NULL if there is none of that name. `path` is what messages
+    // call it.
     const char *(*find_source)(void *context, const char *name, const char **path);
     void *context;
+
+    // Optional, and asked every thousand instructions or so: whether to give up on the call.
+    bool (*is_overdue)(void *context);
 } sandbox_def;
 
 sandbox *sandbox_create(const sandbox_def *def);
@@ -44,14 +48,33 @@ bool sandbox_is_loading(lua_State *L);
 typedef struct sandbox_fault {
     const char *message;   // begins with "PATH:LINE: "
     const char *traceback; // of the scripts' own frames
+    bool is_overrun;       // of time or memory, which another process may not meet at this point, or at all
 } sandbox_fault;
 
 // As lua_pcall, under a call's budget; calls may nest. NULL on success. A fault lasts until the next call.
 const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_count);
 
+// Counting slows every instruction. A function is straight if it is short, has no loop, and holds no way to another Lua
+// function, so that it can be paid for in advance. Returns what the frozen one at the top of the stack costs, or 0.
+int sandbox_straight_cost(lua_State *L);
+
+// As sandbox_call, with no results, where the arguments too hold no way to a Lua function. A cost of 0 is counted.
+// The value that started on the stack must still be there.
+const sandbox_fault *sandbox_call_straight(sandbox *self, int argument_count, int cost);
+
+// For a C function that gives a script a way to Lua functions, since that script may be straight.
+void sandbox_start_counting(lua_State *L);
+
+// Whether the last outermost call ran out of time or memory.
+bool sandbox_has_overrun(const sandbox *self);
+
 // Starts afresh the budget that all of a tick's calls share. A snapshot does not hold what is left of it, so a call
 // between ticks needs this first too.
 void sandbox_begin_tick(sandbox *self);
+
+// What is left of it, to put back after calls that must leave no trace.
+int64_t sandbox_tick_left(const sandbox *self);
+void sandbox_resume_tick(sandbox *self, int64_t left);
 
 // Whether too little is left of it for a call to begin.
 bool sandbox_tick_is_spent(const sandbox *self);

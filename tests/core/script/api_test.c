@@ -279,3 +279,39 @@ Test(lua_api, the_definitions_file_names_all_of_the_api_and_no_more)
     world_buffer_free(&names);
     world_buffer_free(&file);
 }
+
+Test(lua_api, the_definitions_file_has_each_member_of_a_module_and_no_other)
+{
+    world_buffer file = {0};
+    world_error error;
+    cr_assert(world_read_file(SOURCE_ROOT, "core/script/api/world.lua", 1 << 20, &file, &error));
+    const char *line = strstr(world_buffer_text(&file), "---@class Module\n");
+    size_t defined = 0;
+    for (char name[40]; (line = strchr(line + 1, '\n')) != NULL && sscanf(line, "\n---@field %39[a-z_]", name) == 1;) {
+        const char *const *member = module_members;
+        while (*member != NULL && strcmp(*member, name) != 0) {
+            member++;
+        }
+        cr_assert_not_null(*member, "a module has no %s", name);
+        defined++;
+    }
+    cr_assert_null(module_members[defined]);
+    world_buffer_free(&file);
+}
+
+Test(lua_api, a_misspelt_function_is_met_with_the_nearest)
+{
+    cr_assert(strstr(attempt("e:setPosition(0, 1, 0)"), "no \"setPosition\"; did you mean \"set_position\"?"));
+    cr_assert(strstr(attempt("world.creat('cube')"), "world has no \"creat\"; did you mean \"create\"?"));
+}
+
+// A unit cube of 6 kg has a moment of inertia of 1 about each axis.
+Test(lua_api, torques_and_angular_impulses_turn_a_body)
+{
+    run("world.create('cube', {key = 'b', components = {physics = {\n"
+        "  rigidbody = {mass = 6, gravityScale = 0, angularDamping = 0}, collider = {shape = 'box'}}}})");
+    run("local b = world.find('b') b:apply_angular_impulse(0, 2, 0) assert(near(b:angular_velocity(), 0, 2, 0))\n"
+        "b:apply_torque(vec3(0, 60, 0))");
+    cr_assert(world_step(fixture.api.world));
+    run("assert(near(world.find('b'):angular_velocity(), 0, 3, 0))");
+}

@@ -256,3 +256,45 @@ Test(script_module, a_crowd_of_endless_loops_disables_no_other_script)
     cr_assert(world_is_enabled(w, healthy));
     test_finish(w);
 }
+
+Test(script_module, a_script_sees_a_release_once_and_can_change_the_level)
+{
+    const char *source = "return { state = { seen = '' }, update = function(self)\n"
+                         "  self.state.seen = self.state.seen .. (world.input.released('ann', 'go') and 'R' or '-')\n"
+                         "  if world.tick() == 4 then world.load_level { entities = {{ key = 'next' }} } end end }";
+    world *w = scripted_world(SCRIPTS("s", source), ONE_ENTITY);
+    cr_assert(world_set_input(w, "ann", test_json("{'go':true}")) && world_step(w));
+    cr_assert(world_set_input(w, "ann", test_json("{'go':false}")) && world_step(w) && world_step(w));
+    assert_state(w, "a", "{'seen':'-R-'}");
+    cr_assert(world_step(w) && world_step(w));
+    cr_assert(world_lookup(w, "next") != 0 && world_lookup(w, "a") == 0);
+    world_destroy(w);
+}
+
+static void note_line(world *w, const world_event *event, void *context)
+{
+    const char *path = NULL;
+    cr_assert(world_script_where(w, &path, context));
+    cr_assert_str_eq(path, "s");
+}
+
+Test(script_module, the_host_can_ask_which_line_is_running)
+{
+    world *w = scripted_world(SCRIPTS("s", "return { update = function()\n\n world.emit('here') end }"), ONE_ENTITY);
+    int line = 0;
+    world_observe(w, "here", note_line, &line);
+    cr_assert(world_step(w));
+    cr_assert_eq(line, 3);
+    cr_assert_not(world_script_where(w, &(const char *){NULL}, &line));
+    world_destroy(w);
+}
+
+Test(script_module, a_hook_with_another_engines_name_is_refused)
+{
+    world *w = scripted_world(SCRIPTS("s", "return { update = function() end }"), ONE_ENTITY);
+    cr_assert_not(scripted_reload(w, SCRIPTS("s", "return { init = function() end, update = function() end }")));
+    assert_error_has(w, "nothing calls \"init\"; the hook for that is \"start\"");
+    cr_assert(
+        scripted_reload(w, SCRIPTS("s", "return { init = function() end, start = function(self) self:init() end }")));
+    world_destroy(w);
+}

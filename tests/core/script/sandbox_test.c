@@ -222,3 +222,35 @@ Test(sandbox, large_closures_spend_the_budget_before_the_memory)
              names);
     expect_within(outcome_of(body), "spent its budget");
 }
+
+Test(sandbox, an_operator_names_what_it_was_given)
+{
+    const char *cases[][2] = {
+        {"local list return #list", "m:1: attempt to get length of a nil value (check 'list')"},
+        {"local t = {}\nreturn 'a' .. t.name .. type(t) --[[ x .. y ]]",
+         "m:2: attempt to concatenate a nil value (check 't.name' or another operand)"},
+        {"local a, b = 2 return a^b", "arithmetic on a nil value (check 'a' or 'b')"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        expect_within(outcome_of(cases[i][0]), cases[i][1]);
+    }
+}
+
+Test(sandbox, the_depth_of_require_does_not_depend_on_what_has_loaded)
+{
+    enum { COUNT = 33 };
+    char texts[COUNT][2][32];
+    const char *list[2 * COUNT + 1] = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        snprintf(texts[i][0], sizeof texts[i][0], "%zu", i);
+        snprintf(texts[i][1], sizeof texts[i][1], i + 1 < COUNT ? "require '%zu'" : "return %zu", i + 1);
+        list[2 * i] = texts[i][0];
+        list[2 * i + 1] = texts[i][1];
+    }
+    sandbox *box = sandbox_of_listed(list);
+    world_error error;
+    expect_within(outcome_in(box, "0"), "nested more than 32 deep");
+    cr_assert(sandbox_require(box, "1", &error));
+    expect_within(outcome_in(box, "0"), "nested more than 32 deep");
+    sandbox_destroy(box);
+}
