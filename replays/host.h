@@ -48,6 +48,9 @@ bool recorder_flush(world_recorder *recorder);
 uint64_t recorder_written_bytes(const world_recorder *recorder);
 uint64_t recorder_synced_bytes(const world_recorder *recorder);
 
+// The part of closing that needs the world. Then world_recorder_close, which waits for the disk, can run on any thread.
+void recorder_leave_world(world_recorder *recorder);
+
 typedef struct recorder_job recorder_job;
 
 // Whether the interval has passed, no keyframe job is out, and no input has come since the last seal.

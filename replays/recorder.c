@@ -147,13 +147,23 @@ void recorder_free(world_recorder *recorder)
     free(recorder);
 }
 
+void recorder_leave_world(world_recorder *recorder)
+{
+    if (recorder->world != NULL) {
+        world_set_journal(recorder->world, NULL);
+        trace_add_last_state(recorder);
+        world_snapshot_release(recorder->traced);
+        recorder->traced = NULL;
+        recorder->world = NULL;
+    }
+}
+
 bool world_recorder_close(world_recorder *recorder, world_error *error)
 {
     if (recorder == NULL) {
         return true;
     }
-    world_set_journal(recorder->world, NULL);
-    trace_add_last_state(recorder);
+    recorder_leave_world(recorder);
     bool whole = recorder_sync_now(recorder, RECORD_END);
     if (!whole) {
         *error = recorder->failure;

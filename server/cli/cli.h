@@ -117,8 +117,8 @@ void cli_warn(const char *format, ...) WORLD_PRINTF(1);
 bool cli_open_log(const cli_call *call, world_error *error);
 void cli_close_log(void);
 
-// Sends a world's log there too.
-void cli_show_log(world *w);
+// Sends a world's log there too. Unless `name` is NULL, each line has it; it must outlive the world.
+void cli_show_log(world *w, const char *name);
 
 // Describing
 

@@ -2,6 +2,7 @@
 
 #include "server/cli/cli.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 
 #include "base/text.h"
@@ -30,16 +31,42 @@ void cli_close_log(void)
     log_filter_free(&wanted);
 }
 
-static void write_world_line(const world_log_line *line, void *context)
+static void write_named_json(const world_log_line *line, const char *name)
 {
-    if (log_filter_takes(&wanted, line)) {
-        (writes_json ? world_log_as_json : world_log_as_text)(line, context);
+    world_writer writer = {0};
+    world_write_object(&writer, NULL);
+    world_write_text(&writer, "world", name);
+    world_write_number(&writer, "tick", (double)line->tick);
+    log_file_describe(line, &writer);
+    world_write_end(&writer);
+    log_file_write_json(stderr, world_writer_value(&writer));
+    world_writer_free(&writer);
+}
+
+static void write_named_text(const world_log_line *line, const char *name)
+{
+    world_buffer text = {0};
+    world_buffer_print(&text, "%s: world %s: tick %" PRIu64 ": %s: %s", world_log_level_name(line->level), name,
+                       line->tick, text_or_empty(line->scope), line->message);
+    log_file_write_text(stderr, &text);
+    world_buffer_free(&text);
+}
+
+static void write_world_line(const world_log_line *line, void *name)
+{
+    if (!log_filter_takes(&wanted, line)) {
+        return;
+    }
+    if (name != NULL) {
+        (writes_json ? write_named_json : write_named_text)(line, name);
+    } else {
+        (writes_json ? world_log_as_json : world_log_as_text)(line, stderr);
     }
 }
 
-void cli_show_log(world *w)
+void cli_show_log(world *w, const char *name)
 {
-    world_add_sink(w, &(world_sink_def){.write = write_world_line, .level = wanted.level, .context = stderr});
+    world_add_sink(w, &(world_sink_def){.write = write_world_line, .level = wanted.level, .context = (void *)name});
 }
 
 static void write_own_json(world_log_level level, const char *message)

@@ -54,7 +54,8 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
     return true;
 }
 
-static world *create(const cli_call *call, const world_settings *settings, bool logs, world_error *error)
+static world *create(const cli_call *call, const world_settings *settings, bool logs, const char *name,
+                     world_error *error)
 {
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
@@ -68,7 +69,7 @@ static world *create(const cli_call *call, const world_settings *settings, bool 
     }
     if (logs) {
         watchdog_guard(w, timeout_ms);
-        cli_show_log(w);
+        cli_show_log(w, name);
     }
     if (!plugin_option_install(call, w, error)) {
         world_destroy(w);
@@ -79,12 +80,18 @@ static world *create(const cli_call *call, const world_settings *settings, bool 
 
 world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error)
 {
-    return create(call, settings, true, error);
+    return create(call, settings, true, NULL, error);
+}
+
+world *simulation_create_named(const cli_call *call, const world_settings *settings, const char *name,
+                               world_error *error)
+{
+    return create(call, settings, true, name, error);
 }
 
 world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error)
 {
-    return create(call, settings, false, error);
+    return create(call, settings, false, NULL, error);
 }
 
 world *simulation_open(const cli_call *call, const char *level, world_error *error)

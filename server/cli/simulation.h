@@ -20,6 +20,10 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
 // the call decides `portable` and `rebuild_scripts`.
 world *simulation_create(const cli_call *call, const world_settings *settings, world_error *error);
 
+// The same, with a name in each line of its log, as cli_show_log takes it.
+world *simulation_create_named(const cli_call *call, const world_settings *settings, const char *name,
+                               world_error *error);
+
 // The same, but its log goes nowhere.
 world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error);
 

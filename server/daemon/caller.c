@@ -43,6 +43,7 @@ static void free_or_wake(caller *client)
     if (client->link != NULL) {
         connection_wake(client->link);
     } else if (client->queued == 0 && !client->awaits_run && !is_off_the_loop(client)) {
+        tenancy_release(client);
         forget_preparation(client);
         session_free(&client->session);
         rpc_message_free(&client->message);
@@ -119,6 +120,10 @@ static bool take_seq(caller *client, call *write, world_error *error)
 static bool look_up(caller *client, const char *name, call *found, world_error *error)
 {
     found->method = methods_find(client->room, name);
+    if (room_is_lobby(client->room) && (found->method == NULL || !found->method->anywhere)) {
+        return world_error_set(error, WORLD_NOT_FOUND,
+                               "this connection is in no world, since \"main\" is not running; name one with hello");
+    }
     if (found->method != NULL) {
         return true;
     }
@@ -254,7 +259,8 @@ static bool take_message(caller *client)
     }
     shed_memory(client);
     bool listens = client->subscriber.listed && client->room->phase != ROOM_CLOSED;
-    if (input == CONNECTION_ENDED && client->queued == 0 && !listens) {
+    bool is_over = input == CONNECTION_ENDED ? !listens : client->dismissed && client->room->phase == ROOM_CLOSED;
+    if (is_over && client->queued == 0) {
         connection_finish(client->link);
     }
     return false;
@@ -264,7 +270,8 @@ static bool take_message(caller *client)
 static bool advance(caller *client)
 {
     room *place = client->room;
-    if (client->awaits_run || is_off_the_loop(client) || !queue_has_room_for(&place->queue, client) ||
+    if (client->awaits_run || client->journey.destination != NULL || is_off_the_loop(client) ||
+        !queue_has_room_for(&place->queue, client) ||
         connection_backlog_bytes(client->link) > CONNECTION_BACKLOG_BYTES) {
         return false;
     }
@@ -275,7 +282,7 @@ static bool advance(caller *client)
         (client->next.method != NULL && client->next.method->between_ticks && client->queued > 0)) {
         return false;
     }
-    if (place->phase != ROOM_OPEN) {
+    if (place->phase != ROOM_OPEN && (client->next.method == NULL || !client->next.method->anywhere)) {
         world_error error;
         room_explain_closing(place, &error);
         refuse_next(client, RPC_REFUSED, &error);
@@ -304,15 +311,41 @@ static void on_closed(void *context)
 {
     caller *client = context;
     audience_remove(&client->room->audience, &client->subscriber);
+    caller_note_lost(client);
+}
+
+void caller_enter(caller *client, room *place)
+{
+    tenancy_admit(place, client);
+    connection_adopt(client->link, (connection_owner){serve, on_closed, client}, &place->ledger.gate);
+}
+
+// Its writes were numbered in the room that it leaves.
+void caller_leave(caller *client)
+{
+    audience_remove(&client->room->audience, &client->subscriber);
+    tenancy_release(client);
+    session_free(&client->session);
+    client->session = (session){0};
+    client->dismissed = false;
+}
+
+void caller_note_lost(caller *client)
+{
     client->link = NULL;
     free_or_wake(client);
 }
 
-void caller_start(room *place, connection *link)
+bool caller_leaves_with_world(const caller *client)
+{
+    return client->subscriber.listed;
+}
+
+caller *caller_start(room *place, connection *link)
 {
     caller *client = memory_zeroed(1, sizeof *client);
-    client->room = place;
     client->link = link;
     client->subscriber.link = link;
-    connection_adopt(link, (connection_owner){serve, on_closed, client}, &place->ledger.gate);
+    caller_enter(client, place);
+    return client;
 }

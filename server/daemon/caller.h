@@ -6,15 +6,19 @@
 #include "server/daemon/audience.h"
 #include "server/daemon/call.h"
 #include "server/daemon/session.h"
+#include "server/rooms/entrance.h"
 
 // It outlives its connection for as long as a queue or a thread has something of its own.
 typedef struct caller {
-    struct room *room;
-    connection *link; // NULL once that has closed
+    struct room *room; // NULL only between two threads
+    connection *link;  // NULL once that has closed
     subscriber subscriber;
     session session;
     size_t queued, queued_reads;
-    bool awaits_run; // its `step`, `run` or errand in a replay is going on
+    bool awaits_run; // its `step`, `run`, petition or errand in a replay is going on
+    bool dismissed;  // its world has ended, and it is closed once it has been answered
+    journey journey;
+    size_t tenancy_index;
 
     // Private
     rpc_message message;
@@ -27,7 +31,15 @@ typedef struct caller {
 } caller;
 
 // Serves the connection until it closes.
-void caller_start(struct room *place, connection *link);
+caller *caller_start(struct room *place, connection *link);
+
+// For moving it. It is served from the room that it has entered; one that was lost on its way is freed.
+void caller_leave(caller *client);
+void caller_enter(caller *client, struct room *place);
+void caller_note_lost(caller *client);
+
+// Whether it is told and closed when its world ends. The others stay, for the methods that need no world.
+bool caller_leaves_with_world(const caller *client);
 
 // Each call is answered once, and in order.
 void caller_answer(caller *client, const rpc_envelope *envelope, const char *outcome);

@@ -65,7 +65,7 @@ static bool make_folders(const char *path, world_error *error)
 
 static bool take_lock(data_folder *folder, world_error *error)
 {
-    char *path = join(folder->path, "lock");
+    char *path = join(folder->path, "daemon.lock");
     folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     free(path);
     if (folder->lock < 0) {
@@ -180,4 +180,62 @@ void data_folder_set_latest(const data_folder *folder, const char *world_name, c
     free(draft_path);
     free(link_path);
     free(home);
+}
+
+char *data_folder_path(const data_folder *folder, const char *world_name, const char *file_name)
+{
+    char *home = join(folder->path, world_name);
+    char *path = join(home, file_name);
+    free(home);
+    return path;
+}
+
+static bool write_synced(const char *path, const world_buffer *contents)
+{
+    FILE *file = fopen(path, "wbe");
+    if (file == NULL) {
+        return false;
+    }
+    bool written = fwrite(contents->bytes, 1, contents->size, file) == contents->size && fflush(file) == 0 &&
+                   fsync(fileno(file)) == 0;
+    int problem = errno;
+    fclose(file);
+    errno = problem;
+    return written;
+}
+
+bool data_folder_replace(const data_folder *folder, const char *world_name, const char *file_name,
+                         const world_buffer *contents, world_error *error)
+{
+    char *home = join(folder->path, world_name);
+    char *path = join(home, file_name);
+    char *draft_path = join(home, ".draft");
+    bool replaced =
+        make_folder(home, error) &&
+        ((write_synced(draft_path, contents) && rename(draft_path, path) == 0) || cannot("write it", path, error));
+    if (replaced) {
+        appender_sync_folder(path);
+    } else {
+        unlink(draft_path);
+    }
+    free(draft_path);
+    free(path);
+    free(home);
+    return replaced;
+}
+
+void data_folder_each_world(const data_folder *folder, void (*visit)(const char *name, void *context), void *context)
+{
+    DIR *listing = opendir(folder->path);
+    if (listing == NULL) {
+        return;
+    }
+    for (const struct dirent *entry = readdir(listing); entry != NULL; entry = readdir(listing)) {
+        struct stat status;
+        if (entry->d_name[0] != '.' && fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 &&
+            S_ISDIR(status.st_mode)) {
+            visit(entry->d_name, context);
+        }
+    }
+    closedir(listing);
 }

@@ -1,12 +1,14 @@
 // The folder in which a daemon keeps its recordings:
 //
-//     lock                  held while a daemon uses the folder
+//     daemon.lock           held while a daemon uses the folder
 //     main/000001.replay    a folder for each world, and a recording for each start
 //     main/latest           a link to the one that was last recorded into
+//     main/world.json       its manifest
 
 #ifndef SERVER_DATA_FOLDER_H
 #define SERVER_DATA_FOLDER_H
 
+#include <world/buffer.h>
 #include <world/error.h>
 
 // A zeroed one is closed.
@@ -27,6 +29,16 @@ char *data_folder_latest(const data_folder *folder, const char *world_name);
 
 // `recording` is an absolute path, in the folder or not.
 void data_folder_set_latest(const data_folder *folder, const char *world_name, const char *recording);
+
+// The caller frees it.
+char *data_folder_path(const data_folder *folder, const char *world_name, const char *file_name);
+
+// Writes a file in a world's folder, wholly or not at all, and syncs it.
+bool data_folder_replace(const data_folder *folder, const char *world_name, const char *file_name,
+                         const world_buffer *contents, world_error *error);
+
+// Visits the name of every folder in it, in no order.
+void data_folder_each_world(const data_folder *folder, void (*visit)(const char *name, void *context), void *context);
 
 // The absolute path of something that exists, which the caller frees; otherwise NULL.
 char *data_folder_resolve(const char *path);

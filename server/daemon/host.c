@@ -1,63 +1,63 @@
-// Shutting down goes inward and then outward: the listener closes, the room answers what is pending and completes its
-// recording, and only then do the last replies go out and the connections close. The loop ends when they have.
+// Shutting down goes inward and then outward: the listener closes, each room answers what is pending and completes its
+// recording, the data folder is given up, and only then do the connections close. Each loop ends when its own have.
 
 #include "server/daemon/host.h"
 
-#include <inttypes.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "server/daemon/caller.h"
 #include "server/http/site.h"
+
+enum { DESCRIPTORS_PER_THREAD = 4 };
+
+// Syncs wait for the disk and not for a core, so many worlds want more threads than libuv's four.
+static const char pool_size[] = "16";
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 
 struct host {
-    uv_loop_t loop;
     uv_signal_t signals[WORLD_COUNT(stop_signals)];
     listener listener;
     http_site site;
-    hub hub;
-    room room;
-    data_folder *folder;
+    roster roster;
 };
+
+static void on_arrived(caller *client, const world_error *failure)
+{
+    if (failure != NULL) {
+        connection_refuse(client->link, failure);
+    }
+}
 
 static void on_accepted(connection *link, void *context)
 {
     host *daemon = context;
+    caller *client = caller_start(roster_first_room(&daemon->roster), link);
     const char *name = connection_introduce(link)->world;
-    if (name != NULL && !text_equal(name, "main")) {
-        connection_refuse(link, &(world_error){.reason = WORLD_NOT_FOUND, .message = "there is no such world"});
-        return;
+    world_error error;
+    if (name != NULL && entrance_move(client, name, on_arrived, &error) == ENTRANCE_REFUSED) {
+        connection_refuse(link, &error);
     }
-    caller_start(&daemon->room, link);
 }
 
-static void shut_down(void *context)
+static void on_stopping(void *context)
 {
     host *daemon = context;
     listener_close(&daemon->listener);
-    room_close(&daemon->room);
-}
-
-static void on_room_closed(void *context)
-{
-    host *daemon = context;
-    data_folder_close(daemon->folder);
-    hub_close(&daemon->hub);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
-    shut_down(handle->data);
+    host *daemon = handle->data;
+    roster_shut_down(&daemon->roster, NULL);
 }
 
 static void watch_signals(host *daemon)
 {
     for (size_t i = 0; i < WORLD_COUNT(stop_signals); i++) {
-        INVARIANT(uv_signal_init(&daemon->loop, &daemon->signals[i]) == 0);
+        INVARIANT(uv_signal_init(&daemon->roster.home->loop, &daemon->signals[i]) == 0);
         daemon->signals[i].data = daemon;
         uv_signal_start(&daemon->signals[i], on_signal, stop_signals[i]);
         uv_unref((uv_handle_t *)&daemon->signals[i]);
@@ -78,72 +78,70 @@ bool host_read_address(const cli_call *given, struct sockaddr_storage *address, 
     return true;
 }
 
-host *host_create(const cli_call *given, const struct sockaddr_storage *address, world_error *error)
+// A recording needs a descriptor. Where there are too few for everything, worlds get a quarter, so that neither they
+// nor connections can shut the other out.
+static void share_descriptors(listener *door, host_options *options)
+{
+    struct rlimit limit;
+    INVARIANT(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    size_t for_threads = (options->threads - 1) * DESCRIPTORS_PER_THREAD;
+    rlim_t wanted = limit.rlim_cur + options->max_worlds + for_threads;
+    if (limit.rlim_cur == RLIM_INFINITY || setrlimit(RLIMIT_NOFILE, &(struct rlimit){wanted, limit.rlim_max}) == 0) {
+        return;
+    }
+    door->max_connections -= for_threads < door->max_connections / 2 ? for_threads : door->max_connections / 2;
+    if (options->max_worlds > door->max_connections / 4 + 1) {
+        options->max_worlds = door->max_connections / 4 + 1;
+        cli_note("the limit on open files allows %zu worlds", options->max_worlds);
+    }
+    door->max_connections -= options->max_worlds - 1;
+}
+
+host *host_create(const cli_call *given, const struct sockaddr_storage *address, host_options *options,
+                  world_error *error)
 {
     // A peer that has gone and a file that cannot grow are errors to handle, not reasons to die.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    setenv("UV_THREADPOOL_SIZE", pool_size, false);
 
     host *daemon = memory_zeroed(1, sizeof *daemon);
-    int status = uv_loop_init(&daemon->loop);
-    if (status < 0) {
-        world_error_set(error, WORLD_UNAVAILABLE, "cannot start the event loop: %s", uv_strerror(status));
-        free(daemon);
-        return NULL;
-    }
-    daemon->listener = (listener){.hub = &daemon->hub, .accepted = on_accepted, .context = daemon};
-    if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
-        !listener_open(&daemon->listener, &daemon->loop, address, error)) {
+    daemon->roster = (roster){.given = given, .options = options, .on_stopping = on_stopping, .context = daemon};
+    if (!roster_open(&daemon->roster, error)) {
         host_destroy(daemon);
         return NULL;
     }
+    worker *home = daemon->roster.home;
+    daemon->listener = (listener){.hub = &home->hub, .accepted = on_accepted, .context = daemon};
+    if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
+        !listener_open(&daemon->listener, &home->loop, address, error)) {
+        host_destroy(daemon);
+        return NULL;
+    }
+    share_descriptors(&daemon->listener, options);
     return daemon;
 }
 
-bool host_serve(host *daemon, room_contents *contents, const host_options *options, world_error *error)
+roster *host_roster(host *daemon)
 {
-    room *place = &daemon->room;
-    room_def def = {options->paused,       options->speed, options->sync_always, options->watch,
-                    options->level_folder, shut_down,      on_room_closed,       daemon};
-    daemon->folder = options->folder;
-    uv_update_time(&daemon->loop);
-    if (!room_open(place, &daemon->loop, contents, &def, error)) {
-        return false;
-    }
-    hub_open(&daemon->hub, &daemon->loop);
+    return &daemon->roster;
+}
+
+bool host_serve(host *daemon, world_error *error)
+{
     watch_signals(daemon);
     if (daemon->listener.max_connections < LISTENER_MAX_CONNECTIONS) {
         cli_note("the limit on open files allows %zu connections", daemon->listener.max_connections);
     }
     printf("listening on %s\n", daemon->listener.address.text);
     fflush(stdout);
-
-    uv_run(&daemon->loop, UV_RUN_DEFAULT);
-
-    *error = place->ledger.failure;
-    if (error->reason == WORLD_OK) {
-        cli_note("stopped at tick %" PRIu64 ", with hash %016" PRIx64, world_tick(place->world), place->hash);
-    } else {
-        world_error_at(error, "stopped, because the recording failed");
-    }
-    room_free(place);
-    return error->reason == WORLD_OK;
-}
-
-static void close_handle(uv_handle_t *handle, void *context)
-{
-    (void)context;
-    if (!uv_is_closing(handle)) {
-        uv_close(handle, NULL);
-    }
+    return roster_run(&daemon->roster, error);
 }
 
 void host_destroy(host *daemon)
 {
     if (daemon != NULL) {
-        uv_walk(&daemon->loop, close_handle, NULL);
-        uv_run(&daemon->loop, UV_RUN_DEFAULT);
-        INVARIANT(uv_loop_close(&daemon->loop) == 0);
+        roster_free(&daemon->roster);
         site_free(&daemon->site);
         free(daemon);
     }

@@ -6,7 +6,11 @@
 
 #include "base/memory.h"
 
-enum { SYNC_INTERVAL_MS = 1000 };
+enum {
+    SECOND_NS = 1000000000,
+    ATTENDED_SECONDS = 2,    // a write may be applied after the next sync has begun
+    UNATTENDED_SECONDS = 30, // between syncs of ticks that nobody has seen, and that a resumed world makes again
+};
 
 static void notice_failure(ledger *book)
 {
@@ -17,13 +21,12 @@ static void notice_failure(ledger *book)
     }
 }
 
-static void finish_closing(ledger *book)
+static void finish_closing(uv_work_t *work, int status)
 {
-    world_error error;
-    bool whole = world_recorder_close(book->def.recorder, &error);
-    book->def.recorder = NULL;
+    ledger *book = work->data;
+    bool whole = book->last_failure.reason == WORLD_OK;
     if (!whole && book->failure.reason == WORLD_OK) {
-        book->failure = error;
+        book->failure = book->last_failure;
     }
     book->withholding = false;
     book->def.closed(book->def.context);
@@ -33,6 +36,25 @@ static void finish_closing(ledger *book)
         gate_retract(&book->gate, &book->failure);
     }
     book->overtaken = false;
+}
+
+static void close_recording(uv_work_t *work)
+{
+    ledger *book = work->data;
+    world_recorder_close(book->departing, &book->last_failure);
+}
+
+static void begin_closing(ledger *book)
+{
+    book->departing = book->def.recorder;
+    book->def.recorder = NULL;
+    book->last_work.data = book;
+    if (book->departing == NULL) {
+        finish_closing(&book->last_work, 0);
+        return;
+    }
+    recorder_leave_world(book->departing);
+    INVARIANT(uv_queue_work(book->loop, &book->last_work, close_recording, finish_closing) == 0);
 }
 
 static bool has_job_out(const ledger *book)
@@ -64,7 +86,7 @@ static void finish_job(uv_work_t *work, int status)
     if (!book->closing) {
         ledger_commit(book);
     } else if (!has_job_out(book)) {
-        finish_closing(book);
+        begin_closing(book);
     }
 }
 
@@ -73,7 +95,7 @@ static void send_out(ledger *book, ledger_errand *errand, recorder_job *job)
     errand->job = job;
     errand->work.data = book;
     if (job != NULL) {
-        INVARIANT(uv_queue_work(book->each_second.loop, &errand->work, run_job, finish_job) == 0);
+        INVARIANT(uv_queue_work(book->loop, &errand->work, run_job, finish_job) == 0);
     }
 }
 
@@ -85,19 +107,29 @@ static void begin_sync(ledger *book)
     }
 }
 
-static void on_second(uv_timer_t *timer)
+static void on_second(void *context)
 {
-    begin_sync(timer->data);
+    ledger *book = context;
+    if (book->attended_seconds > 0 || --book->seconds_to_sync == 0) {
+        book->attended_seconds -= book->attended_seconds > 0;
+        book->seconds_to_sync = UNATTENDED_SECONDS;
+        begin_sync(book);
+    }
+    waker_set(&book->each_second, book->each_second.deadline_ns + SECOND_NS);
 }
 
 void ledger_open(ledger *book, uv_loop_t *loop, const ledger_def *def)
 {
-    *book = (ledger){.def = *def};
-    uv_timer_init(loop, &book->each_second);
-    book->each_second.data = book;
+    *book = (ledger){
+        .def = *def, .loop = loop, .each_second = {def->clock, on_second, book}, .seconds_to_sync = UNATTENDED_SECONDS};
     if (def->recorder != NULL) {
-        uv_timer_start(&book->each_second, on_second, SYNC_INTERVAL_MS, SYNC_INTERVAL_MS);
+        waker_set(&book->each_second, uv_hrtime() + SECOND_NS);
     }
+}
+
+void ledger_note_attention(ledger *book)
+{
+    book->attended_seconds = ATTENDED_SECONDS;
 }
 
 void ledger_note_step(ledger *book)
@@ -123,6 +155,7 @@ void ledger_commit(ledger *book)
     if (book->overtaken || book->withholding || !gate_is_holding(&book->gate)) {
         return;
     }
+    ledger_note_attention(book);
     if (recorder != NULL && book->def.sync_always &&
         recorder_synced_bytes(recorder) < recorder_written_bytes(recorder)) {
         begin_sync(book);
@@ -140,9 +173,9 @@ void ledger_close(ledger *book)
 {
     book->withholding = true;
     book->closing = true;
-    uv_close((uv_handle_t *)&book->each_second, NULL);
+    waker_cancel(&book->each_second);
     if (!has_job_out(book)) {
-        finish_closing(book);
+        begin_closing(book);
     }
 }
 

@@ -5,6 +5,7 @@
 #define SERVER_LEDGER_H
 
 #include "replays/host.h"
+#include "server/daemon/waker.h"
 #include "server/net/gate.h"
 
 typedef struct ledger_def {
@@ -13,6 +14,7 @@ typedef struct ledger_def {
     void (*failed)(void *context); // at most once; the world must then not step again
     void (*closed)(void *context);
     void *context;
+    alarm_clock *clock;
 } ledger_def;
 
 typedef struct ledger_errand {
@@ -23,18 +25,27 @@ typedef struct ledger_errand {
 typedef struct ledger {
     ledger_def def;
     gate gate;
-    uv_timer_t each_second;
+    uv_loop_t *loop;
+    waker each_second;
+    unsigned seconds_to_sync, attended_seconds;
     ledger_errand sync, keyframe;
     world_error failure; // the first; WORLD_OK if there has been none
     bool overtaken;      // the world has done something that the recording may lack
     bool withholding;
     bool closing;
+
+    uv_work_t last_work;
+    world_recorder *departing; // while that closes it
+    world_error last_failure;
 } ledger;
 
 void ledger_open(ledger *book, uv_loop_t *loop, const ledger_def *def);
 
 // Call it after each step.
 void ledger_note_step(ledger *book);
+
+// Call it when a client may have written. A world that no client touches is synced less often.
+void ledger_note_attention(ledger *book);
 
 // Releases what has been sent so far: at once, or when it has been synced.
 void ledger_commit(ledger *book);

@@ -29,7 +29,7 @@ void loader_look(loader *self);
 // Gives the world whatever has been read, as inputs.
 void loader_deliver(loader *self);
 
-// Once the loop has ended. What was not delivered is still waited for in the recording.
+// Once it is not reading. What was not delivered is still waited for in the recording.
 void loader_free(loader *self);
 
 #endif

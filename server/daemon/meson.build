@@ -12,6 +12,7 @@ server_sources += files(
   'room.c',
   'serve.c',
   'session.c',
+  'tenancy.c',
   'waker.c',
   'watcher.c',
 )

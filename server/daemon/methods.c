@@ -10,6 +10,7 @@
 #include "server/daemon/log_interest.h"
 #include "server/daemon/room.h"
 #include "server/playback/playback.h"
+#include "server/rooms/methods.h"
 
 #define LONGEST_RUN_SECONDS 1e9
 
@@ -252,12 +253,6 @@ static host_outcome run(const host_invocation *invoked)
     return HOST_LATER;
 }
 
-static host_outcome shut_down(const host_invocation *invoked)
-{
-    invoked->room->def.wants_shutdown(invoked->room->def.context);
-    return answer_with_seal(invoked);
-}
-
 // The table
 
 static host_outcome list_commands(const host_invocation *invoked);
@@ -296,10 +291,6 @@ static const host_method methods[] = {
      .params = WORLD_FIELDS(run_params),
      .between_ticks = true,
      .run = run},
-    {.name = "shutdown",
-     .description = "Answers what is pending, closes the recording and ends the daemon.",
-     .between_ticks = true,
-     .run = shut_down},
 };
 
 // NULL past the last that the room has.
@@ -309,6 +300,10 @@ static const host_method *method_at(const room *place, size_t index)
         return &methods[index];
     }
     index -= WORLD_COUNT(methods);
+    if (index < daemon_methods.count) {
+        return &daemon_methods.items[index];
+    }
+    index -= daemon_methods.count;
     return place != NULL && place->playback != NULL && index < playback_methods.count ? &playback_methods.items[index]
                                                                                       : NULL;
 }

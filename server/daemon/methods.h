@@ -25,6 +25,7 @@ typedef struct host_method {
     world_fields params;
     world_role role;    // the least that may call it
     bool between_ticks; // waits until its caller's earlier requests have been answered, and their tick is over
+    bool anywhere;      // needs no world, so it also works in a lobby, and in a room that has closed
     host_outcome (*run)(const host_invocation *invoked);
 } host_method;
 

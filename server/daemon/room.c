@@ -3,10 +3,44 @@
 
 #include "server/daemon/room.h"
 
+#include <world/player.h>
+
 #include "server/daemon/caller.h"
 #include "server/playback/playback.h"
 
 enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, SOON = 0 };
+
+// Rooms that share a part of the period wake their thread once between them.
+enum { STAGGER_PARTS = 16, SECOND_NS = 1000000000 };
+
+const char *const room_ending_names[] = {"stopped", "finished", "deleted", "expired", "failed"};
+
+bool room_is_lobby(const room *place)
+{
+    return place->name == NULL;
+}
+
+uint32_t room_player_limit(const world *w)
+{
+    return world_max_players(w) < WORLD_MAX_PLAYERS ? (uint32_t)world_max_players(w) : 0;
+}
+
+void room_publish(const room *place)
+{
+    room_gauges *gauges = place->def.gauges;
+    if (gauges != NULL && !place->ledger.overtaken) {
+        atomic_store_explicit(&gauges->tick, world_tick(place->world), memory_order_relaxed);
+        atomic_store_explicit(&gauges->players, (uint32_t)world_player_count(place->world), memory_order_relaxed);
+        atomic_store_explicit(&gauges->max_players, room_player_limit(place->world), memory_order_relaxed);
+        atomic_store_explicit(&gauges->connections, (uint32_t)place->tenancy.callers.count, memory_order_relaxed);
+        atomic_store_explicit(&gauges->paused, place->paused, memory_order_relaxed);
+    }
+}
+
+static bool has_finished(const room *place)
+{
+    return place->playback == NULL && world_is_finished(place->world);
+}
 
 static bool keeps_time(const room *place)
 {
@@ -20,7 +54,7 @@ static bool is_recordable(const room *place)
 
 static bool has_halted(const room *place)
 {
-    return place->playback != NULL && place->playback->halt != NULL;
+    return place->playback != NULL ? place->playback->halt != NULL : has_finished(place);
 }
 
 static void note_step(room *place)
@@ -71,10 +105,18 @@ static void present(room *place, uint64_t last_tick)
     }
 }
 
+// The latest start, up to now, that puts its ticks in its own part of the period.
+static uint64_t staggered_start_ns(const room *place, uint64_t now_ns)
+{
+    uint64_t period_ns = SECOND_NS / world_rate(place->world);
+    uint64_t offset_ns = period_ns * (place->def.stagger % STAGGER_PARTS) / STAGGER_PARTS;
+    return place->def.stagger != 0 ? now_ns - (now_ns % SECOND_NS + period_ns - offset_ns) % period_ns : now_ns;
+}
+
 // Time that was spent paused or in a run is not made up.
 static void restart_clock(room *place)
 {
-    place->pace = pace_start_at_speed(world_rate(place->world), place->speed, uv_hrtime());
+    place->pace = pace_start_at_speed(world_rate(place->world), place->speed, staggered_start_ns(place, uv_hrtime()));
     if (keeps_time(place) && place->phase == ROOM_OPEN) {
         waker_set(&place->waker, pace_deadline_ns(&place->pace));
     }
@@ -84,9 +126,10 @@ static void make_due_ticks(room *place)
 {
     uint64_t now_ns = uv_hrtime();
     uint64_t until_ns = now_ns + SLICE_NS;
-    for (; now_ns < until_ns && !place->paused && pace_take(&place->pace, now_ns); now_ns = uv_hrtime()) {
+    while (now_ns < until_ns && !place->paused && !has_finished(place) && pace_take(&place->pace, now_ns)) {
         queue_drain(&place->queue);
         step(place);
+        now_ns = uv_hrtime();
     }
     if (place->phase == ROOM_OPEN) {
         waker_set(&place->waker, pace_deadline_ns(&place->pace));
@@ -134,7 +177,7 @@ static bool make_slice(room *place, room_run *run)
     if (run->ticks > 0 || !is_recordable(place)) {
         return false;
     }
-    if (world_run(place->world, run->spare_seconds) > 0) {
+    if (!has_finished(place) && world_run(place->world, run->spare_seconds) > 0) {
         note_step(place);
     }
     return true;
@@ -186,16 +229,27 @@ void room_set_speed(room *place, double speed)
     restart_clock(place);
 }
 
+// A finish is noticed before anything is let out, so whoever hears of it finds the recording complete.
+static void commit(room *place)
+{
+    if (has_finished(place)) {
+        room_close(place, ROOM_FINISHED);
+    }
+    look_for_loads(place);
+    room_publish(place);
+    ledger_commit(&place->ledger);
+}
+
 void room_settle(room *place)
 {
+    ledger_note_attention(&place->ledger);
     if (!keeps_time(place)) {
         queue_drain(&place->queue);
     }
     if (!keeps_time(place) && place->phase == ROOM_OPEN) {
         deliver_files(place);
     }
-    look_for_loads(place);
-    ledger_commit(&place->ledger);
+    commit(place);
 }
 
 static void on_files_read(void *context)
@@ -212,14 +266,19 @@ static void wind_up(room *place)
 {
     bool tick_has_inputs = keeps_time(place) && place->queue.calls.count > 0;
     queue_drain(&place->queue);
-    if (tick_has_inputs) {
+    if (tick_has_inputs && place->ending != ROOM_FINISHED) {
         step(place);
     }
     end_runs(place);
     if (place->playback != NULL) {
         playback_close(place->playback);
     }
-    waker_close(&place->waker);
+    if (place->ending == ROOM_SHUT_DOWN && has_finished(place)) {
+        place->ending = ROOM_FINISHED;
+    }
+    tenancy_give_notice(place);
+    room_publish(place);
+    waker_cancel(&place->waker);
     ledger_close(&place->ledger);
 }
 
@@ -237,14 +296,12 @@ static void on_waking(void *context)
         make_due_ticks(place);
     }
     present(place, last_tick);
-    look_for_loads(place);
-    ledger_commit(&place->ledger);
+    commit(place);
 }
 
 static void on_recording_failed(void *context)
 {
-    room *place = context;
-    place->def.wants_shutdown(place->def.context);
+    room_close(context, ROOM_FAILED);
 }
 
 static void on_recording_closed(void *context)
@@ -252,13 +309,15 @@ static void on_recording_closed(void *context)
     room *place = context;
     place->phase = ROOM_CLOSED;
     place->def.closed(place->def.context);
+    tenancy_note_closed(place);
 }
 
-bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def, world_error *error)
+void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def)
 {
     *place = (room){
         .def = *def,
         .loop = loop,
+        .name = contents->name,
         .world = contents->world,
         .hash = contents->hash,
         .recording_path = contents->recording_path,
@@ -269,14 +328,12 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .playback = contents->playback,
         .paused = def->paused,
         .speed = def->speed != 0 ? def->speed : 1,
-        .waker = {.ring = on_waking, .context = place},
+        .waker = {def->clock, on_waking, place},
     };
-    if (!waker_open(&place->waker, loop, error)) {
-        room_contents_free(contents);
-        return false;
-    }
     ledger_open(&place->ledger, loop,
-                &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place});
+                &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place,
+                              def->clock});
+    tenancy_open(place);
     *contents = (room_contents){0};
     if (place->playback != NULL) {
         playback_open(place->playback, place);
@@ -285,14 +342,14 @@ bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         watcher_start(&place->watcher, loop);
     }
     restart_clock(place);
-    look_for_loads(place);
-    return true;
+    commit(place);
 }
 
-void room_close(room *place)
+void room_close(room *place, room_ending ending)
 {
     if (place->phase == ROOM_OPEN) {
         place->phase = ROOM_CLOSING;
+        place->ending = ending;
         watcher_stop(&place->watcher);
         ledger_withhold(&place->ledger);
         waker_set(&place->waker, SOON);
@@ -301,15 +358,21 @@ void room_close(room *place)
 
 void room_explain_closing(const room *place, world_error *error)
 {
-    if (is_recordable(place)) {
+    if (!is_recordable(place)) {
+        world_error_set(error, WORLD_UNAVAILABLE, "the world \"%s\" has failed: %s", place->name,
+                        place->ledger.failure.message);
+    } else if (place->ending == ROOM_SHUT_DOWN) {
         world_error_set(error, WORLD_UNAVAILABLE, "the daemon is shutting down");
     } else {
-        world_error_set(error, WORLD_UNAVAILABLE, "the daemon is shutting down: %s", place->ledger.failure.message);
+        world_error_set(error, WORLD_UNAVAILABLE, "the world \"%s\" has %s%s", place->name,
+                        place->ending == ROOM_DELETED ? "been " : "", room_ending_names[place->ending]);
     }
 }
 
 void room_free(room *place)
 {
+    waker_cancel(&place->waker);
+    tenancy_free(place);
     array_free(&place->runs);
     audience_free(&place->audience);
     ledger_free(&place->ledger);
@@ -318,6 +381,7 @@ void room_free(room *place)
     queue_free(&place->queue);
     free(place->recording_path);
     world_destroy(place->world);
+    free(place->name);
 }
 
 void room_contents_free(room_contents *contents)
@@ -326,5 +390,6 @@ void room_contents_free(room_contents *contents)
     world_recorder_close(contents->recorder, &ignored);
     world_destroy(contents->world);
     free(contents->recording_path);
+    free(contents->name);
     *contents = (room_contents){0};
 }

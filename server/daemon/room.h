@@ -3,16 +3,20 @@
 #ifndef SERVER_ROOM_H
 #define SERVER_ROOM_H
 
+#include <stdatomic.h>
+
 #include "server/daemon/audience.h"
 #include "server/daemon/ledger.h"
 #include "server/daemon/loader.h"
 #include "server/daemon/pace.h"
 #include "server/daemon/queue.h"
+#include "server/daemon/tenancy.h"
 #include "server/daemon/waker.h"
 #include "server/daemon/watcher.h"
 
 // A world with its recording, ready to be hosted.
 typedef struct room_contents {
+    char *name;
     world *world;
     uint64_t hash;             // of its last tick, before any input since
     world_recorder *recorder;  // hosted; NULL if nothing is recorded
@@ -21,14 +25,26 @@ typedef struct room_contents {
     struct playback *playback; // which outlives the room; NULL unless the world is a replay
 } room_contents;
 
+// What other threads may know of a room.
+typedef struct room_gauges {
+    _Atomic uint64_t tick;
+    _Atomic uint32_t players, max_players, connections;
+    atomic_bool paused;
+} room_gauges;
+
 typedef struct room_def {
+    struct worker *worker;
+    alarm_clock *clock;
+    room_gauges *gauges; // may be NULL
     bool paused;
-    double speed; // 0 is 1
+    double speed;     // 0 is 1
+    uint32_t stagger; // unless 0, picks the part of a period in which its ticks fall
     bool sync_always;
-    bool watch;                            // the scripts' files
-    const char *level_folder;              // which outlives the room; NULL if no level file is served
-    void (*wants_shutdown)(void *context); // a client has asked, or the recording has failed
-    void (*closed)(void *context);         // the recording is complete, and callers get nothing but refusals
+    bool watch;                     // the scripts' files
+    const char *level_folder;       // which outlives the room; NULL if no level file is served
+    uint64_t empty_ms;              // how long it stays open with no caller and no player; 0 is for ever
+    void (*closed)(void *context);  // the recording is complete, and the world will not change again
+    void (*vacated)(void *context); // then, once its last caller has gone: free it
     void *context;
 } room_def;
 
@@ -41,10 +57,17 @@ typedef struct room_run {
 
 typedef enum room_phase { ROOM_OPEN, ROOM_CLOSING, ROOM_CLOSED } room_phase;
 
+typedef enum room_ending { ROOM_SHUT_DOWN, ROOM_FINISHED, ROOM_DELETED, ROOM_EXPIRED, ROOM_FAILED } room_ending;
+
+extern const char *const room_ending_names[];
+
 typedef struct room {
     room_def def;
     uv_loop_t *loop;
+    char *name; // NULL for a lobby
     room_phase phase;
+    room_ending ending; // unless it is open
+    tenancy tenancy;
     world *world;
     uint64_t hash; // of the last sealed tick
     char *recording_path;
@@ -62,8 +85,16 @@ typedef struct room {
     ARRAY(room_run) runs; // in order of arrival, one at most for each caller; the clock waits for them
 } room;
 
-// Takes over the contents, even if it fails.
-bool room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def, world_error *error);
+// Takes over the contents.
+void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room_def *def);
+
+bool room_is_lobby(const room *place);
+
+// Brings its gauges up to date.
+void room_publish(const room *place);
+
+// 0 if only WORLD_MAX_PLAYERS holds.
+uint32_t room_player_limit(const world *w);
 
 // Call it after submitting calls: applies those that need not wait for a tick, and lets the answers out.
 void room_settle(room *place);
@@ -76,13 +107,12 @@ void room_set_speed(room *place, double speed);
 // Makes ticks as fast as it can, and then answers the call.
 void room_add_run(room *place, const room_run *run);
 
-// Soon answers what is pending, closes the recording, and calls `closed`.
-void room_close(room *place);
+// Soon answers what is pending, closes the recording, and calls `closed`. The first ending stands.
+void room_close(room *place, room_ending ending);
 
 // The answer to a call that comes too late.
 void room_explain_closing(const room *place, world_error *error);
 
-// Once it has closed, and so have its callers' connections.
 void room_free(room *place);
 
 // For contents that no room has taken.

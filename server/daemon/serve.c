@@ -1,17 +1,21 @@
-// `worldd serve`: reads the options, starts or resumes a world and its recording, and hands them to the daemon.
+// `worldd serve`: reads the options, starts or resumes `main` and whatever else the data folder holds, and hands them
+// to the daemon.
 
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "protocol/folder.h"
+#include "replays/recorder.h"
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/commands.h"
 #include "server/daemon/host.h"
 #include "server/http/options.h"
 #include "server/playback/branch.h"
+#include "server/rooms/founding.h"
+#include "server/rooms/revival.h"
 
-static const char main_world[] = "main";
+enum { MAX_THREADS = 256, MAX_DEFAULT_THREADS = 8, MOST_WORLDS = 1000000 };
 
 static const cli_option serve_options[] = {
     {.name = "listen",
@@ -22,7 +26,7 @@ static const cli_option serve_options[] = {
     {.name = "resume",
      .value = "FILE",
      .optional_value = true,
-     .description = "Continue the latest recording, or FILE. If there is no latest, start LEVEL."},
+     .description = "Continue every world, and main from FILE if given. If main has no recording, start LEVEL."},
     {.name = "no-record", .description = "Record nothing, and leave the data folder alone."},
     {.name = "trace", .description = "Also record what each tick changed, so that a divergence names its field."},
     {.name = "paused", .description = "Start with the clock stopped."},
@@ -31,8 +35,27 @@ static const cli_option serve_options[] = {
      .value = "second|always",
      .initial = "second",
      .description = "Sync the recording every second, or before anything is answered."},
+    {.name = "threads", .value = "N", .description = "How many threads host worlds. Default: one a core, up to 8."},
+    {.name = "max-worlds", .value = "N", .initial = "4096", .description = "The most worlds, running or finished."},
+    {.name = "empty-seconds",
+     .value = "S",
+     .initial = "300",
+     .description = "Delete a world other than main once it has been empty this long. 0: never."},
     {0},
 };
+
+static bool read_limits(const cli_call *given, host_options *options, world_error *error)
+{
+    uint64_t cores = uv_available_parallelism();
+    uint64_t threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS;
+    uint64_t max_worlds = 0;
+    bool read = cli_integer(given, "threads", 1, MAX_THREADS, &threads, error) &&
+                cli_integer(given, "max-worlds", 1, MOST_WORLDS, &max_worlds, error) &&
+                cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error);
+    options->threads = threads;
+    options->max_worlds = max_worlds;
+    return read;
+}
 
 static bool read_options(const cli_call *given, host_options *options, world_error *error)
 {
@@ -56,7 +79,7 @@ static bool read_options(const cli_call *given, host_options *options, world_err
         world_error_set(error, WORLD_INVALID, "goes on recording, so it cannot be used with --no-record");
         return cli_blame(given, "resume", error);
     }
-    return branch_check_options(given, error);
+    return read_limits(given, options, error) && branch_check_options(given, error);
 }
 
 // Starting
@@ -72,20 +95,11 @@ static bool start_world(const cli_call *given, room_contents *contents, world_er
     return true;
 }
 
-static bool start_recording(const cli_call *given, const data_folder *folder, room_contents *contents,
-                            world_error *error)
+static bool start_recording(const cli_call *given, const data_folder *folder, listing *first, world_error *error)
 {
-    contents->recording_path = data_folder_next(folder, main_world, error);
-    if (contents->recording_path == NULL) {
-        return false;
-    }
-    world_recorder_options options = {.trace = cli_given(given, "trace")};
-    contents->recorder = recorder_start_hosted(contents->world, contents->recording_path, &options, error);
-    if (contents->recorder == NULL) {
-        return false;
-    }
-    cli_note("recording to %s", contents->recording_path);
-    return true;
+    manifest_free(&first->manifest);
+    first->manifest = (manifest){.created_ms = recorder_time_ms()};
+    return founding_record(given, folder, &first->contents, error) && listing_save_now(first, error);
 }
 
 // Resuming
@@ -101,65 +115,24 @@ static bool check_agrees(const cli_call *given, const char *option, uint64_t ask
     return cli_blame(given, option, error);
 }
 
-static bool read_recorded_settings(const cli_call *given, const char *path, world_settings *recorded,
-                                   world_error *error)
+// A recording that cannot be opened is left for resuming to report.
+static bool check_settings(const cli_call *given, const char *path, world_error *error)
 {
     world_settings asked;
-    world_replay *replay = simulation_read_settings(given, &asked, error) ? world_replay_open(path, error) : NULL;
+    if (!simulation_read_settings(given, &asked, error)) {
+        return false;
+    }
+    world_replay *replay = world_replay_open(path, error);
     if (replay == NULL) {
-        return false;
+        return true;
     }
-    *recorded = world_replay_describe(replay)->settings;
+    world_settings recorded = world_replay_describe(replay)->settings;
     world_replay_close(replay);
-    return check_agrees(given, "rate", asked.rate, recorded->rate, path, error) &&
-           check_agrees(given, "seed", asked.seed, recorded->seed, path, error);
+    return check_agrees(given, "rate", asked.rate, recorded.rate, path, error) &&
+           check_agrees(given, "seed", asked.seed, recorded.seed, path, error);
 }
 
-static void note_session(const world_request *input, world_value result, const world_error *error, void *context)
-{
-    (void)result;
-    (void)error;
-    room_contents *contents = context;
-    contents->sessions = input->session > contents->sessions ? input->session : contents->sessions;
-}
-
-static void report_recovery(const char *path, const recorder_recovery *recovery)
-{
-    cli_note("resuming %s at tick %" PRIu64 "%s", path, recovery->tick,
-             recovery->closed ? "" : "; it was not closed cleanly");
-    if (recovery->torn_bytes > 0) {
-        cli_warn("cut off a torn tail of %" PRIu64 " bytes at offset %" PRIu64, recovery->torn_bytes,
-                 recovery->torn_offset);
-    }
-    if (recovery->unsealed_inputs > 0) {
-        cli_note("inputs already applied to the next tick: %" PRIu64, recovery->unsealed_inputs);
-    }
-}
-
-static bool resume(const cli_call *given, room_contents *contents, world_error *error)
-{
-    const char *path = contents->recording_path;
-    world_settings settings;
-    if (!read_recorded_settings(given, path, &settings, error)) {
-        return false;
-    }
-    contents->world = simulation_create(given, &settings, error);
-    if (contents->world == NULL) {
-        return false;
-    }
-    recorder_recovery recovery;
-    replay_listener listener = {.applied = note_session, .context = contents};
-    world_recorder_options options = {.trace = cli_given(given, "trace")};
-    contents->recorder = recorder_resume_hosted(contents->world, path, &options, &listener, &recovery, error);
-    if (contents->recorder == NULL) {
-        return false;
-    }
-    contents->hash = recovery.hash;
-    report_recovery(path, &recovery);
-    return true;
-}
-
-// NULL if there is nothing to resume. A file that is missing is left for the reader to report.
+// NULL if there is nothing to resume.
 static char *find_resumed(const cli_call *given, const data_folder *folder)
 {
     const char *named = cli_text(given, "resume");
@@ -167,7 +140,7 @@ static char *find_resumed(const cli_call *given, const data_folder *folder)
         char *path = data_folder_resolve(named);
         return path != NULL ? path : memory_copy_text(named);
     }
-    char *latest = data_folder_latest(folder, main_world);
+    char *latest = data_folder_latest(folder, FOUNDING_MAIN);
     if (latest == NULL) {
         cli_note("nothing to resume in %s; starting %s", folder->path,
                  given->arguments[0] != NULL ? given->arguments[0] : "an empty world");
@@ -175,25 +148,80 @@ static char *find_resumed(const cli_call *given, const data_folder *folder)
     return latest;
 }
 
-static bool fill_room(const cli_call *given, data_folder *folder, room_contents *contents, world_error *error)
+typedef enum main_outcome {
+    MAIN_REFUSED,
+    MAIN_DAMAGED, // which keeps no other world down
+    MAIN_ENDED,   // as its manifest says
+    MAIN_READY,
+} main_outcome;
+
+static main_outcome resume_main(const cli_call *given, const data_folder *folder, listing *first, world_error *error)
 {
-    if (cli_given(given, "no-record")) {
-        return start_world(given, contents, error);
+    bool is_named = cli_text(given, "resume") != NULL;
+    if (!is_named && !manifest_read(folder, first->name, &first->manifest, error) && error->reason != WORLD_NOT_FOUND) {
+        return MAIN_DAMAGED;
     }
-    // A level is read before the folder is made, so that a mistyped one leaves nothing behind.
-    bool resumes = cli_given(given, "resume");
-    if ((!resumes && !start_world(given, contents, error)) ||
-        !data_folder_open(folder, cli_text(given, "data"), error)) {
+    if (first->manifest.status != MANIFEST_RUNNING) {
+        return MAIN_ENDED;
+    }
+    room_contents *contents = &first->contents;
+    contents->recording_path = find_resumed(given, folder);
+    if (contents->recording_path == NULL) {
+        bool started = start_world(given, contents, error) && start_recording(given, folder, first, error);
+        return started ? MAIN_READY : MAIN_REFUSED;
+    }
+    if (!check_settings(given, contents->recording_path, error)) {
+        return MAIN_REFUSED;
+    }
+    if (!founding_resume(given, contents, error)) {
+        return is_named ? MAIN_REFUSED : MAIN_DAMAGED;
+    }
+    data_folder_set_latest(folder, first->name, contents->recording_path);
+    return !is_named || listing_save_now(first, error) ? MAIN_READY : MAIN_REFUSED;
+}
+
+// The whole
+
+// A level is read before the folder is made, so that a mistyped one leaves nothing behind.
+static main_outcome prepare_main(const cli_call *given, data_folder *folder, listing *first, world_error *error)
+{
+    first->contents.name = memory_copy_text(first->name);
+    first->paused = cli_given(given, "paused");
+    if (cli_given(given, "resume")) {
+        return data_folder_open(folder, cli_text(given, "data"), error) ? resume_main(given, folder, first, error)
+                                                                        : MAIN_REFUSED;
+    }
+    first->manifest.created_ms = recorder_time_ms();
+    bool started = start_world(given, &first->contents, error) &&
+                   (cli_given(given, "no-record") || (data_folder_open(folder, cli_text(given, "data"), error) &&
+                                                      start_recording(given, folder, first, error)));
+    return started ? MAIN_READY : MAIN_REFUSED;
+}
+
+static bool fill_roster(const cli_call *given, roster *worlds, world_error *error)
+{
+    data_folder *folder = worlds->options->folder;
+    listing *first = roster_add(worlds, FOUNDING_MAIN);
+    main_outcome outcome = prepare_main(given, folder, first, error);
+    if (outcome == MAIN_REFUSED) {
         return false;
     }
-    contents->recording_path = resumes ? find_resumed(given, folder) : NULL;
-    bool filled = contents->recording_path != NULL ? resume(given, contents, error)
-                                                   : (!resumes || start_world(given, contents, error)) &&
-                                                         start_recording(given, folder, contents, error);
-    if (filled) {
-        data_folder_set_latest(folder, main_world, contents->recording_path);
+    size_t others = folder->path != NULL ? revival_run(worlds, cli_given(given, "resume")) : 0;
+    if (outcome == MAIN_READY) {
+        listing_open(first);
+    } else if (outcome == MAIN_DAMAGED && others == 0) {
+        return false;
+    } else if (outcome == MAIN_DAMAGED) {
+        room_contents_free(&first->contents);
+        listing_fail(first, error);
+    } else if (first->manifest.status == MANIFEST_FINISHED) {
+        cli_note("main has finished, so it is not resumed");
+        roster_set_status(first, LISTING_FINISHED);
+    } else {
+        cli_note("main was deleted, so it is not resumed");
+        roster_remove(worlds, first);
     }
-    return filled;
+    return true;
 }
 
 static int serve(const cli_call *given)
@@ -207,13 +235,10 @@ static int serve(const cli_call *given)
     }
     char *level_folder = given->arguments[0] != NULL ? folder_of(given->arguments[0]) : NULL;
     options.level_folder = level_folder;
-    room_contents contents = {0};
-    host *daemon = host_create(given, &address, &error);
-    bool served = daemon != NULL && fill_room(given, &folder, &contents, &error) &&
-                  host_serve(daemon, &contents, &options, &error);
-    room_contents_free(&contents);
-    data_folder_close(&folder);
+    host *daemon = host_create(given, &address, &options, &error);
+    bool served = daemon != NULL && fill_roster(given, host_roster(daemon), &error) && host_serve(daemon, &error);
     host_destroy(daemon);
+    data_folder_close(&folder);
     free(level_folder);
     return served ? CLI_SUCCESS : cli_report(&error);
 }

@@ -1,4 +1,5 @@
 // Calls a function from the loop at an absolute time on uv_hrtime's clock, and never before the loop has polled again.
+// All the wakers of a loop share one alarm, so a waker costs no descriptor and needs no closing.
 
 #ifndef SERVER_WAKER_H
 #define SERVER_WAKER_H
@@ -6,23 +7,37 @@
 #include <uv.h>
 #include <world/error.h>
 
-typedef struct waker {
+#include "base/array.h"
+
+typedef struct alarm_clock {
 #ifdef __linux__
     uv_poll_t handle;
     int descriptor;
 #else
     uv_timer_t handle;
 #endif
+    ARRAY(struct waker *) wakers; // a heap, with the earliest first
+    bool ringing;
+} alarm_clock;
+
+// Set the first three, and zero the rest.
+typedef struct waker {
+    alarm_clock *clock;
     void (*ring)(void *context);
     void *context;
+
+    uint64_t deadline_ns;
+    size_t position; // in the heap, from 1; 0 if it is not set
 } waker;
 
-// Set `ring` and `context` first.
-bool waker_open(waker *timer, uv_loop_t *loop, world_error *error);
+// It keeps the loop running until it is released. Free it after the loop has closed its handles.
+bool alarm_clock_open(alarm_clock *clock, uv_loop_t *loop, world_error *error);
+void alarm_clock_release(alarm_clock *clock);
+void alarm_clock_free(alarm_clock *clock);
 
-// Replaces any earlier time. One in the past means soon. It may ring a little early, so look at the clock.
+// Replaces any earlier time. One in the past means soon, after the wakers that are due already.
 void waker_set(waker *timer, uint64_t deadline_ns);
 
-void waker_close(waker *timer);
+void waker_cancel(waker *timer);
 
 #endif

@@ -33,6 +33,7 @@ static void read_files(uv_work_t *work)
 static void finish_reading(uv_work_t *work, int status)
 {
     watcher *self = work->data;
+    self->reading = false;
     world_value params = self->job.request.params;
     uint64_t digest = self->job.error.reason == WORLD_OK ? map_digest(params.bytes, world_value_size(params))
                                                          : map_digest_text(self->job.error.message);
@@ -52,6 +53,7 @@ static void look(uv_timer_t *timer)
     if (self->phase == WATCHER_WAITING &&
         preparation_begin(&self->job, self->world, &(world_request){.method = "reload"}, self->folder)) {
         self->phase = WATCHER_READING;
+        self->reading = true;
         self->paths = digest_paths(self->world);
         INVARIANT(uv_queue_work(timer->loop, &self->work, read_files, finish_reading) == 0);
     }

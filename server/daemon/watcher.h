@@ -21,6 +21,7 @@ typedef struct watcher {
     uv_work_t work;
     preparation job;
     enum { WATCHER_OFF, WATCHER_WAITING, WATCHER_READING, WATCHER_READY } phase;
+    bool reading;         // which it may still be once it is off
     uint64_t paths;       // a digest of those being read
     uint64_t seen, tried; // digests of what was read last, and of what was last acted on
 } watcher;
@@ -30,7 +31,7 @@ void watcher_start(watcher *self, uv_loop_t *loop);
 // Gives the world a reload as an input, if one is due.
 void watcher_deliver(watcher *self);
 
-// These do nothing to one that was never started. It is freed once the loop has ended.
+// These do nothing to one that was never started. Free it once it is not reading, a turn of the loop later.
 void watcher_stop(watcher *self);
 void watcher_free(watcher *self);
 

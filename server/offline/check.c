@@ -41,7 +41,7 @@ typedef struct checker {
 
 static void show_log(world *w, void *context)
 {
-    cli_show_log(w);
+    cli_show_log(w, NULL);
 }
 
 static void show_progress(uint64_t tick, uint64_t last_tick, void *context)

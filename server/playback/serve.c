@@ -1,11 +1,13 @@
 #include "server/playback/serve.h"
 
+#include "base/memory.h"
 #include "server/cli/moment.h"
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/daemon/host.h"
 #include "server/offline/ending.h"
 #include "server/playback/playback.h"
+#include "server/rooms/founding.h"
 
 const cli_option playback_options[] = {
     {.name = "serve", .description = "Host the recording read-only, for clients that seek and play it."},
@@ -71,26 +73,36 @@ static bool cue(const cli_call *given, world_replay *replay, script_swap *swap, 
            try_swap(player, swap, error);
 }
 
+static bool host_replay(const cli_call *given, host *daemon, playback *player, world_error *error)
+{
+    listing *only = roster_add(host_roster(daemon), FOUNDING_MAIN);
+    world *w = player->served.world;
+    only->paused = cli_given(given, "paused");
+    only->manifest.created_ms = world_replay_describe(player->served.replay)->started_ms;
+    only->contents = (room_contents){memory_copy_text(only->name), w, world_hash(w), .playback = player};
+    listing_open(only);
+    return host_serve(daemon, error);
+}
+
 int playback_serve(const cli_call *given)
 {
     world_error error;
     struct sockaddr_storage address;
-    host_options options = {.paused = cli_given(given, "paused"), .folder = &(data_folder){0}};
+    host_options options = {.threads = 1, .max_worlds = 1, .read_only = true, .folder = &(data_folder){0}};
     if (!cli_number(given, "speed", PLAYBACK_MIN_SPEED, PLAYBACK_MAX_SPEED, &options.speed, &error) ||
         !host_read_address(given, &address, &error)) {
         return cli_report(&error);
     }
     playback player = {0};
     script_swap swap = {0};
-    host *daemon = host_create(given, &address, &error);
+    host *daemon = host_create(given, &address, &options, &error);
     world_replay *replay = daemon != NULL ? world_replay_open(given->arguments[0], &error) : NULL;
     bool served = replay != NULL && cue(given, replay, &swap, &player, &error);
-    room_contents contents = {.world = player.served.world, .playback = &player};
     if (served) {
-        contents.hash = world_hash(contents.world);
-        served = host_serve(daemon, &contents, &options, &error);
+        served = host_replay(given, daemon, &player, &error);
+    } else {
+        world_destroy(player.served.world);
     }
-    room_contents_free(&contents);
     host_destroy(daemon);
     playback_free(&player);
     world_replay_close(replay);

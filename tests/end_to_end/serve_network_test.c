@@ -171,7 +171,7 @@ Test(serve_network, connections_past_the_cap_are_told_so_and_the_rest_are_served
     // The daemon inherits the limit, and keeps 64 descriptors for itself.
     enum { DESCRIPTORS = 200, CAP = DESCRIPTORS - 64 };
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTORS, DESCRIPTORS}), 0);
-    served daemon = SERVE("--paused");
+    served daemon = SERVE("--threads=1", "--max-worlds=1", "--paused");
     client *last = NULL;
     for (int i = 0; i < CAP; i++) {
         last = client_connect(&daemon);

@@ -1,0 +1,95 @@
+// Worlds are replayed side by side in the pool, under a loop of their own, so that nobody is served until all are back.
+
+#include "server/rooms/revival.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "server/rooms/founding.h"
+
+typedef struct revival {
+    roster *worlds;
+    bool resumes;
+    uv_loop_t loop;
+    size_t running, left;
+} revival;
+
+typedef struct resumption {
+    uv_work_t work;
+    listing *listed;
+    bool succeeded;
+    world_error error;
+} resumption;
+
+static void resume(uv_work_t *work)
+{
+    resumption *job = (resumption *)work;
+    const roster *worlds = job->listed->roster;
+    room_contents *contents = &job->listed->contents;
+    contents->name = memory_copy_text(job->listed->name);
+    contents->recording_path = data_folder_latest(worlds->options->folder, contents->name);
+    job->succeeded = contents->recording_path != NULL
+                         ? founding_resume(worlds->given, contents, &job->error)
+                         : world_error_set(&job->error, WORLD_NOT_FOUND, "its folder holds no recording");
+}
+
+static void finish_resuming(uv_work_t *work, int status)
+{
+    resumption *job = (resumption *)work;
+    revival *self = work->data;
+    if (job->succeeded) {
+        self->running++;
+        job->listed->paused = self->worlds->options->paused;
+        listing_open(job->listed);
+    } else {
+        room_contents_free(&job->listed->contents);
+        listing_fail(job->listed, &job->error);
+    }
+    free(job);
+}
+
+static void list(revival *self, const char *name, const manifest *kept, const world_error *damage)
+{
+    listing *listed = roster_add(self->worlds, name);
+    listed->manifest = *kept;
+    if (damage != NULL) {
+        listing_fail(listed, damage);
+    } else if (kept->status == MANIFEST_FINISHED) {
+        roster_set_status(listed, LISTING_FINISHED);
+    } else {
+        resumption *job = memory_allocate(sizeof *job);
+        *job = (resumption){.work.data = self, .listed = listed};
+        INVARIANT(uv_queue_work(&self->loop, &job->work, resume, finish_resuming) == 0);
+    }
+}
+
+static void consider(const char *name, void *context)
+{
+    revival *self = context;
+    if (!listing_name_is_valid(name) || text_equal(name, FOUNDING_MAIN)) {
+        return;
+    }
+    manifest kept = {0};
+    world_error error;
+    bool is_read = manifest_read(self->worlds->options->folder, name, &kept, &error);
+    if (is_read ? kept.status == MANIFEST_DELETED : error.reason == WORLD_NOT_FOUND) {
+        manifest_free(&kept);
+    } else if (!self->resumes && kept.status != MANIFEST_FINISHED) {
+        self->left++;
+        manifest_free(&kept);
+    } else {
+        list(self, name, &kept, is_read ? NULL : &error);
+    }
+}
+
+size_t revival_run(roster *worlds, bool resumes)
+{
+    revival self = {.worlds = worlds, .resumes = resumes};
+    INVARIANT(uv_loop_init(&self.loop) == 0);
+    data_folder_each_world(worlds->options->folder, consider, &self);
+    uv_run(&self.loop, UV_RUN_DEFAULT);
+    INVARIANT(uv_loop_close(&self.loop) == 0);
+    if (self.left > 0) {
+        cli_note("worlds in %s that only --resume brings back: %zu", worlds->options->folder->path, self.left);
+    }
+    return self.running;
+}
