@@ -56,7 +56,7 @@ static world_type type_of_default(lua_State *L, int index, const char *place)
     case LUA_TTABLE:
         return WORLD_VALUE;
     default:
-        return luaL_error(L, "%s: a field holds plain data, not a %s", place, luaL_typename(L, index));
+        return (world_type)luaL_error(L, "%s: a field holds plain data, not a %s", place, luaL_typename(L, index));
     }
 }
 
