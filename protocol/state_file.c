@@ -58,8 +58,29 @@ typedef struct comparer {
     world_difference_visitor *visit;
     void *context;
     ARRAY(value_pair) entities; // by slot
+    world_value declarations;   // the rows of the level's schemas
     world_buffer property;
 } comparer;
+
+// The lanes of "component.field", if the level declared that.
+static const char *declared_lanes(const comparer *c, const char *property)
+{
+    const char *type_name = NULL;
+    WORLD_EACH_ITEM(c->declarations, row) {
+        const char *name = text_or_empty(world_value_text(world_value_get(row.value, "name")));
+        size_t size = strlen(name);
+        if (strncmp(property, name, size) == 0 && property[size] == '.') {
+            world_value field = world_value_get(world_value_get(row.value, "fields"), property + size + 1);
+            type_name = world_value_text(world_value_get(field, "type"));
+        }
+    }
+    for (world_type type = WORLD_BOOL; type_name != NULL && type_is_known(type); type++) {
+        if (text_equal(type_infos[type].name, type_name)) {
+            return type_lane_names(type);
+        }
+    }
+    return "";
+}
 
 // A file holds a vector as a list, where users write "position.y".
 static void name_lane(comparer *c)
@@ -71,7 +92,8 @@ static void name_lane(comparer *c)
     }
     *bracket = 0;
     world_property found = world_find_property(c->world, text);
-    const char *lanes = found.schema != NULL ? type_lane_names(found.schema->columns[found.field].type) : "";
+    const char *lanes =
+        found.schema != NULL ? type_lane_names(found.schema->columns[found.field].type) : declared_lanes(c, text);
     lanes = strncmp(text, "world.", strlen("world.")) == 0 ? "xyzw" : lanes;
     size_t lane = (size_t)(bracket[1] - '0');
     *bracket = '[';
@@ -203,6 +225,7 @@ static void compare_table(comparer *c, const char *name, const value_pair *table
 void state_file_diff(world *w, world_value a, world_value b, world_difference_visitor *visit, void *context)
 {
     comparer c = {.world = w, .visit = visit, .context = context};
+    c.declarations = world_value_get(world_value_get(a, "tables"), "world:schemas");
     pair_entities(&c, world_value_get(a, "entities"), world_value_get(b, "entities"));
     ARRAY_EACH(&c.entities, pair) {
         if (id_of(pair->a) != id_of(pair->b)) {

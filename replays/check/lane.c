@@ -30,8 +30,30 @@ static void write_all(int pipe, const void *bytes, size_t size)
     }
 }
 
+static unsigned timeout_of(const world_check_def *def)
+{
+    return def->timeout_seconds != 0 ? def->timeout_seconds : WORLD_CHECK_DEFAULT_TIMEOUT_SECONDS;
+}
+
+void lane_restart_timeout(const world_check_def *def)
+{
+    alarm(timeout_of(def));
+}
+
+// The caller may have been handling or blocking the signal.
+static void start_timeout(const world_check_def *def)
+{
+    sigset_t only_alarm;
+    sigemptyset(&only_alarm);
+    sigaddset(&only_alarm, SIGALRM);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigprocmask(SIG_UNBLOCK, &only_alarm, NULL);
+    lane_restart_timeout(def);
+}
+
 void lane_send(int pipe, frame_header header, const void *body)
 {
+    alarm(0); // waiting for a slower way is no fault of this one
     write_all(pipe, &header, sizeof header);
     write_all(pipe, body, header.body_bytes);
 }
@@ -60,6 +82,7 @@ static _Noreturn void serve(const world_check_def *def, world_check_way way, int
     if (way == WORLD_CHECK_SECOND_PROCESS) {
         shuffle_heap();
     }
+    start_timeout(def);
     ways_run(def, way, pipe);
     fflush(stdout);
     _exit(EXIT_SUCCESS);
@@ -107,7 +130,7 @@ bool lane_start(lane *self, const world_check_def *def, world_check_way way, wor
         world_error_set(error, WORLD_UNAVAILABLE, "cannot start a process: %s", strerror(errno));
         close(ends[0]);
     } else {
-        *self = (lane){.child = child, .pipe = fdopen(ends[0], "rb")};
+        *self = (lane){.child = child, .timeout_seconds = timeout_of(def), .pipe = fdopen(ends[0], "rb")};
         INVARIANT(self->pipe != NULL); // only memory can have run out
     }
     close(ends[1]);
@@ -132,7 +155,10 @@ static void note_death(lane *self)
 {
     int status = reap(self, !feof(self->pipe));
     char text[128];
-    if (WIFSIGNALED(status)) {
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
+        snprintf(text, sizeof text, "it was not finished after %u s; if it is only slow, give a longer timeout",
+                 self->timeout_seconds);
+    } else if (WIFSIGNALED(status)) {
         snprintf(text, sizeof text, "the process died of signal %d (%s)", WTERMSIG(status),
                  strsignal(WTERMSIG(status)));
     } else {

@@ -30,6 +30,7 @@ typedef struct frame {
 // A zeroed one is not running.
 typedef struct lane {
     pid_t child;
+    unsigned timeout_seconds;
     FILE *pipe;
     world_buffer received;
     size_t taken_bytes;
@@ -45,7 +46,10 @@ void lane_read_ahead(lane *self, size_t limit_bytes);
 
 void lane_stop(lane *self);
 
-// In the child. Ends the process if nobody is listening.
+// In the child, which dies unless it calls this again, or sends a frame, in time.
+void lane_restart_timeout(const world_check_def *def);
+
+// In the child. Stops the timeout, and ends the process if nobody is listening.
 void lane_send(int pipe, frame_header header, const void *body);
 
 // Returns only if this process was not started as a check's second.

@@ -6,6 +6,7 @@
 #include <world/plugin_file.h>
 #include <world/recording.h>
 
+#include "base/text.h"
 #include "protocol/folder.h"
 #include "protocol/inputs_file.h"
 #include "protocol/levels/steps.h"
@@ -39,6 +40,10 @@ typedef struct runner {
 
 bool ways_is_recording(const char *path)
 {
+    // Whatever is wrong with a file of such a name, the reader of levels would not say it.
+    if (path != NULL && text_equal(text_or_empty(strrchr(path, '.')), ".replay")) {
+        return true;
+    }
     FILE *file = path != NULL ? fopen(path, "rb") : NULL;
     if (file == NULL) {
         return false;
@@ -80,6 +85,7 @@ static bool open_files(runner *r)
 
 static bool replace_world(runner *r)
 {
+    lane_restart_timeout(r->def);
     world_destroy(r->world);
     r->loads_seen = 0;
     r->world = world_create(&r->settings, &r->error);
@@ -173,6 +179,7 @@ static void apply_input(runner *r, const inputs_file_entry *input)
 static bool step(runner *r)
 {
     uint64_t tick = world_tick(r->world) + 1;
+    lane_restart_timeout(r->def);
     if (!r->inputs_deliver) {
         world_deliver_loads(r->world, r->folder, &r->loads_seen);
     }
@@ -235,6 +242,7 @@ static void send_tick(runner *r)
     frame_header header = {FRAME_TICK, world_tick(r->world), r->last_tick, world_hash(r->world), r->trace.bytes.size};
     header.skipped_stamp = r->way == WORLD_CHECK_FULL_HASH && hash_from_scratch(&r->world->store) != header.hash;
     lane_send(r->pipe, header, r->trace.bytes.bytes);
+    lane_restart_timeout(r->def);
     trace_clear(&r->trace);
 }
 

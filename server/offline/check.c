@@ -22,6 +22,7 @@ static const cli_option check_options[] = {
     {.name = "seconds", .value = "S", .description = "Simulate this much. Default: 10, or a whole recording."},
     {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
     {.name = "inputs", .value = "FILE", .description = "Apply these requests to each level."},
+    {.name = "timeout", .value = "S", .description = "Fail a file if one tick takes this long. Default: 60."},
     {.name = "junit", .value = "FILE", .description = "Write a JUnit XML report."},
     {.name = "json", .description = "Print a line of JSON for each file."},
     {0},
@@ -110,6 +111,11 @@ static bool prepare(checker *c, world_error *error)
                                .watch = show_log,
                                .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                .context = c};
+    uint64_t timeout_seconds = 0;
+    if (!cli_integer(call, "timeout", 1, INT32_MAX, &timeout_seconds, error)) {
+        return false;
+    }
+    c->def.timeout_seconds = (uint32_t)timeout_seconds;
     return cli_number(call, "seconds", MIN_SECONDS, MAX_SECONDS, &c->def.seconds, error) &&
            cli_integer(call, "ticks", 1, WORLD_MAX_INTEGER, &c->def.ticks, error) &&
            simulation_read_settings(call, &c->def.settings, error) && check_report_path(call, error);

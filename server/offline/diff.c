@@ -30,6 +30,7 @@ typedef struct differ {
     world_replay *replays[SIDES];
     bool reproduces[SIDES]; // as far as is known
     bool differs;
+    world_error lack; // why a recording cannot be run at all, such as a missing plug-in
     results_stream json;
     world_buffer text;
     differences fields;
@@ -115,7 +116,11 @@ static world_snapshot *state_at(differ *d, size_t side, uint64_t tick)
     if (state != NULL || !d->reproduces[side]) {
         return state;
     }
-    d->reproduces[side] = world_replay_seek(d->replays[side], d->world, tick, &error) == WORLD_REPLAY_OK;
+    world_replay_status status = world_replay_seek(d->replays[side], d->world, tick, &error);
+    d->reproduces[side] = status == WORLD_REPLAY_OK;
+    if (status == WORLD_REPLAY_FAILED && error.reason == WORLD_UNSUPPORTED) {
+        d->lack = error;
+    }
     if (!d->reproduces[side]) {
         cli_warn("%s; only the states that it holds can be compared", error.message);
     }
@@ -135,7 +140,8 @@ static bool skip_to_held_state(world_replay *replay, uint64_t *tick)
     return true;
 }
 
-static void compare_fields(differ *d, uint64_t tick, uint64_t last_tick)
+// Fails if the fields could have been named with something that the user has left out.
+static bool compare_fields(differ *d, uint64_t tick, uint64_t last_tick, world_error *error)
 {
     world_snapshot *states[SIDES] = {0};
     for (bool going = true; going && tick <= last_tick;) {
@@ -149,11 +155,15 @@ static void compare_fields(differ *d, uint64_t tick, uint64_t last_tick)
         begin_fields(d);
         world_diff(d->world, states[0], states[1], &(world_diff_def){differences_add, &d->fields});
         end_fields(d, (double)tick);
-    } else {
+    } else if (d->lack.message[0] == 0) {
         cli_note("cannot name the fields: no later state is known of both; record with --trace");
+    } else {
+        *error = d->lack;
     }
+    bool compared = states[1] != NULL || d->lack.message[0] == 0;
     world_snapshot_release(states[0]);
     world_snapshot_release(states[1]);
+    return compared;
 }
 
 // A long input is cut, perhaps before the part that differs.
@@ -196,7 +206,7 @@ static void report_hash(differ *d, const comparison *found)
     world_writer_free(&hashes[1]);
 }
 
-static void report(differ *d, const comparison *found)
+static bool report(differ *d, const comparison *found, world_error *error)
 {
     const world_replay_info *a = world_replay_describe(d->replays[0]);
     const world_replay_info *b = world_replay_describe(d->replays[1]);
@@ -210,13 +220,15 @@ static void report(differ *d, const comparison *found)
     }
     if (found->hashes_differ) {
         report_hash(d, found);
-        compare_fields(d, found->hash_tick, found->last_tick);
-    } else if (found->first_tick > found->last_tick) {
+        return compare_fields(d, found->hash_tick, found->last_tick, error);
+    }
+    if (found->first_tick > found->last_tick) {
         world_buffer_print(&d->text, "they have no tick in common\n");
     } else {
         world_buffer_print(&d->text, "the %s agree from tick %" PRIu64 " to %" PRIu64 "\n",
                            found->inputs_differ ? "hashes" : "inputs and hashes", found->first_tick, found->last_tick);
     }
+    return true;
 }
 
 static bool diff_recordings(differ *d, world_error *error)
@@ -230,10 +242,7 @@ static bool diff_recordings(differ *d, world_error *error)
         d->reproduces[side] = true;
     }
     comparison found;
-    bool compared = comparison_make(&found, d->replays[0], d->replays[1], error);
-    if (compared) {
-        report(d, &found);
-    }
+    bool compared = comparison_make(&found, d->replays[0], d->replays[1], error) && report(d, &found, error);
     comparison_free(&found);
     return compared;
 }

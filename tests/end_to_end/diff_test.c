@@ -47,6 +47,17 @@ Test(diff_command, names_the_input_the_tick_and_the_field)
     assert_status(WORLDD("diff", "a.replay", "a.replay"), 0);
 }
 
+Test(diff_command, names_the_lanes_of_a_declared_component_in_state_files)
+{
+    for (int y = 1; y <= 2; y++) {
+        scratch_write("level.json", scratch_text("{\"schemas\":{\"wind\":{\"gust\":{\"type\":\"vec3\"}}},"
+                                                 "\"entities\":[{\"components\":{\"wind\":{\"gust\":[0,%d,0]}}}]}",
+                                                 y));
+        RUN("level.json", "--ticks=0", scratch_text("--state=%d.json", y));
+    }
+    assert_contains(assert_status(WORLDD("diff", "1.json", "2.json"), 1).out, "entity 1 wind.gust.y: A 1, B 2\n");
+}
+
 Test(diff_command, reports_other_lengths_settings_and_first_states)
 {
     write_level_and_inputs();
@@ -76,6 +87,18 @@ Test(diff_command, falls_back_on_a_trace_or_a_later_state_when_it_cannot_reprodu
     process_result without = assert_status(WORLDD("diff", "a.replay", "plain.replay"), 1);
     assert_contains(without.err, "needs the plug-in \"probe\"");
     assert_contains(without.out, "state.count: A 5, B 10\n");
+}
+
+Test(diff_command, a_missing_plug_in_is_an_error_if_the_files_hold_no_state_in_common)
+{
+    RUN("--ticks=5", "--plugin", built_plugin("probe"), "--record=a.replay");
+    RUN("--ticks=7", "--plugin", built_plugin("changed"), "--record=b.replay");
+    process_result without = assert_status(WORLDD("diff", "a.replay", "b.replay"), 2);
+    assert_contains(without.err, "needs the plug-in \"probe\"");
+    cr_assert_str_empty(without.out);
+    assert_status(WORLDD("diff", "a.replay", "a.replay"), 0);
+    assert_contains(assert_status(WORLDD("check", "a.replay"), 2).err, "needs the plug-in \"probe\"");
+    assert_contains(assert_status(WORLDD("history", "a.replay", "crate"), 2).err, "needs the plug-in \"probe\"");
 }
 
 Test(trace, replay_names_the_field_at_the_tick_or_else_at_the_next_recorded_state)
@@ -149,8 +172,12 @@ Test(diff_command, every_reader_says_what_is_wrong_with_a_file)
         {"format.replay", "format version 99"}, {"rules.replay", "rules version 99"}, {"text.replay", "not a"}};
     for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
         const char *file = cases[i][0];
-        process_result results[] = {WORLDD("replay", file), WORLDD("info", file), WORLDD("diff", "a.replay", file),
+        process_result results[] = {WORLDD("replay", file),
+                                    WORLDD("info", file),
+                                    WORLDD("diff", "a.replay", file),
                                     WORLDD("diff", file, "a.replay"),
+                                    WORLDD("check", file),
+                                    WORLDD("history", file, "crate"),
                                     WORLDD("serve", "--listen=127.0.0.1:0", scratch_text("--resume=%s", file))};
         for (size_t tool = 0; tool < WORLD_COUNT(results); tool++) {
             assert_contains(assert_status(results[tool], 2).err, cases[i][1]);

@@ -208,7 +208,9 @@ Test(history, refuses_what_it_cannot_find_and_suggests_what_was_meant)
     assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "dial.valu"), "did you mean \"dial.value\"?");
     assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "position.y"), "\"transform.position.y\"?");
     assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "transform.position.w"), "unknown property");
-    assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "--since=11"), "after the last tick");
+    assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "--since=11"), "holds ticks 0 to 10, not 11");
+    assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "--since=5", "--to=4"), "is after --to");
+    assert_refused(WORLDD("history", "a.replay", MEDDLER, "crate", "--since=2001-01-01T00:00Z"), "not at 2001-01-01");
     assert_refused(WORLDD("history", "a.replay", "crate"), "meddler");
     assert_refused(WORLDD("history", "level.json", "crate"), "level.json");
 }

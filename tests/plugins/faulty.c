@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 #include <world/plugin.h>
 
 enum { FAULT_TICK = 25, NODE_COUNT = 16, LARGEST_READING = 1000000007 };
@@ -52,6 +53,11 @@ static uint64_t reading(world *w, game *self)
 #elif defined(FAULT_CRASH)
     if (is_due(w)) {
         abort();
+    }
+    return 0;
+#elif defined(FAULT_HANG)
+    while (is_due(w)) {
+        pause();
     }
     return 0;
 #elif defined(FAULT_LIBM) // the same in every way on one machine

@@ -18,7 +18,7 @@ foreach name, flags : {
 endforeach
 test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')
 
-foreach fault : ['none', 'counter', 'once', 'clock', 'rand', 'addresses', 'outside', 'undone', 'stamp', 'crash', 'libm']
+foreach fault : ['none', 'counter', 'once', 'clock', 'rand', 'addresses', 'outside', 'undone', 'stamp', 'crash', 'hang', 'libm']
   flag = '-DFAULT_' + fault.to_upper()
   test_plugins += shared_module('fault-' + fault, 'faulty.c', c_args: flag, dependencies: plugin_dep, name_prefix: '')
 endforeach

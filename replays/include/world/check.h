@@ -13,6 +13,7 @@
 #include <world/world.h>
 
 #define WORLD_CHECK_DEFAULT_SECONDS 10
+#define WORLD_CHECK_DEFAULT_TIMEOUT_SECONDS 60
 
 // Each is compared with a plain run. Where several differ at one tick, the first of them is reported.
 typedef enum world_check_way {
@@ -41,6 +42,9 @@ typedef struct world_check_def {
     // The length is their sum. By default, a whole recording; for a level, the default seconds or all its inputs.
     uint64_t ticks;
     double seconds;
+
+    // The real time that loading, or any one tick, may take. A way that takes longer has crashed. It uses SIGALRM.
+    uint32_t timeout_seconds;
 
     // A program and its arguments, ending with NULL, whose first call of world_check has this same definition. That
     // call becomes the second process and never returns. Without one, the second process is a fork, in which code

@@ -12,7 +12,9 @@
 #include "server/offline/history/witness.h"
 
 static const cli_option history_options[] = {
-    {.name = "since", .value = "TICK", .description = "Begin with this tick's changes, from the nearest keyframe."},
+    {.name = "since",
+     .value = "TICK|TIME",
+     .description = "Begin with this tick's changes, from the nearest keyframe."},
     {.name = "to", .value = "TICK|TIME", .description = "End with this tick's changes."},
     {.name = "all", .description = "List every change. Otherwise those of one cause in tick after tick are folded."},
     {.name = "json", .description = "Write a JSON object for each change, one to a line."},
@@ -39,12 +41,12 @@ static bool read_range(historian *self, const cli_call *call, world_error *error
     uint64_t since = 0;
     self->last_tick = info->last_tick;
     if (!moment_read(call, "to", self->replay, &self->last_tick, error) ||
-        !cli_integer(call, "since", 0, WORLD_MAX_INTEGER, &since, error)) {
+        !moment_read(call, "since", self->replay, &since, error)) {
         return false;
     }
     self->first_tick = since > info->first_tick ? since - 1 : info->first_tick;
     return since <= self->last_tick ||
-           world_error_set(error, WORLD_INVALID, "--since: %" PRIu64 " is after the last tick, %" PRIu64, since,
+           world_error_set(error, WORLD_INVALID, "--since: tick %" PRIu64 " is after --to, which is %" PRIu64, since,
                            self->last_tick);
 }
 
