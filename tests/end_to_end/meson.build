@@ -15,3 +15,4 @@ test_sources += files('check_test.c')
 if with_http
   test_sources += files('http_test.c')
 endif
+test_sources += files('published_hash_test.c')
