@@ -19,7 +19,10 @@ is_installed() {
     case $1 in
     gcc) command -v "${compiler:-${CC:-cc}}" ;;
     libc6-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <stdio.h>' ;;
+    gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
+    libc6-dev-arm64-cross) [[ -f /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     ninja-build) command -v ninja ;;
+    qemu-user) command -v qemu-aarch64 ;;
     nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libcriterion-dev) pkg-config --exists criterion ;;
