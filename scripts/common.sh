@@ -61,11 +61,11 @@ require_build_packages() {
         libhttp-parser-dev libwslay-dev libzstd-dev "$@"
 }
 
-# What the JavaScript in checks/ imports, at the versions in its lock file.
+# What the clients, examples and checks import, at the versions in the lock file.
 require_node_packages() {
     require nodejs npm
-    [[ $root/checks/node_modules/.package-lock.json -nt $root/checks/package-lock.json ]] ||
-        npm ci --prefix "$root/checks" --no-audit --no-fund >&2
+    [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
+        npm ci --prefix "$root" --no-audit --no-fund >&2
 }
 
 # The benchmarks' peers, from conda-forge. PEERS may name a prefix that has them already.

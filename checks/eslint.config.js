@@ -1,6 +1,0 @@
-import js from "@eslint/js";
-
-export default [
-    js.configs.recommended,
-    { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error", curly: "error" } },
-];

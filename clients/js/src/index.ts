@@ -1,0 +1,11 @@
+export { Client, type ClientSignals, connect, type Options, type Status } from "./client.js";
+export { Clock } from "./clock.js";
+export { Decoder } from "./decoder.js";
+export type { Stop } from "./emitter.js";
+export { type Reason, WorlddError } from "./errors.js";
+export type { EntityRecord, Frame } from "./frame.js";
+export { Interpolation, type InterpolationOptions, type Pose, type Poses } from "./interpolation.js";
+export { type Change, Mirror, type MirrorSignals, type Removal } from "./mirror.js";
+export * from "./scene.js";
+export * from "./transport.js";
+export type * from "./types.js";
