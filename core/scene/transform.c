@@ -87,7 +87,8 @@ bool world_set_transform(world *w, world_entity entity, const world_transform *t
 }
 
 // Each of these checks and writes its own field alone.
-static bool set_field(world *w, world_entity entity, size_t field, const float *lanes, size_t count)
+__attribute__((always_inline)) static inline bool set_field(world *w, world_entity entity, size_t field,
+                                                            const float *lanes, size_t count)
 {
     float plain[4] = {0};
     bool finite = true;
@@ -102,9 +103,14 @@ static bool set_field(world *w, world_entity entity, size_t field, const float *
         return world_fail(w, WORLD_INVALID, "transform.%s holds only finite numbers", transform_fields[field].name);
     }
     scene *self = scene_of(w);
-    matrices_catch_up(self);
-    column_write(&self->transform->columns[field], id_slot(entity), plain);
-    matrices_forget(self, id_slot(entity));
+    bool has_matrices = self->matrices.in_use;
+    if (has_matrices) {
+        matrices_catch_up(self);
+    }
+    column_write_plain(&self->transform->columns[field], id_slot(entity), plain, count * sizeof *plain);
+    if (has_matrices) {
+        matrices_forget(self, id_slot(entity));
+    }
     return true;
 }
 

@@ -132,7 +132,7 @@ static inline bool may_call(script_instance instance)
 
 // Hooks
 
-static inline void run_hook(world *w, const world_self *self, script_hook hook)
+__attribute__((always_inline)) static inline void run_hook(world *w, const world_self *self, script_hook hook)
 {
     script_instance instance = {self->context, self->instance};
     script_program *program = instance.script->program;
@@ -146,13 +146,22 @@ static inline void run_hook(world *w, const world_self *self, script_hook hook)
     }
     make_room(program);
     lua_rawgeti(L, LUA_REGISTRYINDEX, instance.script->hooks[hook]);
-    enter(program, instance, self->entity);
+    script_plan *plan = &instance.script->plans[hook];
+    bool is_exposed = plan->is_exposed && program->depth == 0;
+    if (is_exposed) {
+        program->frames[program->depth++].read_only = w->read_only;
+        exposure_begin(program, plan, instance, self->entity);
+    } else {
+        enter(program, instance, self->entity);
+    }
     if (takes_time) {
         lua_pushnumber(L, hook == SCRIPT_FRAME ? self->dt
                                                : 1.0 / COLUMN_GET(&w->globals->columns[GLOBAL_RATE], uint32_t, 0));
     }
-    const sandbox_fault *fault =
-        call_as(instance.script, self->entity, 1 + takes_time, instance.script->straight_costs[hook]);
+    const sandbox_fault *fault = call_as(instance.script, self->entity, 1 + takes_time, plan->straight_cost);
+    if (is_exposed) {
+        exposure_end(program);
+    }
     program->depth--;
     if (fault != NULL) {
         program->has_lost_frames |= hook == SCRIPT_FRAME && fault->is_overrun;

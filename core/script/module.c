@@ -209,7 +209,7 @@ static void read_hooks(lua_State *L, script *self)
             module_expect(L, LUA_TFUNCTION, module_members[i]);
             *places[i] = calls_hooks[i];
         }
-        self->straight_costs[i] = sandbox_straight_cost(L);
+        self->plans[i] = exposure_plan(L, self);
         self->hooks[i] = luaL_ref(L, LUA_REGISTRYINDEX);
     }
 }
@@ -258,8 +258,8 @@ void module_read(lua_State *L, const char *name)
     self->program = program;
     self->kind.def = (world_behaviour_def){.name = name, .context = self};
     self->kind.def.description = text_or_empty(optional_text(L, "description", "description"));
-    read_hooks(L, self);
     read_fields(L, self);
+    read_hooks(L, self);
     for (size_t i = 0; i < WORLD_COUNT(lists); i++) {
         lua_getfield(L, -1, lists[i].member);
         module_each_member(L, lists[i].member, lists[i].read, self);

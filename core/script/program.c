@@ -90,6 +90,7 @@ static int make_frames(lua_State *L)
     lua_rawgeti(L, LUA_REGISTRYINDEX, self->frames[0].self);
     lua_rawgeti(L, LUA_REGISTRYINDEX, self->frames[0].members);
     lua_pushliteral(L, "entity");
+    exposure_make(L, &self->exposure);
     return OUTERMOST_COUNT;
 }
 

@@ -45,13 +45,20 @@ typedef struct script_command {
     int function;
 } script_command;
 
+// How a hook is called. Only the cost can change a result.
+typedef struct script_plan {
+    int straight_cost; // 0 if it is counted
+    bool is_exposed;   // it gets the exposed `self`
+    uint64_t params;   // a bit for each that is copied into that
+} script_plan;
+
 // A module that is a behaviour. Each `int` is a reference in Lua's registry.
 typedef struct script {
     behaviour_kind kind;
     struct script_program *program;
     int table;
     int hooks[SCRIPT_HOOK_COUNT];
-    int straight_costs[SCRIPT_HOOK_COUNT]; // 0 for one that is counted
+    script_plan plans[SCRIPT_HOOK_COUNT];
     script_fields params, state;
     const char *need_names[WORLD_MAX_NEEDS];
     ARRAY(script_listener) listeners;
@@ -70,8 +77,19 @@ typedef struct script_frame {
     uint32_t read_only; // the world's, when the call began
 } script_frame;
 
+// A `self` whose members lie in the table itself, for hooks that cannot assign to them.
+typedef struct script_exposure {
+    script_frame frame;
+    int params;
+    script_plan *plan; // that it is laid out for, or NULL while its members are hidden
+    const script *owner;
+    bool is_running;
+    uint64_t copied;                   // a bit for each param
+    uint64_t copies[WORLD_MAX_FIELDS]; // their bits
+} script_exposure;
+
 // What a call that is inside no other needs, kept on the stack since that is quicker to reach than the registry.
-enum { OUTERMOST_SELF, OUTERMOST_MEMBERS, OUTERMOST_KEY, OUTERMOST_COUNT };
+enum { OUTERMOST_SELF, OUTERMOST_MEMBERS, OUTERMOST_KEY, OUTERMOST_EXPOSED, OUTERMOST_COUNT };
 
 enum { SCRIPT_MAX_DEPTH = WORLD_MAX_EMIT_DEPTH + 4 };
 
@@ -86,6 +104,7 @@ typedef struct script_program {
     arena memory;
 
     script_frame frames[SCRIPT_MAX_DEPTH];
+    script_exposure exposure;
     size_t depth;
     int outermost;          // where on the stack those begin
     uint64_t occasion;      // that the shared budget is for
@@ -155,6 +174,26 @@ void self_push(lua_State *L, script *owner, world_instance row);
 
 // Raises an error unless it is a `self` whose row exists.
 const script_instance *self_check(lua_State *L, int index);
+
+// exposure.c
+
+// Pushes the exposed `self`.
+void exposure_make(lua_State *L, script_exposure *self);
+
+// For the hook at the top of the stack.
+script_plan exposure_plan(lua_State *L, const script *owner);
+
+// Around an outermost call. The first pushes its `self`.
+void exposure_begin(script_program *program, script_plan *plan, script_instance instance, world_entity entity);
+
+static inline void exposure_end(script_program *program)
+{
+    program->exposure.is_running = false;
+    program->api.drop_copies = NULL;
+}
+
+// Before a script is given a way to other Lua functions: hides the members again, and starts counting.
+void exposure_cover(lua_State *L);
 
 // methods.c
 

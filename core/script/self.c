@@ -129,7 +129,13 @@ static int set_field(lua_State *L)
         return luaL_error(L, "%s.%s: integers are kept exactly up to 2^53, and %I is past that", where.name,
                           key_at(L, 2), whole);
     }
-    api_set_field(L, own_instance(L)->row.schema, own_instance(L)->row.id, where.first + field, 3);
+    world_instance row = own_instance(L)->row;
+    if (where.first != BEHAVIOUR_FIRST_PARAM && lua_type(L, 3) == LUA_TNUMBER &&
+        where.declared->fields.items[field].type == WORLD_F64) {
+        world_property property = world_field_of(row.schema, where.first + field);
+        return api_done(L, world_set_number(api_world_quietly(L), row.id, property, lua_tonumber(L, 3)));
+    }
+    api_set_field(L, row.schema, row.id, where.first + field, 3);
     return 0;
 }
 
@@ -241,7 +247,7 @@ static int get_member(lua_State *L)
     } else if (script_methods_find(name) != NULL) {
         lua_pushcfunction(L, script_methods_find(name));
     } else {
-        sandbox_start_counting(L);
+        exposure_cover(L);
         lua_rawgeti(L, LUA_REGISTRYINDEX, instance->script->table);
         if (lua_getfield(L, -1, name) == LUA_TNIL) {
             return fail_no_member(L, instance->script, name);

@@ -8,7 +8,11 @@ world *api_world(lua_State *L)
     if (sandbox_is_loading(L)) {
         luaL_error(L, "a module's top level cannot reach the world; do this in a hook, such as start");
     }
-    return ((script_api *)sandbox_context(L))->world;
+    const script_api *api = sandbox_context(L);
+    if (api->drop_copies != NULL) {
+        api->drop_copies(L);
+    }
+    return api->world;
 }
 
 int api_fail(lua_State *L)

@@ -12,10 +12,18 @@
 // The first member of the sandbox's context.
 typedef struct script_api {
     world *world;
+    void (*drop_copies)(lua_State *L); // set while a hook holds copies of state, which using the world may outdate
 } script_api;
 
 // Raises an error at a module's top level.
 world *api_world(lua_State *L);
+
+// The same, for what runs no listener and changes no behaviour's params.
+static inline world *api_world_quietly(lua_State *L)
+{
+    const script_api *api = sandbox_context(L);
+    return api->drop_copies != NULL ? api->world : api_world(L);
+}
 
 // Raises the world's last error as the script's.
 int api_fail(lua_State *L);
@@ -37,7 +45,14 @@ void api_furnish(lua_State *L);
 #define API_ENTITY_METHODS "entity methods"
 
 // An entity is its id as a light userdata, so it costs no memory and compares by value. 0 is nil.
-void api_push_entity(lua_State *L, world_entity entity);
+static inline void api_push_entity(lua_State *L, world_entity entity)
+{
+    if (entity == 0) {
+        lua_pushnil(L);
+    } else {
+        lua_pushlightuserdata(L, (void *)(uintptr_t)entity); // NOLINT(performance-no-int-to-ptr): never followed
+    }
+}
 
 // Also takes an id, a key or a name.
 world_entity api_check_entity(lua_State *L, int index);

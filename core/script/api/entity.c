@@ -3,15 +3,6 @@
 #include "runtime/runtime.h"
 #include "script/api/parts.h"
 
-void api_push_entity(lua_State *L, world_entity entity)
-{
-    if (entity == 0) {
-        lua_pushnil(L);
-    } else {
-        lua_pushlightuserdata(L, (void *)(uintptr_t)entity); // NOLINT(performance-no-int-to-ptr): never followed
-    }
-}
-
 world_entity api_check_entity(lua_State *L, int index)
 {
     world_entity entity = api_to_entity(L, index);
@@ -32,7 +23,7 @@ world_entity api_check_entity(lua_State *L, int index)
 
 world_entity api_check_living(lua_State *L, int index)
 {
-    world *w = api_world(L);
+    world *w = api_world_quietly(L);
     world_entity entity = api_check_entity(L, index);
     api_done(L, world_exists(w, entity) || entity_fail_missing(entity, world_last_error(w)));
     return entity;

@@ -105,8 +105,27 @@ void api_push_quat(lua_State *L, world_quat rotation);
 world_vec3 api_check_vec3(lua_State *L, int index);
 world_quat api_check_quat(lua_State *L, int index);
 
+static inline float api_check_float(lua_State *L, int index)
+{
+    // One call into Lua where luaL_checknumber makes two, which shows in set_position.
+    int is_number;
+    lua_Number number = lua_tonumberx(L, index, &is_number);
+    return (float)(is_number ? number : luaL_checknumber(L, index));
+}
+
 // These also take the lanes as separate arguments.
-world_vec3 api_check_vec3_arguments(lua_State *L, int index);
+static inline world_vec3 api_check_vec3_arguments(lua_State *L, int index)
+{
+    int is_number;
+    world_vec3 vector = {(float)lua_tonumberx(L, index, &is_number)};
+    if (!is_number) {
+        return api_check_vec3(L, index);
+    }
+    vector.y = api_check_float(L, index + 1);
+    vector.z = api_check_float(L, index + 2);
+    return vector;
+}
+
 world_quat api_check_quat_arguments(lua_State *L, int index);
 
 typedef struct api_lanes_def {

@@ -5,7 +5,7 @@
 
 static world_transform check_local(lua_State *L)
 {
-    return world_get_transform(api_world(L), api_check_living(L, 1));
+    return world_get_transform(api_world_quietly(L), api_check_living(L, 1));
 }
 
 static world_transform check_pose(lua_State *L)
@@ -51,16 +51,17 @@ static int global_scale(lua_State *L)
 
 static int set_position(lua_State *L)
 {
-    world_entity entity = api_check_entity(L, 1);
+    world_entity entity = api_to_entity(L, 1);
+    entity = entity != 0 ? entity : api_check_entity(L, 1);
     world_vec3 wanted = api_check_vec3_arguments(L, 2);
-    return api_done(L, world_set_position(api_world(L), entity, wanted));
+    return api_done(L, world_set_position(api_world_quietly(L), entity, wanted));
 }
 
 static int set_rotation(lua_State *L)
 {
     world_entity entity = api_check_entity(L, 1);
     world_quat wanted = api_check_quat_arguments(L, 2);
-    return api_done(L, world_set_rotation(api_world(L), entity, wanted));
+    return api_done(L, world_set_rotation(api_world_quietly(L), entity, wanted));
 }
 
 static int set_scale(lua_State *L)
@@ -69,7 +70,7 @@ static int set_scale(lua_State *L)
     bool is_even = lua_gettop(L) == 2 && lua_type(L, 2) == LUA_TNUMBER;
     float even = (float)lua_tonumber(L, 2);
     world_vec3 wanted = is_even ? (world_vec3){even, even, even} : api_check_vec3_arguments(L, 2);
-    return api_done(L, world_set_scale(api_world(L), entity, wanted));
+    return api_done(L, world_set_scale(api_world_quietly(L), entity, wanted));
 }
 
 // A point of the world in an entity's space, or in the world's own for 0.

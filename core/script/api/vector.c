@@ -16,26 +16,6 @@ world_vec3 api_check_vec3(lua_State *L, int index)
     return vector;
 }
 
-static inline float check_float(lua_State *L, int index)
-{
-    // One call into Lua where luaL_checknumber makes two, which shows in set_position.
-    int is_number;
-    lua_Number number = lua_tonumberx(L, index, &is_number);
-    return (float)(is_number ? number : luaL_checknumber(L, index));
-}
-
-world_vec3 api_check_vec3_arguments(lua_State *L, int index)
-{
-    int is_number;
-    world_vec3 vector = {(float)lua_tonumberx(L, index, &is_number)};
-    if (!is_number) {
-        return api_check_vec3(L, index);
-    }
-    vector.y = check_float(L, index + 1);
-    vector.z = check_float(L, index + 2);
-    return vector;
-}
-
 static int give(lua_State *L, world_vec3 vector)
 {
     api_push_vec3(L, vector);
@@ -54,7 +34,7 @@ static world_vec3 check_factor(lua_State *L, int index)
     if (lua_type(L, index) != LUA_TNUMBER) {
         return api_check_vec3(L, index);
     }
-    float factor = check_float(L, index);
+    float factor = api_check_float(L, index);
     return (world_vec3){factor, factor, factor};
 }
 
@@ -123,7 +103,7 @@ static int normalized(lua_State *L)
 static int limited(lua_State *L)
 {
     world_vec3 vector = api_check_vec3(L, 1);
-    float most = check_float(L, 2);
+    float most = api_check_float(L, 2);
     luaL_argcheck(L, most >= 0, 2, "a length cannot be negative");
     return give(L, world_vec3_length(vector) > most ? world_vec3_scale(world_vec3_normalize(vector), most) : vector);
 }
@@ -151,7 +131,7 @@ static int lerp(lua_State *L)
 {
     world_vec3 from = api_check_vec3(L, 1);
     world_vec3 to = api_check_vec3(L, 2);
-    float part = check_float(L, 3);
+    float part = api_check_float(L, 3);
     return give(L, world_vec3_add(world_vec3_scale(from, 1 - part), world_vec3_scale(to, part)));
 }
 

@@ -15,6 +15,8 @@ enum {
     TAG_LONG_STRING = 20,
     OPCODE_MASK = 0x7F,
     OPCODE_SET_UPVALUE = 10,
+    OPCODE_SET_TABLE = 16,
+    OPCODE_SET_FIELD = 18,
     OPCODE_JUMP = 56,
     OPCODE_NUMERIC_LOOP = 73,
     OPCODE_GENERIC_LOOP = 77,
@@ -37,6 +39,10 @@ typedef struct scan {
     int write_line, written_upvalue, bad_string_line;
     size_t instruction_count;
     bool is_winding;
+
+    const char *member;     // asked about, or NULL
+    size_t member_constant; // which it is, from 1; or 0
+    bool may_assign_member;
 } scan;
 
 static const uint8_t *take(scan *self, size_t size)
@@ -64,6 +70,12 @@ static bool take_string(scan *self)
     return memchr(take(self, size), 0, size) == NULL && size <= SANDBOX_MAX_STRING_BYTES;
 }
 
+static bool is_at_member(scan ahead)
+{
+    size_t size = take_number(&ahead) - 1;
+    return ahead.member != NULL && strlen(ahead.member) == size && memcmp(ahead.at, ahead.member, size) == 0;
+}
+
 static function take_head(scan *self, const function *outer)
 {
     take_string(self);
@@ -71,8 +83,11 @@ static function take_head(scan *self, const function *outer)
     take_number(self);
     take(self, 3);
     head.code = take(self, take_number(self) * sizeof(uint32_t));
-    for (size_t count = take_number(self); count > 0; count--) {
+    for (size_t i = 1, count = take_number(self); i <= count; i++) {
         uint8_t tag = *take(self, 1);
+        if ((tag == TAG_SHORT_STRING || tag == TAG_LONG_STRING) && is_at_member(*self)) {
+            self->member_constant = i;
+        }
         if (tag == TAG_INTEGER || tag == TAG_FLOAT) {
             take(self, tag == TAG_INTEGER ? sizeof(lua_Integer) : sizeof(lua_Number));
         } else if ((tag == TAG_SHORT_STRING || tag == TAG_LONG_STRING) && !take_string(self)) {
@@ -99,6 +114,13 @@ static bool winds(uint32_t instruction)
            (opcode == OPCODE_JUMP && instruction >> JUMP_SHIFT < JUMP_BIAS);
 }
 
+static bool may_assign_member(const scan *self, uint32_t instruction)
+{
+    uint32_t opcode = instruction & OPCODE_MASK;
+    return opcode == OPCODE_SET_TABLE ||
+           (opcode == OPCODE_SET_FIELD && (uint8_t)(instruction >> OPERAND_B_SHIFT) + 1U == self->member_constant);
+}
+
 static void take_tail(scan *self, const function *head)
 {
     size_t instruction_count = take_number(self);
@@ -115,6 +137,7 @@ static void take_tail(scan *self, const function *head)
         }
         uint32_t instruction = 0;
         memcpy(&instruction, head->code + i * sizeof instruction, sizeof instruction);
+        self->may_assign_member |= may_assign_member(self, instruction);
         self->is_winding |= winds(instruction);
         int origin = head->origins[(uint8_t)(instruction >> OPERAND_B_SHIFT)];
         if ((instruction & OPCODE_MASK) == OPCODE_SET_UPVALUE && origin != 0 &&
@@ -139,14 +162,14 @@ static int append(lua_State *L, const void *bytes, size_t size, void *buffer)
     return 0;
 }
 
-static scan scan_function(lua_State *L)
+static scan scan_function(lua_State *L, const char *member)
 {
     world_buffer *dump = &sandbox_of(L)->scratch;
     dump->size = 0;
     lua_dump(L, append, dump, false);
     sandbox_charge(L, dump->size / 32);
 
-    scan self = {.at = dump->bytes + HEADER_BYTES};
+    scan self = {.at = dump->bytes + HEADER_BYTES, .member = member};
     ARRAY(function) open = {0};
     function head = take_head(&self, NULL);
     array_push(&open, head);
@@ -167,18 +190,24 @@ static scan scan_function(lua_State *L)
 
 int bytecode_find_upvalue_write(lua_State *L, int *upvalue)
 {
-    scan found = scan_function(L);
+    scan found = scan_function(L, NULL);
     *upvalue = found.written_upvalue;
     return found.write_line;
 }
 
 int bytecode_find_bad_string(lua_State *L)
 {
-    return scan_function(L).bad_string_line;
+    return scan_function(L, NULL).bad_string_line;
 }
 
 size_t bytecode_straight_length(lua_State *L)
 {
-    scan found = scan_function(L);
+    scan found = scan_function(L, NULL);
     return found.is_winding ? 0 : found.instruction_count;
+}
+
+sandbox_use sandbox_use_of(lua_State *L, const char *name)
+{
+    scan found = scan_function(L, name);
+    return found.may_assign_member ? SANDBOX_MAY_ASSIGN : found.member_constant != 0 ? SANDBOX_READ : SANDBOX_UNUSED;
 }

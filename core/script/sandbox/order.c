@@ -227,12 +227,21 @@ int order_pairs(lua_State *L)
     return 3;
 }
 
+// The engine's tables that stand for something else. A script's own __pairs may well be built on `next`.
+static bool is_proxy(lua_State *L, int index)
+{
+    int top = lua_gettop(L);
+    bool is_one = luaL_getmetafield(L, index, "__pairs") != LUA_TNIL && lua_iscfunction(L, -1);
+    lua_settop(L, top);
+    return is_one;
+}
+
 int order_next(lua_State *L)
 {
     lua_settop(L, 2);
     bool is_first = lua_isnil(L, 2);
     key previous = is_first ? (key){0} : read_key(L, 2);
-    if (lua_istable(L, 1)) {
+    if (lua_istable(L, 1) && !is_proxy(L, 1)) {
         freeze_push_contents(L, 1);
         order_keys(L, -1);
     } else {

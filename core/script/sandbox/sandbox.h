@@ -58,6 +58,11 @@ const sandbox_fault *sandbox_call(sandbox *self, int argument_count, int result_
 // function, so that it can be paid for in advance. Returns what the frozen one at the top of the stack costs, or 0.
 int sandbox_straight_cost(lua_State *L);
 
+typedef enum sandbox_use { SANDBOX_UNUSED, SANDBOX_READ, SANDBOX_MAY_ASSIGN } sandbox_use;
+
+// What the code of the straight function at the top of the stack does with members of this name, in any table.
+sandbox_use sandbox_use_of(lua_State *L, const char *name);
+
 // As sandbox_call, with no results, where the arguments too hold no way to a Lua function. A cost of 0 is counted.
 // The value that started on the stack must still be there.
 const sandbox_fault *sandbox_call_straight(sandbox *self, int argument_count, int cost);
