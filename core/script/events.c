@@ -40,7 +40,9 @@ static void collect_concerned(const script *owner, world_value data, instance_li
     world_entity named[WORLD_COUNT(members)] = {0};
     collect(owner, 0, found);
     for (size_t i = 0; owner->kind.rows[SCOPE_ENTITY]->count > 0 && i < WORLD_COUNT(members); i++) {
-        double number = world_value_number(world_value_get(data, members[i]));
+        world_value member = world_value_get(data, members[i]);
+        double number =
+            world_value_shape(member) == WORLD_OBJECT ? (double)api_marked_entity(member) : world_value_number(member);
         named[i] = number >= 1 && number <= (double)WORLD_MAX_INTEGER ? (world_entity)number : 0;
         bool is_new = named[i] != 0 && (double)named[i] == number;
         for (size_t earlier = 0; earlier < i; earlier++) {

@@ -68,6 +68,9 @@ world_value api_check_value(lua_State *L, int index);
 // {"$entity": id}, which api_push_value turns back into one; above, it is its bare id.
 world_value api_check_kept_value(lua_State *L, int index);
 
+// 0 unless the value is {"$entity": id}.
+world_entity api_marked_entity(world_value value);
+
 // An event's data, in which `entity`, and the other ids in the engine's own events, are entities.
 void api_push_event_data(lua_State *L, const world_event *event);
 

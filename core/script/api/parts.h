@@ -63,9 +63,6 @@ const char *api_push_key_text(lua_State *L, int index);
 // The reverse.
 void api_push_key(lua_State *L, const char *text);
 
-// 0 unless the value is {"$entity": id}.
-world_entity api_marked_entity(world_value value);
-
 // Views (view.c)
 
 // Pushes what a free-form field holds: a view if that is an array or an object.
