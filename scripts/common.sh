@@ -106,8 +106,12 @@ configure() {
         options+=("-Dc_args=-fsanitize=float-cast-overflow -fno-sanitize-recover=all")
         options+=(-Dc_link_args=-fsanitize=float-cast-overflow)
         ;;
+    threads)
+        # The program alone, for scripts/check-threads.
+        compiler=gcc packages=() options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Ddebug=true -Db_sanitize=thread)
+        ;;
     *)
-        fail "no variant is called \"$1\"; there are default, gcc, clang and sanitizers"
+        fail "no variant is called \"$1\"; there are default, gcc, clang, sanitizers and threads"
         ;;
     esac
     require_build_packages ${packages[@]+"${packages[@]}"}

@@ -2,6 +2,8 @@
 //
 // A tree takes ten times the memory of its text. So large arrays and objects are stepped through here, and cJSON gets
 // their items one at a time: each small tree is built, copied and freed within the CPU's cache.
+//
+// Any thread may parse: cJSON's global error position is never read, and neither its hooks nor the locale are ever set.
 
 #include <world/json.h>
 

@@ -113,21 +113,52 @@ void data_folder_close(data_folder *folder)
     *folder = (data_folder){0};
 }
 
-static uint64_t highest_number(const char *home)
+bool data_folder_names_recording(const char *file_name)
 {
+    size_t digits = strspn(file_name, "0123456789");
+    return digits > 0 && digits <= MAX_DIGITS && text_equal(file_name + digits, ".replay");
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    const data_folder_name *first = a;
+    const data_folder_name *second = b;
+    int order = (first->number > second->number) - (first->number < second->number);
+    return order != 0 ? order : strcmp(first->text, second->text);
+}
+
+static data_folder_names list_recordings(const char *home)
+{
+    data_folder_names names = {0};
     DIR *listing = opendir(home);
     if (listing == NULL) {
-        return 0;
+        return names;
     }
-    uint64_t highest = 0;
     for (const struct dirent *entry = readdir(listing); entry != NULL; entry = readdir(listing)) {
-        size_t digits = strspn(entry->d_name, "0123456789");
-        if (digits <= MAX_DIGITS && text_equal(entry->d_name + digits, ".replay")) {
-            uint64_t number = strtoull(entry->d_name, NULL, 10);
-            highest = number > highest ? number : highest;
+        if (data_folder_names_recording(entry->d_name)) {
+            data_folder_name name = {.number = strtoull(entry->d_name, NULL, 10)};
+            snprintf(name.text, sizeof name.text, "%.31s", entry->d_name);
+            array_push(&names, name);
         }
     }
     closedir(listing);
+    array_sort(&names, compare_names);
+    return names;
+}
+
+data_folder_names data_folder_recordings(const data_folder *folder, const char *world_name)
+{
+    char *home = join(folder->path, world_name);
+    data_folder_names names = list_recordings(home);
+    free(home);
+    return names;
+}
+
+static uint64_t highest_number(const char *home)
+{
+    data_folder_names names = list_recordings(home);
+    uint64_t highest = names.count > 0 ? names.items[names.count - 1].number : 0;
+    array_free(&names);
     return highest;
 }
 

@@ -11,6 +11,8 @@
 #include <world/buffer.h>
 #include <world/error.h>
 
+#include "base/array.h"
+
 // A zeroed one is closed.
 typedef struct data_folder {
     char *path; // absolute
@@ -20,6 +22,18 @@ typedef struct data_folder {
 // Makes it if it is missing. Fails if another daemon has it.
 bool data_folder_open(data_folder *folder, const char *path, world_error *error);
 void data_folder_close(data_folder *folder);
+
+typedef struct data_folder_name {
+    uint64_t number;
+    char text[32];
+} data_folder_name;
+
+typedef ARRAY(data_folder_name) data_folder_names;
+
+bool data_folder_names_recording(const char *file_name);
+
+// The files of a world's recordings, oldest first. The caller frees the array.
+data_folder_names data_folder_recordings(const data_folder *folder, const char *world_name);
 
 // Makes the world's folder, and returns a path in it that sorts after all its recordings. The caller frees the path.
 char *data_folder_next(const data_folder *folder, const char *world_name, world_error *error);

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "server/daemon/caller.h"
 #include "server/http/site.h"
+#include "server/rooms/archive.h"
 
 enum { DESCRIPTORS_PER_THREAD = 4 };
 
@@ -40,6 +41,25 @@ static void on_accepted(connection *link, void *context)
     if (name != NULL && entrance_move(client, name, on_arrived, &error) == ENTRANCE_REFUSED) {
         connection_refuse(link, &error);
     }
+}
+
+static bool is_from_admin(const host *daemon, const http_exchange *exchange)
+{
+    return !daemon->listener.rules.tokens_configured && !exchange_is_foreign(exchange);
+}
+
+static void serve_recordings(http_exchange *exchange, const char *rest, void *context)
+{
+    const host *daemon = context;
+    if (is_from_admin(daemon, exchange)) {
+        archive_answer(exchange, daemon->roster.options->folder, rest);
+        return;
+    }
+    static const char why[] = "recordings are for admins; give the admin token as a bearer token\n";
+    exchange_answer(exchange, &(http_response){.status = 401,
+                                               .headers = "WWW-Authenticate: Bearer\r\n",
+                                               .body = why,
+                                               .size_bytes = sizeof why - 1});
 }
 
 static void on_stopping(void *context)
@@ -118,6 +138,7 @@ host *host_create(const cli_call *given, const struct sockaddr_storage *address,
         host_destroy(daemon);
         return NULL;
     }
+    site_add_route(&daemon->site, (http_route){"/recordings/*", serve_recordings, daemon});
     share_descriptors(&daemon->listener, options);
     return daemon;
 }

@@ -1,4 +1,5 @@
 server_sources += files(
+  'archive.c',
   'entrance.c',
   'founding.c',
   'listing.c',

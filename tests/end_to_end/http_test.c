@@ -394,3 +394,29 @@ Test(moving, a_stranger_is_held_to_the_listeners_size_and_deadline)
     read_frame(silent_page, 1);
     cr_assert_eq(read_close_code(silent_page), 1008);
 }
+
+Test(http, admins_download_the_recordings_of_live_and_deleted_worlds)
+{
+    served daemon = SERVE("--paused", "--threads=2", "--allow-origin=https://game.example");
+    const char *creation = "{'id':1,'method':'createWorld','params':{'world':'a','paused':true}}";
+    assert_contains(ask(&daemon, post_text("/rpc", JSON, creation)).body, "/worlds/a");
+    assert_contains(
+        ask(&daemon, post_text("/worlds/a/rpc", JSON, "{'id':1,'method':'step','params':{'ticks':9}}")).body,
+        "\"tick\":9");
+    response live = get(&daemon, "/recordings/a/latest", LOCAL);
+    assert_contains(WORLDD("replay", scratch_write_bytes("live.replay", live.body, live.size)).out, "\"tick\":9");
+
+    client_call(client_connect(&daemon), "deleteWorld", "{'world':'a'}");
+    size_t size = 0;
+    const char *kept = scratch_read("worldd-data/a/000001.replay", &size);
+    assert_contains(get(&daemon, "/recordings/a", LOCAL).body,
+                    scratch_text("\"/recordings/a/000001.replay\",\"bytes\":%zu", size));
+    response whole = get(&daemon, "/recordings/a/000001.replay", LOCAL);
+    cr_assert(whole.size == size && memcmp(whole.body, kept, size) == 0);
+
+    cr_assert_eq(get(&daemon, "/recordings/a/latest", LOCAL "Origin: https://game.example\r\n").status, 401);
+    const char *const *missing = WORDS("b", "a/000002.replay", "a/world.json", "daemon.lock", "a/../main/latest", "");
+    for (size_t i = 0; missing[i] != NULL; i++) {
+        cr_assert_eq(get(&daemon, scratch_text("/recordings/%s", missing[i]), LOCAL).status, 404, "%s", missing[i]);
+    }
+}

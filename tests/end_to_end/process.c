@@ -145,7 +145,8 @@ static char **make_arguments(const char *const *given)
 {
     size_t count = count_words(given);
     char **words = keep((count + 2) * sizeof *words);
-    words[0] = WORLDD_PATH;
+    char *other_build = getenv("TESTED_WORLDD");
+    words[0] = other_build != NULL ? other_build : WORLDD_PATH;
     for (size_t i = 0; i < count; i++) {
         words[i + 1] = (char *)given[i];
     }

@@ -1,0 +1,129 @@
+// It goes by the folder and not by the roster, so a deleted world is served as a live one is. A recording is only ever
+// appended to, so a download of a live one is a recording that ends early.
+
+#include "server/rooms/archive.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <world/json.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "protocol/folder.h"
+#include "server/rooms/listing.h"
+
+typedef struct retrieval {
+    uv_work_t work;
+    http_exchange *exchange;
+    data_folder folder; // a copy of the path, since the daemon may close its own meanwhile
+    char *world_name;
+    const char *file_name; // inside the same memory; empty for the list
+} retrieval;
+
+static void refuse(http_exchange *exchange)
+{
+    exchange_fail(exchange, &(world_error){.reason = WORLD_NOT_FOUND, .message = "there is no such recording"});
+}
+
+// Returns a descriptor, or -1.
+static int open_recording(const retrieval *job, const char *file_name, struct stat *status)
+{
+    folder_path path;
+    world_error ignored;
+    snprintf(path.text, sizeof path.text, "%s/%s", job->world_name, file_name);
+    int descriptor = folder_open(job->folder.path, &path, &ignored);
+    if (descriptor >= 0 && fstat(descriptor, status) != 0) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+static void send_recording(const retrieval *job)
+{
+    struct stat status;
+    int descriptor = open_recording(job, job->file_name, &status);
+    if (descriptor < 0) {
+        refuse(job->exchange);
+        return;
+    }
+    http_response found = {.content_type = "application/octet-stream", .size_bytes = (uint64_t)status.st_size};
+    exchange_answer_file(job->exchange, &found, descriptor);
+}
+
+static void describe_recording(const retrieval *job, const char *file_name, world_writer *list)
+{
+    struct stat status;
+    int descriptor = open_recording(job, file_name, &status);
+    if (descriptor < 0) {
+        return;
+    }
+    close(descriptor);
+    world_buffer url = {0};
+    world_buffer_print(&url, "/recordings/%s/%s", job->world_name, file_name);
+    world_write_object(list, NULL);
+    world_write_text(list, "name", file_name);
+    world_write_text(list, "url", world_buffer_text(&url));
+    world_write_number(list, "bytes", (double)status.st_size);
+    world_write_number(list, "modified", (double)status.st_mtime * 1000);
+    world_write_end(list);
+    world_buffer_free(&url);
+}
+
+static void send_list(const retrieval *job)
+{
+    data_folder_names names = data_folder_recordings(&job->folder, job->world_name);
+    if (names.count == 0) {
+        refuse(job->exchange);
+        return;
+    }
+    world_writer list = {0};
+    world_write_object(&list, NULL);
+    world_write_array(&list, "recordings");
+    ARRAY_EACH(&names, name) {
+        describe_recording(job, name->text, &list);
+    }
+    world_write_end(&list);
+    world_write_end(&list);
+    world_buffer body = {0};
+    world_json_print(world_writer_value(&list), &body);
+    exchange_answer(job->exchange,
+                    &(http_response){.content_type = "application/json", .body = body.bytes, .size_bytes = body.size});
+    world_buffer_free(&body);
+    world_writer_free(&list);
+    array_free(&names);
+}
+
+static void retrieve(uv_work_t *work)
+{
+    const retrieval *job = work->data;
+    if (job->folder.path != NULL && listing_name_is_valid(job->world_name) && job->file_name[0] == 0) {
+        send_list(job);
+    } else if (job->folder.path != NULL && listing_name_is_valid(job->world_name) &&
+               (text_equal(job->file_name, "latest") || data_folder_names_recording(job->file_name))) {
+        send_recording(job);
+    } else {
+        refuse(job->exchange);
+    }
+}
+
+static void forget(uv_work_t *work, int status)
+{
+    retrieval *job = work->data;
+    free(job->folder.path);
+    free(job->world_name);
+    free(job);
+}
+
+void archive_answer(http_exchange *exchange, const data_folder *folder, const char *path)
+{
+    retrieval *job = memory_allocate(sizeof *job);
+    *job = (retrieval){.work.data = job,
+                       .exchange = exchange,
+                       .folder.path = folder->path != NULL ? memory_copy_text(folder->path) : NULL,
+                       .world_name = memory_copy_text(path)};
+    char *end = job->world_name + strcspn(job->world_name, "/");
+    job->file_name = end + (*end == '/');
+    *end = 0;
+    INVARIANT(uv_queue_work(exchange_loop(exchange), &job->work, retrieve, forget) == 0);
+}
