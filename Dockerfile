@@ -20,7 +20,8 @@ RUN meson setup build -Dtests=disabled && ninja -C build worldd
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libcjson1 libhttp-parser2.9 liblua5.4-0 libuv1 libwslay1 libzstd1 \
+    && apt-get install -y --no-install-recommends libcjson1 libhttp-parser2.9 liblua5.4-0 libsodium23 libuv1 \
+        libwslay1 libzstd1 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin worldd \
     && install -d -o worldd -g worldd /data

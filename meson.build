@@ -49,6 +49,8 @@ http_libraries = [
 ]
 with_http = http_libraries[0].found() and http_libraries[1].found()
 http_flags = with_http ? ['-DWITH_HTTP'] : []
+sodium = dependency('libsodium', required: get_option('auth'))
+auth_flags = sodium.found() ? ['-DWITH_AUTH'] : []
 
 public_includes = include_directories('core/include', 'protocol/include', 'replays/include')
 includes = [public_includes, include_directories('.', 'core')]
@@ -106,8 +108,8 @@ subdir('server')
 worldd = executable(
   'worldd',
   server_sources,
-  c_args: http_flags,
-  dependencies: [internal_dep, http_libraries, libuv],
+  c_args: http_flags + auth_flags,
+  dependencies: [internal_dep, http_libraries, libuv, sodium],
   export_dynamic: true,
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -304,6 +304,15 @@ void rpc_write_error(world_buffer *out, int code, const world_error *error)
     world_writer_free(&writer);
 }
 
+void rpc_write_outcome(world_buffer *out, world_value result, const world_error *error)
+{
+    if (error != NULL) {
+        rpc_write_error(out, rpc_code_of(error->reason), error);
+    } else {
+        rpc_write_result(out, result);
+    }
+}
+
 bool rpc_write_reply(world_buffer *out, const rpc_envelope *envelope, const char *outcome)
 {
     if (envelope->id != NULL) {

@@ -64,6 +64,7 @@ int rpc_code_of(world_reason reason);
 // Outcomes
 void rpc_write_result(world_buffer *out, world_value result);
 void rpc_write_error(world_buffer *out, int code, const world_error *error);
+void rpc_write_outcome(world_buffer *out, world_value result, const world_error *error); // the result if that is NULL
 
 // Appends a request's part of the reply to its message; in a batch, `out` must hold the earlier parts and no more.
 // Returns true if `out` is then a whole message to send.

@@ -28,6 +28,7 @@ is_installed() {
     libcriterion-dev) pkg-config --exists criterion ;;
     libhttp-parser-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <http_parser.h>' ;;
     liblua5.4-dev) pkg-config --exists lua5.4 || pkg-config --exists 'lua >= 5.4' ;;
+    libsodium-dev) pkg-config --exists libsodium ;;
     libuv1-dev) pkg-config --exists libuv ;;
     libwslay-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <wslay/wslay.h>' ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
@@ -58,7 +59,7 @@ require() {
 # What a build needs, and any further packages.
 require_build_packages() {
     require gcc libc6-dev meson ninja-build pkg-config libcjson-dev liblua5.4-dev libuv1-dev libxxhash-dev \
-        libhttp-parser-dev libwslay-dev libzstd-dev "$@"
+        libhttp-parser-dev libsodium-dev libwslay-dev libzstd-dev "$@"
 }
 
 # What the clients, examples and checks import, at the versions in the lock file.

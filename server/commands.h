@@ -15,5 +15,6 @@ extern const cli_command diff_command;
 extern const cli_command convert_command;
 extern const cli_command call_command;
 extern const cli_command watch_command;
+extern const cli_command token_command;
 
 #endif

@@ -1,6 +1,7 @@
 server_sources = files('main.c')
 subdir('cli')
 subdir('net')
+subdir('auth')
 subdir('http')
 subdir('client')
 subdir('offline')

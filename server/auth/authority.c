@@ -12,14 +12,17 @@
 #include "server/auth/jwt.h"
 #include "server/auth/secret_file.h"
 
-enum { DAY_SECONDS = 24 * 3600, MOST_GUESTS = 1 << 20 };
+enum { DAY_SECONDS = 24 * 3600, MOST_GUESTS = 1 << 20, DEFAULT_HELLO_TIMEOUT_MS = 10000 };
 
 const cli_option authority_options[] = {
     {.name = "token-file", .value = "FILE", .description = "The admin token. Without one, local clients are admins."},
     {.name = "jwt-key-file", .value = "FILE", .description = "The key that players' tokens are signed with."},
     {.name = "guests", .description = "Admit players and spectators who have no token."},
     {.name = "max-guests", .value = "N", .initial = "1024", .description = "How many, in all worlds together."},
-    {.name = "grace", .value = "SECONDS", .initial = "60", .description = "How long a session outlives its connection."},
+    {.name = "grace",
+     .value = "SECONDS",
+     .initial = "60",
+     .description = "How long a session outlives its connection."},
     {.name = "hello-timeout",
      .value = "SECONDS",
      .initial = "10",
@@ -66,6 +69,7 @@ static bool read_secrets(authority *self, const cli_call *given, world_error *er
 
 bool authority_open(authority *self, const cli_call *given, listener_rules *rules, world_error *error)
 {
+    self->hello_timeout_ms = DEFAULT_HELLO_TIMEOUT_MS; // for a command without these options
     self->admits_guests = cli_given(given, "guests");
     if (!read_secrets(self, given, error) ||
         !cli_integer(given, "max-guests", 1, MOST_GUESTS, &self->max_guests, error) ||
@@ -123,8 +127,9 @@ static bool identify_by_token(const authority *self, const char *token, identity
     }
     if (self->jwt_key == NULL) {
         return world_error_set(error, WORLD_FORBIDDEN, "%s",
-                               self->admin_token != NULL ? "the token is not the admin's, and there is no --jwt-key-file"
-                                                         : "the daemon has no --token-file or --jwt-key-file; send no token");
+                               self->admin_token != NULL
+                                   ? "the token is not the admin's, and there is no --jwt-key-file"
+                                   : "the daemon has no --token-file or --jwt-key-file; send no token");
     }
     world_writer parsed = {0};
     jwt_claims claims;

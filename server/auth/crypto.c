@@ -23,7 +23,7 @@ bool crypto_start(world_error *error)
     return sodium_init() >= 0 || world_error_set(error, WORLD_UNAVAILABLE, "libsodium did not start");
 }
 
-crypto_digest crypto_sign(const void *key, size_t key_size, const void *message, size_t size)
+crypto_digest crypto_hmac(const void *key, size_t key_size, const void *message, size_t size)
 {
     crypto_digest digest;
     crypto_auth_hmacsha256_state state;
@@ -66,7 +66,7 @@ bool crypto_start(world_error *error)
     return world_error_set(error, WORLD_UNSUPPORTED, "this worldd was built with -Dauth=disabled");
 }
 
-crypto_digest crypto_sign(const void *key, size_t key_size, const void *message, size_t size)
+crypto_digest crypto_hmac(const void *key, size_t key_size, const void *message, size_t size)
 {
     memory_panic(__FILE__, __LINE__, "no libsodium");
 }

@@ -14,7 +14,7 @@ typedef struct crypto_digest {
 bool crypto_start(world_error *error);
 
 // HMAC-SHA-256.
-crypto_digest crypto_sign(const void *key, size_t key_size, const void *message, size_t size);
+crypto_digest crypto_hmac(const void *key, size_t key_size, const void *message, size_t size);
 
 // Takes a time that tells nothing of the secret, not even its length.
 bool crypto_matches(const char *given, const char *secret);

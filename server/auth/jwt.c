@@ -24,7 +24,7 @@ bool jwt_read_key(const cli_call *given, char **key, world_error *error)
 
 static void append_signature(const char *key, const void *signed_part, size_t size, world_buffer *out)
 {
-    crypto_digest digest = crypto_sign(key, strlen(key), signed_part, size);
+    crypto_digest digest = crypto_hmac(key, strlen(key), signed_part, size);
     crypto_encode(digest.bytes, sizeof digest.bytes, out);
 }
 
@@ -126,7 +126,8 @@ bool jwt_read_claims(world_value given, double now, jwt_claims *claims, world_er
         return refuse("has a \"role\" other than \"player\" or \"spectator\"", error);
     }
     if (claims->role == WORLD_PLAYER && (claims->player[0] == 0 || strlen(claims->player) > WORLD_MAX_NAME_BYTES)) {
-        return world_error_set(error, WORLD_FORBIDDEN, "the token needs \"sub\", the player's name, as 1 to %d bytes of text",
+        return world_error_set(error, WORLD_FORBIDDEN,
+                               "the token needs \"sub\", the player's name, as 1 to %d bytes of text",
                                WORLD_MAX_NAME_BYTES);
     }
     return claims->world != NULL || refuse("has a \"world\" that is not text", error);

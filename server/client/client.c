@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "protocol/log_file.h"
+#include "server/auth/secret_file.h"
 #include "server/net/address.h"
 
 const cli_option client_options[] = {
@@ -24,6 +25,11 @@ const cli_option client_options[] = {
      .initial = "10",
      .description = "How long to wait for the connection.",
      .environment = true},
+    {.name = "token-file",
+     .value = "FILE",
+     .description = "A token to say hello with. WORLDD_TOKEN may hold one instead.",
+     .environment = true},
+    {.name = "world", .value = "NAME", .description = "The world to enter. Default: main.", .environment = true},
     {0},
 };
 
@@ -49,7 +55,7 @@ static int connect_within(int descriptor, const struct sockaddr_storage *address
     return known && fcntl(descriptor, F_SETFL, 0) == 0 ? cause : errno;
 }
 
-bool client_connect(client *self, const cli_call *call, world_error *error)
+static bool open_stream(client *self, const cli_call *call, world_error *error)
 {
     self->address = cli_text(call, "connect");
     struct sockaddr_storage address;
@@ -79,6 +85,34 @@ bool client_connect(client *self, const cli_call *call, world_error *error)
         close(descriptor);
     }
     return false;
+}
+
+// A token is never an argument, since other users can read those.
+static bool greet(client *self, const cli_call *call, const char *token, world_error *error)
+{
+    const char *world_name = cli_text(call, "world");
+    if (token == NULL && world_name == NULL) {
+        return true;
+    }
+    world_writer params = {0};
+    world_write_object(&params, NULL);
+    world_write_text(&params, "token", token);
+    world_write_text(&params, "world", world_name);
+    world_write_end(&params);
+    bool is_welcome = client_request(self, "hello", world_writer_value(&params), error).bytes != NULL;
+    world_writer_free(&params);
+    return is_welcome;
+}
+
+bool client_connect(client *self, const cli_call *call, world_error *error)
+{
+    char *from_file = NULL;
+    const char *from_environment = getenv("WORLDD_TOKEN");
+    from_environment = from_environment != NULL && from_environment[0] != 0 ? from_environment : NULL;
+    bool connected = secret_file_read(call, "token-file", &from_file, error) && open_stream(self, call, error) &&
+                     greet(self, call, from_file != NULL ? from_file : from_environment, error);
+    free(from_file);
+    return connected;
 }
 
 static bool send_line(client *self, world_error *error)

@@ -3,6 +3,8 @@
 
 #include "server/daemon/caller.h"
 
+#include <world/player.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "server/daemon/methods.h"
@@ -45,7 +47,8 @@ static void free_or_wake(caller *client)
     } else if (client->queued == 0 && !client->awaits_run && !is_off_the_loop(client)) {
         tenancy_release(client);
         forget_preparation(client);
-        session_free(&client->session);
+        session_release(client->session);
+        standing_free(&client->standing);
         rpc_message_free(&client->message);
         world_writer_free(&client->params);
         world_buffer_free(&client->refusal);
@@ -68,6 +71,25 @@ void caller_answer(caller *client, const rpc_envelope *envelope, const char *out
         connection_send(client->link, reply);
         reply->size = 0;
     }
+}
+
+void caller_expel(caller *client, const char *reason, const char *message)
+{
+    client->expelled = true;
+    if (client->link == NULL) {
+        return;
+    }
+    world_writer params = {0};
+    world_write_object(&params, NULL);
+    world_write_text(&params, "reason", reason);
+    world_write_text(&params, "message", message);
+    world_write_end(&params);
+    world_buffer notice = {0};
+    rpc_write_notification(&notice, "closed", world_writer_value(&params));
+    connection_send(client->link, &notice);
+    connection_finish(client->link);
+    world_buffer_free(&notice);
+    world_writer_free(&params);
 }
 
 void caller_note_dequeued(caller *client)
@@ -120,16 +142,21 @@ static bool take_seq(caller *client, call *write, world_error *error)
 static bool look_up(caller *client, const char *name, call *found, world_error *error)
 {
     found->method = methods_find(client->room, name);
+    if (!standing_allows(&client->standing, found->method, error)) {
+        return false;
+    }
     if (room_is_lobby(client->room) && (found->method == NULL || !found->method->anywhere)) {
         return world_error_set(error, WORLD_NOT_FOUND,
                                "this connection is in no world, since \"main\" is not running; name one with hello");
     }
     if (found->method != NULL) {
+        found->writes = found->method->writes;
         return true;
     }
+    world_viewer viewer = client->standing.viewer;
     const world_command_def *command = world_find_command(client->room->world, name);
     if (command == NULL) {
-        return methods_refuse_unknown(client->room, name, error);
+        return methods_refuse_unknown(client->room, viewer.role, name, error);
     }
     if (command->writes && client->room->playback != NULL) {
         return world_error_set(error, WORLD_FORBIDDEN,
@@ -137,6 +164,8 @@ static bool look_up(caller *client, const char *name, call *found, world_error *
                                command->name);
     }
     found->request.method = command->name;
+    found->request.role = viewer.role;
+    found->request.player = viewer.player;
     found->writes = command->writes;
     return !command->writes || take_seq(client, found, error);
 }
@@ -175,7 +204,9 @@ static void prepare_next(caller *client)
     const room *place = client->room;
     const call *next = &client->next;
     preparation job;
-    if (place->phase != ROOM_OPEN || (next->numbered && next->request.seq < client->session.next_seq) ||
+    if (place->phase != ROOM_OPEN || (next->numbered && next->request.seq < client->session->next_seq) ||
+        (next->request.role != WORLD_ADMIN &&
+         !world_may_call(place->world, next->request.role, world_find_command(place->world, next->request.method))) ||
         !preparation_begin(&job, place->world, &next->request, place->def.level_folder)) {
         return;
     }
@@ -192,10 +223,11 @@ static bool take_request(caller *client)
     }
     client->next = (call){.from = client, .envelope = request.envelope, .request.params = request.params};
     world_error error;
-    if (request.code != 0) {
-        refuse_next(client, request.code, request.error);
-    } else if (!look_up(client, request.method, &client->next, &error)) {
+    bool is_sound = request.code == 0 && look_up(client, request.method, &client->next, &error);
+    if (!standing_charge(client, request.method, client->next.writes, &error) || (request.code == 0 && !is_sound)) {
         refuse_next(client, rpc_code_of(error.reason), &error);
+    } else if (request.code != 0) {
+        refuse_next(client, request.code, request.error);
     } else if (client->next.method == NULL) {
         prepare_next(client);
     }
@@ -258,7 +290,8 @@ static bool take_message(caller *client)
         return true;
     }
     shed_memory(client);
-    bool listens = client->subscriber.listed && client->room->phase != ROOM_CLOSED;
+    bool listens =
+        client->subscriber.listed && client->standing.viewer.role != WORLD_PLAYER && client->room->phase != ROOM_CLOSED;
     bool is_over = input == CONNECTION_ENDED ? !listens : client->dismissed && client->room->phase == ROOM_CLOSED;
     if (is_over && client->queued == 0) {
         connection_finish(client->link);
@@ -266,20 +299,68 @@ static bool take_message(caller *client)
     return false;
 }
 
+// hello
+
+static void refuse_hello(caller *client, const world_error *error)
+{
+    refuse_next(client, rpc_code_of(error->reason), error);
+    queue_submit(&client->room->queue, &client->next);
+    client->next.from = NULL;
+    standing_note_failure(client);
+}
+
+static void on_arrived(caller *client, const world_error *failure)
+{
+    if (failure != NULL) {
+        refuse_hello(client, failure);
+    }
+}
+
+// The first half, and the way to the world. Returns true once the second half can be submitted.
+static bool greet(caller *client)
+{
+    standing *self = &client->standing;
+    entrance_outcome outcome = ENTRANCE_THERE;
+    world_error error;
+    if (!self->is_greeting && !standing_identify(client, client->next.request.params, &error)) {
+        outcome = ENTRANCE_REFUSED;
+    } else if (!self->has_set_out) {
+        self->has_set_out = true;
+        outcome = entrance_move(client, self->claim.world != NULL ? self->claim.world : "main", on_arrived, &error);
+        // An admin needs no world to make one.
+        if (outcome == ENTRANCE_REFUSED && self->claim.world == NULL && self->claim.role == WORLD_ADMIN) {
+            outcome = ENTRANCE_THERE;
+        }
+    }
+    if (outcome == ENTRANCE_REFUSED) {
+        refuse_hello(client, &error);
+        connection_wake(client->link);
+    } else if (outcome == ENTRANCE_THERE) {
+        client->next.writes =
+            client->room->phase == ROOM_OPEN && (self->claim.role == WORLD_PLAYER || self->claims_session);
+    }
+    return outcome == ENTRANCE_THERE;
+}
+
+// Turns
+
 // Returns false if it must wait for something that will wake it.
 static bool advance(caller *client)
 {
     room *place = client->room;
-    if (client->awaits_run || client->journey.destination != NULL || is_off_the_loop(client) ||
-        !queue_has_room_for(&place->queue, client) ||
+    if (client->expelled || client->awaits_run || (client->standing.is_greeting && client->queued > 0) ||
+        client->journey.destination != NULL || is_off_the_loop(client) || !queue_has_room_for(&place->queue, client) ||
         connection_backlog_bytes(client->link) > CONNECTION_BACKLOG_BYTES) {
         return false;
     }
     if (client->next.from == NULL && !take_request(client)) {
         return take_message(client);
     }
-    if (is_off_the_loop(client) ||
+    if (client->expelled || is_off_the_loop(client) ||
         (client->next.method != NULL && client->next.method->between_ticks && client->queued > 0)) {
+        return false;
+    }
+    if (client->next.method == &hello_method && !greet(client)) {
         return false;
     }
     if (place->phase != ROOM_OPEN && (client->next.method == NULL || !client->next.method->anywhere)) {
@@ -306,11 +387,19 @@ static void serve(void *context)
     room_settle(client->room);
 }
 
+static void withdraw(caller *client)
+{
+    audience_remove(&client->room->audience, &client->subscriber);
+    if (client->session->caller == client) {
+        attendance_note_absence(&client->room->attendance, client->session);
+    }
+}
+
 // Writes that have reached the queue are still applied.
 static void on_closed(void *context)
 {
     caller *client = context;
-    audience_remove(&client->room->audience, &client->subscriber);
+    withdraw(client);
     caller_note_lost(client);
 }
 
@@ -323,10 +412,10 @@ void caller_enter(caller *client, room *place)
 // Its writes were numbered in the room that it leaves.
 void caller_leave(caller *client)
 {
-    audience_remove(&client->room->audience, &client->subscriber);
+    withdraw(client);
     tenancy_release(client);
-    session_free(&client->session);
-    client->session = (session){0};
+    session_release(client->session);
+    client->session = session_create(0, NULL);
     client->dismissed = false;
 }
 
@@ -338,7 +427,7 @@ void caller_note_lost(caller *client)
 
 bool caller_leaves_with_world(const caller *client)
 {
-    return client->subscriber.listed;
+    return client->subscriber.listed || (client->standing.viewer.role != WORLD_ADMIN && !client->standing.is_stranger);
 }
 
 caller *caller_start(room *place, connection *link)
@@ -346,6 +435,8 @@ caller *caller_start(room *place, connection *link)
     caller *client = memory_zeroed(1, sizeof *client);
     client->link = link;
     client->subscriber.link = link;
+    client->session = session_create(0, NULL);
     caller_enter(client, place);
+    client->expelled = !standing_begin(&client->standing, place->def.authority, link);
     return client;
 }

@@ -6,6 +6,7 @@
 #include "server/daemon/audience.h"
 #include "server/daemon/call.h"
 #include "server/daemon/session.h"
+#include "server/daemon/standing.h"
 #include "server/rooms/entrance.h"
 
 // It outlives its connection for as long as a queue or a thread has something of its own.
@@ -13,10 +14,12 @@ typedef struct caller {
     struct room *room; // NULL only between two threads
     connection *link;  // NULL once that has closed
     subscriber subscriber;
-    session session;
+    standing standing;
+    session *session;
     size_t queued, queued_reads;
     bool awaits_run; // its `step`, `run`, petition or errand in a replay is going on
     bool dismissed;  // its world has ended, and it is closed once it has been answered
+    bool expelled;   // its connection is closing, and nothing more of its is run
     journey journey;
     size_t tenancy_index;
 
@@ -40,6 +43,9 @@ void caller_note_lost(caller *client);
 
 // Whether it is told and closed when its world ends. The others stay, for the methods that need no world.
 bool caller_leaves_with_world(const caller *client);
+
+// Sends a `closed` notification and ends the connection, without running what it still has waiting.
+void caller_expel(caller *client, const char *reason, const char *message);
 
 // Each call is answered once, and in order.
 void caller_answer(caller *client, const rpc_envelope *envelope, const char *outcome);

@@ -22,6 +22,7 @@ struct host {
     uv_signal_t signals[WORLD_COUNT(stop_signals)];
     listener listener;
     http_site site;
+    authority authority;
     roster roster;
 };
 
@@ -38,7 +39,7 @@ static void on_accepted(connection *link, void *context)
     caller *client = caller_start(roster_first_room(&daemon->roster), link);
     const char *name = connection_introduce(link)->world;
     world_error error;
-    if (name != NULL && entrance_move(client, name, on_arrived, &error) == ENTRANCE_REFUSED) {
+    if (name != NULL && !client->expelled && entrance_move(client, name, on_arrived, &error) == ENTRANCE_REFUSED) {
         connection_refuse(link, &error);
     }
 }
@@ -89,9 +90,10 @@ bool host_read_address(const cli_call *given, struct sockaddr_storage *address, 
     if (!address_resolve(cli_text(given, "listen"), address, error)) {
         return cli_blame(given, "listen", error);
     }
-    if (!address_is_loopback(address)) {
+    if (!address_is_loopback(address) && !cli_given(given, "token-file")) {
         world_error_set(error, WORLD_FORBIDDEN,
-                        "%s is not a loopback address, and with no token anyone who connects is an admin; use %s",
+                        "%s is not a loopback address, and with no token anyone who connects is an admin; use %s, or "
+                        "`serve --token-file`",
                         address_format(address).text, ADDRESS_DEFAULT);
         return cli_blame(given, "listen", error);
     }
@@ -126,13 +128,23 @@ host *host_create(const cli_call *given, const struct sockaddr_storage *address,
     setenv("UV_THREADPOOL_SIZE", pool_size, false);
 
     host *daemon = memory_zeroed(1, sizeof *daemon);
-    daemon->roster = (roster){.given = given, .options = options, .on_stopping = on_stopping, .context = daemon};
+    daemon->roster = (roster){.given = given,
+                              .options = options,
+                              .on_stopping = on_stopping,
+                              .context = daemon,
+                              .authority = &daemon->authority};
+    listener_rules rules = {0};
+    if (!authority_open(&daemon->authority, given, &rules, error)) {
+        authority_close(&daemon->authority);
+        free(daemon);
+        return NULL;
+    }
     if (!roster_open(&daemon->roster, error)) {
         host_destroy(daemon);
         return NULL;
     }
     worker *home = daemon->roster.home;
-    daemon->listener = (listener){.hub = &home->hub, .accepted = on_accepted, .context = daemon};
+    daemon->listener = (listener){.hub = &home->hub, .rules = rules, .accepted = on_accepted, .context = daemon};
     if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
         !listener_open(&daemon->listener, &home->loop, address, error)) {
         host_destroy(daemon);
@@ -164,6 +176,7 @@ void host_destroy(host *daemon)
     if (daemon != NULL) {
         roster_free(&daemon->roster);
         site_free(&daemon->site);
+        authority_close(&daemon->authority);
         free(daemon);
     }
 }

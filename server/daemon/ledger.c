@@ -132,7 +132,7 @@ void ledger_note_attention(ledger *book)
     book->attended_seconds = ATTENDED_SECONDS;
 }
 
-void ledger_note_step(ledger *book)
+void ledger_note_step(ledger *book, const session_table *sessions)
 {
     world_recorder *recorder = book->def.recorder;
     if (recorder == NULL) {
@@ -142,7 +142,10 @@ void ledger_note_step(ledger *book)
         book->overtaken = true;
         notice_failure(book);
     } else if (recorder_keyframe_due(recorder)) {
-        send_out(book, &book->keyframe, recorder_begin_keyframe(recorder, (world_value){0}));
+        world_writer saved = {0};
+        session_table_save(sessions, &saved);
+        send_out(book, &book->keyframe, recorder_begin_keyframe(recorder, world_writer_value(&saved)));
+        world_writer_free(&saved);
     }
 }
 

@@ -5,6 +5,7 @@
 #define SERVER_LEDGER_H
 
 #include "replays/host.h"
+#include "server/daemon/session_table.h"
 #include "server/daemon/waker.h"
 #include "server/net/gate.h"
 
@@ -41,8 +42,8 @@ typedef struct ledger {
 
 void ledger_open(ledger *book, uv_loop_t *loop, const ledger_def *def);
 
-// Call it after each step.
-void ledger_note_step(ledger *book);
+// Call it after each step. A keyframe takes a copy of the sessions.
+void ledger_note_step(ledger *book, const session_table *sessions);
 
 // Call it when a client may have written. A world that no client touches is synced less often.
 void ledger_note_attention(ledger *book);

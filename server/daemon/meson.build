@@ -1,4 +1,5 @@
 server_sources += files(
+  'attendance.c',
   'audience.c',
   'caller.c',
   'data_folder.c',
@@ -12,6 +13,9 @@ server_sources += files(
   'room.c',
   'serve.c',
   'session.c',
+  'session_table.c',
+  'standing.c',
+  'throttle.c',
   'tenancy.c',
   'waker.c',
   'watcher.c',

@@ -3,6 +3,7 @@
 #include "server/daemon/methods.h"
 
 #include <math.h>
+#include <world/player.h>
 
 #include "base/text.h"
 #include "base/value.h"
@@ -23,12 +24,19 @@ static host_outcome answer_with_seal(const host_invocation *invoked)
 static host_outcome status(const host_invocation *invoked)
 {
     const room *place = invoked->room;
-    answer_with_seal(invoked);
+    world_viewer viewer = invoked->call->from->standing.viewer;
+    if (world_may_read_hashes(place->world, viewer)) {
+        answer_with_seal(invoked);
+    } else {
+        world_write_number(invoked->result, "tick", (double)world_tick(place->world));
+    }
     world_write_number(invoked->result, "entities", (double)world_entity_count(place->world));
     world_write_number(invoked->result, "rate", world_rate(place->world));
     world_write_boolean(invoked->result, "paused", place->paused);
-    world_write_text(invoked->result, "recording", place->recording_path);
-    if (place->playback != NULL) {
+    if (viewer.role == WORLD_ADMIN) {
+        world_write_text(invoked->result, "recording", place->recording_path);
+    }
+    if (viewer.role == WORLD_ADMIN && place->playback != NULL) {
         playback_describe(place->playback, invoked->result);
     }
     return HOST_DONE;
@@ -145,6 +153,17 @@ static bool check_subscription(const subscriber *member, const interests *asked,
     return count <= AUDIENCE_MAX_PATTERNS || refuse_too_many_patterns(error);
 }
 
+static bool check_allowed(const host_invocation *invoked, const interests *asked)
+{
+    const world *w = invoked->room->world;
+    world_viewer viewer = invoked->call->from->standing.viewer;
+    if (asked->hash_interval_ticks > 0 && !world_may_read_hashes(w, viewer)) {
+        return world_error_set(invoked->error, WORLD_FORBIDDEN, "hashes: only admins may follow them in this level");
+    }
+    return !asked->has_log || asked->log_is_false || world_may_read_log(w, viewer) ||
+           world_error_set(invoked->error, WORLD_FORBIDDEN, "log: only admins may follow it in this level");
+}
+
 static host_outcome answer_with_tick(const host_invocation *invoked)
 {
     world_write_number(invoked->result, "tick", (double)world_tick(invoked->room->world));
@@ -164,7 +183,8 @@ static host_outcome subscribe(const host_invocation *invoked)
                         "a POST has only its reply; subscribe over a WebSocket or TCP");
         return HOST_FAILED;
     }
-    if (!read_interests(invoked, &asked) || !check_subscription(&from->subscriber, &asked, invoked->error)) {
+    if (!read_interests(invoked, &asked) || !check_allowed(invoked, &asked) ||
+        !check_subscription(&from->subscriber, &asked, invoked->error)) {
         return HOST_FAILED;
     }
     if (asked.has_log) {
@@ -263,7 +283,7 @@ static const host_method methods[] = {
      .role = WORLD_SPECTATOR,
      .run = status},
     {.name = "commands",
-     .description = "Lists every method, with its parameters as JSON Schema.",
+     .description = "Lists the methods that the caller may call, with its parameters as JSON Schema.",
      .role = WORLD_SPECTATOR,
      .run = list_commands},
     {.name = "subscribe",
@@ -293,6 +313,8 @@ static const host_method methods[] = {
      .run = run},
 };
 
+static const host_method *const standing_methods[] = {&hello_method, &kick_method, &ping_method};
+
 // NULL past the last that the room has.
 static const host_method *method_at(const room *place, size_t index)
 {
@@ -300,6 +322,10 @@ static const host_method *method_at(const room *place, size_t index)
         return &methods[index];
     }
     index -= WORLD_COUNT(methods);
+    if (index < WORLD_COUNT(standing_methods)) {
+        return standing_methods[index];
+    }
+    index -= WORLD_COUNT(standing_methods);
     if (index < daemon_methods.count) {
         return &daemon_methods.items[index];
     }
@@ -320,14 +346,19 @@ static void describe(world_writer *writer, const char *name, const char *descrip
 
 static host_outcome list_commands(const host_invocation *invoked)
 {
+    world_role role = invoked->call->from->standing.viewer.role;
     world_write_array(invoked->result, "commands");
     const world_command_def *command = NULL;
     for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
-        describe(invoked->result, command->name, command->description, command->params, command->writes);
+        if (world_may_call(invoked->room->world, role, command)) {
+            describe(invoked->result, command->name, command->description, command->params, command->writes);
+        }
     }
     const host_method *method = NULL;
     for (size_t i = 0; (method = method_at(invoked->room, i)) != NULL; i++) {
-        describe(invoked->result, method->name, method->description, method->params, false);
+        if (role <= method->role) {
+            describe(invoked->result, method->name, method->description, method->params, false);
+        }
     }
     world_write_end(invoked->result);
     return HOST_DONE;
@@ -344,16 +375,20 @@ const host_method *methods_find(const room *place, const char *name)
     return NULL;
 }
 
-bool methods_refuse_unknown(const room *place, const char *name, world_error *error)
+bool methods_refuse_unknown(const room *place, world_role role, const char *name, world_error *error)
 {
     text_guess guess = {.wanted = name};
     const world_command_def *command = NULL;
     for (size_t i = 0; (command = world_command_at(place->world, i)) != NULL; i++) {
-        text_guess_offer(&guess, command->name);
+        if (world_may_call(place->world, role, command)) {
+            text_guess_offer(&guess, command->name);
+        }
     }
     const host_method *method = NULL;
     for (size_t i = 0; (method = method_at(place, i)) != NULL; i++) {
-        text_guess_offer(&guess, method->name);
+        if (role <= method->role) {
+            text_guess_offer(&guess, method->name);
+        }
     }
     world_error_set(error, WORLD_NO_COMMAND, "unknown method \"%.100s\"%s", name,
                     guess.nearest == NULL ? "; \"commands\" lists them all" : "");

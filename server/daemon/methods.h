@@ -25,6 +25,7 @@ typedef struct host_method {
     world_fields params;
     world_role role;    // the least that may call it
     bool between_ticks; // waits until its caller's earlier requests have been answered, and their tick is over
+    bool writes;        // waits for a tick, as a command that writes does
     bool anywhere;      // needs no world, so it also works in a lobby, and in a room that has closed
     host_outcome (*run)(const host_invocation *invoked);
 } host_method;
@@ -37,8 +38,8 @@ typedef struct host_methods {
 // NULL if the room has none. With no room, it looks among those that every room has.
 const host_method *methods_find(const struct room *place, const char *name);
 
-// Fails, suggesting the nearest host method or world command.
-bool methods_refuse_unknown(const struct room *place, const char *name, world_error *error);
+// Fails, suggesting the nearest host method or world command that the role may call.
+bool methods_refuse_unknown(const struct room *place, world_role role, const char *name, world_error *error);
 
 // Checks the call's params and runs its method. `result` must be empty.
 host_outcome methods_run(struct room *place, const call *running, world_writer *result, world_error *error);

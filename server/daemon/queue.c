@@ -15,10 +15,8 @@ void queue_answer(queue *waiting, const call *answered, world_value result, cons
 {
     world_buffer *outcome = &waiting->outcome;
     outcome->size = 0;
-    if (error != NULL) {
-        rpc_write_error(outcome, rpc_code_of(error->reason), error);
-    } else if (answered->envelope.id != NULL || answered->numbered) {
-        rpc_write_result(outcome, result);
+    if (answered->envelope.id != NULL || answered->numbered) {
+        rpc_write_outcome(outcome, result, error);
     }
     caller_answer(answered->from, &answered->envelope, world_buffer_text(outcome));
     if (outcome->capacity > KEPT_OUTCOME_BYTES) {
@@ -39,8 +37,7 @@ static void answer_command(size_t index, world_value result, const world_error *
     const call *answered = &running->calls[index];
     queue_answer(running->waiting, answered, result, error);
     if (answered->numbered) {
-        session_remember(&answered->from->session, answered->request.seq,
-                         world_buffer_text(&running->waiting->outcome));
+        session_remember(answered->from->session, answered->request.seq, world_buffer_text(&running->waiting->outcome));
     }
 }
 
@@ -70,7 +67,7 @@ static void run_host_method(queue *waiting, const call *running)
 
 static void answer_resend(queue *waiting, const call *resent)
 {
-    const session *memory = &resent->from->session;
+    const session *memory = resent->from->session;
     const char *outcome = session_recall(memory, resent->request.seq);
     if (outcome != NULL) {
         caller_answer(resent->from, &resent->envelope, outcome);
@@ -78,9 +75,9 @@ static void answer_resend(queue *waiting, const call *resent)
     }
     world_error error;
     world_error_set(&error, WORLD_INVALID,
-                    "seq: %" PRIu64 " is not among the last %d that were answered; a new write needs %" PRIu64
+                    "seq: %" PRIu64 " is not among the last %zu that were answered; a new write needs %" PRIu64
                     " or more",
-                    resent->request.seq, SESSION_KEPT_ANSWERS, memory->next_seq);
+                    resent->request.seq, session_max_answers(memory), memory->next_seq);
     queue_answer(waiting, resent, (world_value){0}, &error);
 }
 
@@ -89,8 +86,9 @@ static void run_calls(queue *waiting, const call *calls, size_t count)
     size_t first = 0;
     for (size_t i = 0; i < count; i++) {
         const call *next = &calls[i];
-        bool is_command = next->refusal == NULL && next->method == NULL;
-        if (is_command && (!next->numbered || session_admit(&next->from->session, next->request.seq))) {
+        bool is_wanted = !next->from->expelled && !next->from->session->has_ended;
+        bool is_command = is_wanted && next->refusal == NULL && next->method == NULL;
+        if (is_command && (!next->numbered || session_admit(next->from->session, next->request.seq))) {
             continue;
         }
         run_commands(waiting, calls + first, i - first);
@@ -99,7 +97,7 @@ static void run_calls(queue *waiting, const call *calls, size_t count)
             answer_resend(waiting, next);
         } else if (next->refusal != NULL) {
             caller_answer(next->from, &next->envelope, next->refusal);
-        } else {
+        } else if (is_wanted && !next->from->expelled) { // the commands just run may have expelled it
             run_host_method(waiting, next);
         }
     }
@@ -115,6 +113,7 @@ void queue_drain(queue *waiting)
     waiting->calls.count = 0;
     waiting->size_bytes = 0;
     arena_clear(&waiting->memory);
+    attendance_tend(&waiting->room->attendance);
 }
 
 // Waiting
@@ -144,8 +143,9 @@ void queue_submit(queue *waiting, const call *submitted)
     kept.request.params = arena_copy_value(&waiting->memory, kept.request.params);
     waiting->size_bytes += world_value_size(kept.request.params);
     if (kept.numbered) {
-        from->session.number = from->session.number != 0 ? from->session.number : ++waiting->sessions;
-        kept.request.session = from->session.number;
+        session *memory = from->session;
+        memory->number = memory->number != 0 ? memory->number : ++waiting->room->attendance.table.last_number;
+        kept.request.session = memory->number;
     }
     array_push(&waiting->calls, kept);
     from->queued++;

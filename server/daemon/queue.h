@@ -23,7 +23,6 @@ typedef struct queue {
     ARRAY(call) calls;
     arena memory; // what they point at
     size_t size_bytes;
-    uint64_t sessions; // how many have been given a number
 
     ARRAY(world_request) requests;
     world_writer result;

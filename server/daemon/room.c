@@ -61,7 +61,7 @@ static void note_step(room *place)
 {
     place->hash = world_hash(place->world);
     audience_tell_hash(&place->audience, world_tick(place->world), place->hash);
-    ledger_note_step(&place->ledger);
+    ledger_note_step(&place->ledger, &place->attendance.table);
 }
 
 static void look_for_loads(room *place)
@@ -321,7 +321,7 @@ void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .world = contents->world,
         .hash = contents->hash,
         .recording_path = contents->recording_path,
-        .queue = {.room = place, .sessions = contents->sessions},
+        .queue = {.room = place},
         .audience.world = contents->world,
         .loader = {contents->world, loop, def->level_folder, on_files_read, place},
         .watcher = {contents->world, def->level_folder, on_files_read, place},
@@ -334,6 +334,7 @@ void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
                 &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place,
                               def->clock});
     tenancy_open(place);
+    attendance_open(&place->attendance, place, &contents->sessions, contents->resumed);
     *contents = (room_contents){0};
     if (place->playback != NULL) {
         playback_open(place->playback, place);
@@ -374,6 +375,7 @@ void room_free(room *place)
     waker_cancel(&place->waker);
     tenancy_free(place);
     array_free(&place->runs);
+    attendance_free(&place->attendance);
     audience_free(&place->audience);
     ledger_free(&place->ledger);
     loader_free(&place->loader);
@@ -390,6 +392,7 @@ void room_contents_free(room_contents *contents)
     world_recorder_close(contents->recorder, &ignored);
     world_destroy(contents->world);
     free(contents->recording_path);
+    session_table_free(&contents->sessions);
     free(contents->name);
     *contents = (room_contents){0};
 }

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "server/daemon/attendance.h"
 #include "server/daemon/audience.h"
 #include "server/daemon/ledger.h"
 #include "server/daemon/loader.h"
@@ -18,10 +19,11 @@
 typedef struct room_contents {
     char *name;
     world *world;
-    uint64_t hash;             // of its last tick, before any input since
-    world_recorder *recorder;  // hosted; NULL if nothing is recorded
-    char *recording_path;      // likewise
-    uint64_t sessions;         // the highest number that the recording is known to hold
+    uint64_t hash;            // of its last tick, before any input since
+    world_recorder *recorder; // hosted; NULL if nothing is recorded
+    char *recording_path;     // likewise
+    session_table sessions;   // as the recording had them
+    bool resumed;
     struct playback *playback; // which outlives the room; NULL unless the world is a replay
 } room_contents;
 
@@ -35,6 +37,7 @@ typedef struct room_gauges {
 typedef struct room_def {
     struct worker *worker;
     alarm_clock *clock;
+    authority *authority;
     room_gauges *gauges; // may be NULL
     bool paused;
     double speed;     // 0 is 1
@@ -74,6 +77,7 @@ typedef struct room {
     queue queue;
     ledger ledger;
     audience audience;
+    attendance attendance;
     loader loader;
     watcher watcher;
     struct playback *playback; // NULL for a live world

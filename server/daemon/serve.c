@@ -21,7 +21,7 @@ static const cli_option serve_options[] = {
     {.name = "listen",
      .value = "HOST:PORT",
      .initial = ADDRESS_DEFAULT,
-     .description = "A loopback address to listen on. Port 0 picks a free one."},
+     .description = "Where to listen. Port 0 picks a free one. Beyond loopback, it needs --token-file."},
     {.name = "data", .value = "DIR", .initial = "worldd-data", .description = "The folder for recordings."},
     {.name = "resume",
      .value = "FILE",
@@ -177,6 +177,7 @@ static main_outcome resume_main(const cli_call *given, const data_folder *folder
         return is_named ? MAIN_REFUSED : MAIN_DAMAGED;
     }
     data_folder_set_latest(folder, first->name, contents->recording_path);
+    session_table_keep_key(&contents->sessions, folder->path, first->name, true);
     return !is_named || listing_save_now(first, error) ? MAIN_READY : MAIN_REFUSED;
 }
 
@@ -256,8 +257,8 @@ const cli_command serve_command = {
     .arguments = {{.name = "LEVEL",
                    .description = "The level to start with. Default: an empty world.",
                    .optional = true}},
-    .options = {serve_options, site_options, branch_options, script_swap_options, simulation_start_options,
-                simulation_options},
+    .options = {serve_options, authority_options, site_options, branch_options, script_swap_options,
+                simulation_start_options, simulation_options},
     .environment = true,
     .run = serve,
 };

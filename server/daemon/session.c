@@ -1,8 +1,36 @@
-// Numbers only rise, so the ring of answers is sorted and a resend is found by bisection.
+// Numbers only rise, so the answers are sorted and a resend is found by bisection.
 
 #include "server/daemon/session.h"
 
+#include <string.h>
+
 #include "base/memory.h"
+
+session *session_create(uint64_t number, const char *player)
+{
+    session *memory = memory_allocate(sizeof *memory);
+    *memory = (session){.number = number, .player = player != NULL ? memory_copy_text(player) : NULL, .holders = 1};
+    return memory;
+}
+
+session *session_hold(session *memory)
+{
+    memory->holders++;
+    return memory;
+}
+
+void session_release(session *memory)
+{
+    if (--memory->holders > 0) {
+        return;
+    }
+    for (size_t i = memory->oldest; i < memory->answers.count; i++) {
+        free(memory->answers.items[i].outcome);
+    }
+    array_free(&memory->answers);
+    free(memory->player);
+    free(memory);
+}
 
 bool session_admit(session *memory, uint64_t seq)
 {
@@ -13,25 +41,42 @@ bool session_admit(session *memory, uint64_t seq)
     return true;
 }
 
+size_t session_max_answers(const session *memory)
+{
+    return memory->player != NULL ? SESSION_PLAYER_ANSWERS : SESSION_ADMIN_ANSWERS;
+}
+
+static bool remembers_too_much(const session *memory)
+{
+    size_t count = memory->answers.count - memory->oldest;
+    size_t max_bytes = memory->player != NULL ? SESSION_PLAYER_BYTES : SESSION_ADMIN_BYTES;
+    return count > session_max_answers(memory) || (count > 1 && memory->answer_bytes > max_bytes);
+}
+
 void session_remember(session *memory, uint64_t seq, const char *outcome)
 {
-    session_answer answer = {seq, memory_copy_text(outcome)};
-    if (memory->answers.count < SESSION_KEPT_ANSWERS) {
-        array_push(&memory->answers, answer);
-        return;
+    array_push(&memory->answers, (session_answer){seq, memory_copy_text(outcome)});
+    memory->answer_bytes += strlen(outcome);
+    while (remembers_too_much(memory)) {
+        char *forgotten = memory->answers.items[memory->oldest++].outcome;
+        memory->answer_bytes -= strlen(forgotten);
+        free(forgotten);
     }
-    free(memory->answers.items[memory->oldest].outcome);
-    memory->answers.items[memory->oldest] = answer;
-    memory->oldest = (memory->oldest + 1) % SESSION_KEPT_ANSWERS;
+    size_t kept = memory->answers.count - memory->oldest;
+    if (memory->oldest >= kept) {
+        memcpy(memory->answers.items, memory->answers.items + memory->oldest, kept * sizeof(session_answer));
+        memory->answers.count = kept;
+        memory->oldest = 0;
+    }
 }
 
 const char *session_recall(const session *memory, uint64_t seq)
 {
-    size_t low = 0;
+    size_t low = memory->oldest;
     size_t high = memory->answers.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const session_answer *answer = &memory->answers.items[(memory->oldest + middle) % SESSION_KEPT_ANSWERS];
+        const session_answer *answer = &memory->answers.items[middle];
         if (answer->seq == seq) {
             return answer->outcome;
         }
@@ -42,12 +87,4 @@ const char *session_recall(const session *memory, uint64_t seq)
         }
     }
     return NULL;
-}
-
-void session_free(session *memory)
-{
-    ARRAY_EACH(&memory->answers, answer) {
-        free(answer->outcome);
-    }
-    array_free(&memory->answers);
 }

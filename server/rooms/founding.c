@@ -85,17 +85,12 @@ bool founding_record(const cli_call *given, const data_folder *folder, room_cont
         return false;
     }
     data_folder_set_latest(folder, contents->name, contents->recording_path);
+    session_table_keep_key(&contents->sessions, folder->path, contents->name, false);
     cli_note("recording to %s", contents->recording_path);
     return true;
 }
 
 // Resuming
-
-static void note_session(const world_request *input, world_value result, const world_error *error, void *context)
-{
-    room_contents *contents = context;
-    contents->sessions = input->session > contents->sessions ? input->session : contents->sessions;
-}
 
 static void report_recovery(const char *path, const recorder_recovery *recovery)
 {
@@ -123,13 +118,14 @@ bool founding_resume(const cli_call *given, room_contents *contents, world_error
         return false;
     }
     recorder_recovery recovery;
-    replay_listener listener = {.applied = note_session, .context = contents};
+    replay_listener rebuilder = session_table_listener(&contents->sessions);
     world_recorder_options options = {.trace = cli_given(given, "trace")};
-    contents->recorder = recorder_resume_hosted(contents->world, path, &options, &listener, &recovery, error);
+    contents->recorder = recorder_resume_hosted(contents->world, path, &options, &rebuilder, &recovery, error);
     if (contents->recorder == NULL) {
         return false;
     }
     contents->hash = recovery.hash;
+    contents->resumed = true;
     report_recovery(path, &recovery);
     return true;
 }

@@ -219,49 +219,7 @@ static host_outcome shut_down(const host_invocation *invoked)
     return petition_send(invoked, hear_shutdown);
 }
 
-// hello
-
-static const world_field hello_params[] = {
-    {.name = "world", .type = WORLD_STRING, .initial_text = "main", .description = "The world to enter."},
-};
-
-static void write_greeting(const caller *client, world_writer *result)
-{
-    world_write_text(result, "role", "admin");
-    world_write_number(result, "tick", (double)world_tick(client->room->world));
-}
-
-// The call is still the caller's `next`, since it has taken no request since.
-static void greet(caller *client, const world_error *failure)
-{
-    world_writer result = {0};
-    world_write_object(&result, NULL);
-    write_greeting(client, &result);
-    world_write_end(&result);
-    call greeted = client->next;
-    greeted.from = client;
-    queue_answer(&client->room->queue, &greeted, world_writer_value(&result), failure);
-    world_writer_free(&result);
-}
-
-static host_outcome hello(const host_invocation *invoked)
-{
-    entrance_outcome outcome = entrance_move(invoked->call->from, invoked->params[0].text, greet, invoked->error);
-    if (outcome == ENTRANCE_THERE) {
-        write_greeting(invoked->call->from, invoked->result);
-        return HOST_DONE;
-    }
-    return outcome == ENTRANCE_MOVING ? HOST_LATER : HOST_FAILED;
-}
-
 static const host_method methods[] = {
-    {.name = "hello",
-     .description = "Enters a world.",
-     .params = WORLD_FIELDS(hello_params),
-     .role = WORLD_SPECTATOR,
-     .between_ticks = true,
-     .anywhere = true,
-     .run = hello},
     {.name = "createWorld",
      .description = "Starts another world, with a recording of its own.",
      .params = WORLD_FIELDS(create_params),

@@ -30,6 +30,9 @@ static void resume(uv_work_t *work)
     job->succeeded = contents->recording_path != NULL
                          ? founding_resume(worlds->given, contents, &job->error)
                          : world_error_set(&job->error, WORLD_NOT_FOUND, "its folder holds no recording");
+    if (job->succeeded) {
+        session_table_keep_key(&contents->sessions, worlds->options->folder->path, contents->name, true);
+    }
 }
 
 static void finish_resuming(uv_work_t *work, int status)

@@ -21,12 +21,13 @@ typedef struct host_options {
     data_folder *folder;      // closed as soon as the recordings are, so that a successor need not wait for clients
 } host_options;
 
-// Set the first four, and zero the rest.
+// Set the first five, and zero the rest.
 typedef struct roster {
     const cli_call *given;
     const host_options *options;
     void (*on_stopping)(void *context);
     void *context;
+    authority *authority;
 
     ARRAY(worker *) workers;
     worker *home;

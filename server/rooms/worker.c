@@ -17,7 +17,8 @@ static bool open_lobby(worker *self, world_error *error)
     if (contents.world == NULL) {
         return false;
     }
-    room_open(&self->lobby, &self->loop, &contents, &(room_def){.worker = self, .clock = &self->clock, .paused = true});
+    room_open(&self->lobby, &self->loop, &contents,
+              &(room_def){.worker = self, .clock = &self->clock, .authority = self->roster->authority, .paused = true});
     return true;
 }
 
@@ -124,6 +125,7 @@ void worker_open_room(void *listed_pointer)
               &(room_def){
                   .worker = self,
                   .clock = &self->clock,
+                  .authority = self->roster->authority,
                   .gauges = &listed->gauges,
                   .paused = listed->paused,
                   .speed = options->speed,
