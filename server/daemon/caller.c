@@ -141,6 +141,9 @@ static bool take_seq(caller *client, call *write, world_error *error)
 
 static bool look_up(caller *client, const char *name, call *found, world_error *error)
 {
+    world_viewer viewer = client->standing.viewer;
+    found->request.role = viewer.role;
+    found->request.player = viewer.player;
     found->method = methods_find(client->room, name);
     if (!standing_allows(&client->standing, found->method, error)) {
         return false;
@@ -153,7 +156,6 @@ static bool look_up(caller *client, const char *name, call *found, world_error *
         found->writes = found->method->writes;
         return true;
     }
-    world_viewer viewer = client->standing.viewer;
     const world_command_def *command = world_find_command(client->room->world, name);
     if (command == NULL) {
         return methods_refuse_unknown(client->room, viewer.role, name, error);
@@ -164,8 +166,6 @@ static bool look_up(caller *client, const char *name, call *found, world_error *
                                command->name);
     }
     found->request.method = command->name;
-    found->request.role = viewer.role;
-    found->request.player = viewer.player;
     found->writes = command->writes;
     return !command->writes || take_seq(client, found, error);
 }
