@@ -197,7 +197,6 @@ Test(auth, call_takes_a_token_from_a_file_or_the_environment)
     assert_contains(process_run(&def).out, "main");
 }
 
-#ifdef WITH_HTTP
 Test(auth, post_takes_the_admin_token_as_a_bearer)
 {
     served daemon = SERVE_GUARDED("--no-record");
@@ -212,7 +211,6 @@ Test(auth, post_takes_the_admin_token_as_a_bearer)
         assert_contains(status, i == 0 ? " 200 " : " 401 ");
     }
 }
-#endif
 
 static bool holds(const char *bytes, size_t size, const char *text)
 {

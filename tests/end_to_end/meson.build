@@ -17,6 +17,6 @@ if with_http
   test_sources += files('http_test.c')
 endif
 test_sources += files('published_hash_test.c')
-if sodium.found()
+if sodium.found() and with_http
   test_sources += files('auth_test.c', 'hello.c', 'sessions_test.c')
 endif
