@@ -46,7 +46,9 @@ static void on_accepted(connection *link, void *context)
 
 static bool is_from_admin(const host *daemon, const http_exchange *exchange)
 {
-    return !daemon->listener.rules.tokens_configured && !exchange_is_foreign(exchange);
+    connection_introduction how = {.token = http_bearer_token(exchange_request(exchange)),
+                                   .foreign = exchange_is_foreign(exchange)};
+    return authority_trusts(&daemon->authority, &how);
 }
 
 static void serve_recordings(http_exchange *exchange, const char *rest, void *context)

@@ -197,9 +197,9 @@ Test(auth, call_takes_a_token_from_a_file_or_the_environment)
     assert_contains(process_run(&def).out, "main");
 }
 
-Test(auth, post_takes_the_admin_token_as_a_bearer)
+Test(auth, post_and_downloads_take_the_admin_token_as_a_bearer)
 {
-    served daemon = SERVE_GUARDED("--no-record");
+    served daemon = SERVE_GUARDED("--paused");
     const char *body = scratch_text("{'id':1,'method':'emit','params':{'name':'a','data':'%040000d'}}", 0);
     const char *tokens[] = {ADMIN_TOKEN, stock_token, "wrong"};
     for (size_t i = 0; i < WORLD_COUNT(tokens); i++) {
@@ -208,6 +208,11 @@ Test(auth, post_takes_the_admin_token_as_a_bearer)
                                        "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
                                        tokens[i], strlen(body) + 1, body));
         const char *status = client_read_line(peer);
+        assert_contains(status, i == 0 ? " 200 " : " 401 ");
+        peer = client_connect(&daemon);
+        client_send(peer, scratch_text("GET /recordings/main HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\n\r",
+                                       tokens[i]));
+        status = client_read_line(peer);
         assert_contains(status, i == 0 ? " 200 " : " 401 ");
     }
 }
