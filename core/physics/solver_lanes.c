@@ -54,7 +54,8 @@ typedef struct motion {
 } motion;
 
 #define EACH_BUNDLE(self, each)                                                                                        \
-    for (bundle *each = (self)->bundles; (each) < (bundle *)(self)->bundles + (self)->bundle_count; (each)++)
+    for (bundle *each = (self)->bundles; (each) != NULL && (each) < (bundle *)(self)->bundles + (self)->bundle_count;  \
+         (each)++)
 
 LANES_INLINE motion load_motion(const bundle *each, size_t linear, size_t angular)
 {
