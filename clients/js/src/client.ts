@@ -3,7 +3,7 @@
 import { Clock } from "./clock.js";
 import { Decoder } from "./decoder.js";
 import { Emitter, type Stop } from "./emitter.js";
-import { fromWire, type WireError, WorlddError } from "./errors.js";
+import { fromWire, type Reason, type WireError, WorlddError } from "./errors.js";
 import type { Frame } from "./frame.js";
 import { hasInterest, matcher, withInterest, withoutInterest } from "./interests.js";
 import { Mirror } from "./mirror.js";
@@ -94,7 +94,7 @@ export class Client extends Emitter<ClientSignals> {
         method: Name,
         ...[params]: Arguments<Params<Name>>
     ): Promise<wire.Methods[Name]["result"]> {
-        return this.request(method, params) as Promise<wire.Methods[Name]["result"]>;
+        return this.request(method, params) as Promise<never>;
     }
 
     /** `call` without types. */
@@ -228,7 +228,8 @@ export class Client extends Emitter<ClientSignals> {
     /** Counts beats and not time, so that a page that has slept does not blame the daemon. */
     #beat(): void {
         const { timeoutMs = 10_000 } = this.#options;
-        if (++this.#silentBeats * PING_INTERVAL_MS > Math.max(timeoutMs, 2 * PING_INTERVAL_MS)) {
+        this.#silentBeats = this.#status === "open" && this.#outbox.awaitsLongCall ? 0 : this.#silentBeats + 1;
+        if (this.#silentBeats * PING_INTERVAL_MS > Math.max(timeoutMs, 2 * PING_INTERVAL_MS)) {
             this.#lose(new WorlddError("disconnected", `the daemon was silent for ${timeoutMs} ms`));
         } else if (this.#status === "open" && this.#pingSentMs === undefined) {
             this.#ping();
@@ -264,8 +265,9 @@ export class Client extends Emitter<ClientSignals> {
             }
             this.#pingSentMs = undefined;
         } else if (error) {
-            // With no id, it is a last word or answers an unreadable request: either way, some call will never return.
-            this.#lose(fromWire(error));
+            // With no id, it is a last word or answers an unreadable request, which would fail again if resent.
+            const cause = fromWire(error);
+            this.#lose(cause, id !== null && cause.reason === "limit");
         } else if (id === "hello") {
             this.#welcome(result as wire.Identity);
         }
@@ -278,17 +280,20 @@ export class Client extends Emitter<ClientSignals> {
             const { binary } = params as { binary?: string };
             const bytes = binary === undefined ? undefined : Uint8Array.from(atob(binary), (c) => c.charCodeAt(0));
             this.mirror.apply(bytes ? this.#decoder.decode(bytes) : (params as Frame));
+        } else if (method === "closed") {
+            const { reason, message } = params as { reason: Reason; message: string };
+            this.#lose(new WorlddError(reason, message));
         } else {
             this.emit("notification", method, params as wire.Fields);
         }
     }
 
-    #lose(cause: WorlddError): void {
+    #lose(cause: WorlddError, isBusy = false): void {
         const { reconnectForMs = Infinity } = this.#options;
         if (this.#status === "open") {
             this.#lostMs = this.clock.now();
         }
-        const mayPass = cause.reason === "disconnected" || cause.reason === "unavailable";
+        const mayPass = isBusy || cause.reason === "disconnected" || cause.reason === "unavailable";
         if (!mayPass || this.#status === "connecting" || this.clock.now() - this.#lostMs >= reconnectForMs) {
             this.#end(cause);
             return;

@@ -1,4 +1,4 @@
-/** The daemon's reasons, then the client's own: `invalid` for JSON-RPC's standard codes, and `disconnected`. */
+/** Why the daemon refused a call, or ended a connection. `invalid` stands for JSON-RPC's standard codes. */
 export type Reason =
     | "not_found"
     | "ambiguous"
@@ -8,6 +8,11 @@ export type Reason =
     | "forbidden"
     | "limit"
     | "unavailable"
+    | "kicked"
+    | "left"
+    | "replaced"
+    | "flood"
+    | "refused"
     | "invalid"
     | "disconnected";
 

@@ -1,3 +1,4 @@
+export { CharacterPredictor, type CharacterState } from "./character.js";
 export { Client, type ClientSignals, connect, type Options, type Status } from "./client.js";
 export { Clock } from "./clock.js";
 export { Decoder } from "./decoder.js";
@@ -6,6 +7,7 @@ export { type Reason, WorlddError } from "./errors.js";
 export type { EntityRecord, Frame } from "./frame.js";
 export { Interpolation, type InterpolationOptions, type Pose, type Poses } from "./interpolation.js";
 export { type Change, Mirror, type MirrorSignals, type Removal } from "./mirror.js";
+export * from "./prediction.js";
 export * from "./scene.js";
 export * from "./transport.js";
 export type * from "./types.js";

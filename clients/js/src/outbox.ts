@@ -17,6 +17,9 @@ const REPEATABLE = new Set(
     status ping worlds subscribe unsubscribe pause resume seek speed inputs events sample`.split(/\s+/),
 );
 
+/** These take as long as they take, and pings wait behind them. */
+const LONG = new Set("step run loadLevel createWorld seek inputs events sample".split(" "));
+
 export function kindOf(method: string): Kind {
     return WRITES.has(method) ? "write" : REPEATABLE.has(method) ? "repeatable" : "once";
 }
@@ -39,6 +42,10 @@ export class Outbox {
     #nextId = 1;
     #nextSeq = 1;
     #send: ((text: string) => void) | undefined;
+
+    get awaitsLongCall(): boolean {
+        return [...this.#pending.values()].some(({ method }) => LONG.has(method));
+    }
 
     /** Throws if the params are no JSON. They are copied, since the call may have to wait. */
     add(call: Call): void {

@@ -6,17 +6,7 @@ import type { Fields } from "./types.js";
 /** The members that lead from a component to one of its leaves. */
 export type Path = readonly string[];
 
-enum Tag {
-    Null,
-    False,
-    True,
-    Integer,
-    Double,
-    Float,
-    Text,
-    List,
-    Fields,
-}
+const TAG = { null: 0, false: 1, true: 2, integer: 3, double: 4, float: 5, text: 6, list: 7, fields: 8 };
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -87,8 +77,8 @@ export class Reader {
 
     /** Notes the leaves as they come, because an object that has members named by numbers forgets their order. */
     value(leaves?: Path[], path: Path = []): unknown {
-        const tag: Tag = this.byte();
-        if (tag !== Tag.Fields) {
+        const tag = this.byte();
+        if (tag !== TAG.fields) {
             leaves?.push(path);
             return this.#leaf(tag);
         }
@@ -100,23 +90,23 @@ export class Reader {
         return fields;
     }
 
-    #leaf(tag: Tag): unknown {
+    #leaf(tag: number): unknown {
         switch (tag) {
-            case Tag.Null:
+            case TAG.null:
                 return null;
-            case Tag.False:
+            case TAG.false:
                 return false;
-            case Tag.True:
+            case TAG.true:
                 return true;
-            case Tag.Integer:
+            case TAG.integer:
                 return this.#integer();
-            case Tag.Double:
+            case TAG.double:
                 return this.double();
-            case Tag.Float:
+            case TAG.float:
                 return this.float();
-            case Tag.Text:
+            case TAG.text:
                 return this.text();
-            case Tag.List:
+            case TAG.list:
                 return this.#array();
             default:
                 return this.fail(`no value has the tag ${tag}`);

@@ -134,6 +134,7 @@ export interface Unsubscription {
 
 /** The answer to `hello`. */
 export interface Identity {
+    world: string;
     role: Role;
     player: string | null;
     /** A secret: whoever has it can take the player's place. */
