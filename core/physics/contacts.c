@@ -12,6 +12,13 @@ static bool is_crowded(const node *a, const node *b)
     return a->row_count >= CROWD && b->row_count >= CROWD;
 }
 
+static bool is_refused(const physics *self, const pair *each)
+{
+    return each->row == NO_ROW &&
+           (is_crowded(each->a, each->b) ||
+            (throng_may_hold(node_is_awake(each->a) ? each->a : each->b) && throng_parts(self, each->a, each->b)));
+}
+
 static uint32_t motion_of(const node *collider)
 {
     return collider->owner != NULL ? collider->owner->motion : SOLVER_GROUND;
@@ -49,7 +56,7 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
     const solid *a = &each->a->solids[SOLID_COLLIDER];
     const solid *b = &each->b->solids[SOLID_COLLIDER];
     if (!bounds_overlap(&a->reach, &b->reach) || !pairs_may_touch(each->a, each->b) ||
-        joints_exempt(self, each->a, each->b) || (each->row == NO_ROW && is_crowded(each->a, each->b))) {
+        joints_exempt(self, each->a, each->b) || is_refused(self, each)) {
         return 0;
     }
     const motion_record *first = &self->motions.items[motion_of(each->a)];

@@ -23,6 +23,7 @@ library_sources += files(
   'solver.c',
   'solver_lanes.c',
   'step.c',
+  'throng.c',
   'tree.c',
   'zones.c',
 )

@@ -56,6 +56,9 @@ typedef struct node {
     float weight;       // density × volume
     basis unit_inertia; // for a mass of 1
     uint32_t row_count; // in the table of contacts
+    uint32_t pair_count;
+    bool is_in_throng;
+    uint64_t counted_in; // the step in which that was found
 
     // As a body
     slot_set parts;      // its colliders
@@ -72,6 +75,7 @@ enum {
     LIST_REFITTED, // its collider may have new pairs
     LIST_ROUSED,   // its collider has become part of an awake body
     LIST_MOVED,    // its collider or zone may have changed, or gone: for the zones
+    LIST_THRONGED, // some of its pairs are left out
     LIST_COUNT,
 };
 

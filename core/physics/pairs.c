@@ -26,6 +26,8 @@ void pairs_add(contact_set *self, node *a, node *b)
     uint64_t key = pair_key(fresh.a->slot, fresh.b->slot);
     if (map_get(&self->pair_places, key) == 0) {
         fresh.row = a->row_count > 0 && b->row_count > 0 ? contacts_row_of(self, fresh.a, fresh.b, 0) : NO_ROW;
+        a->pair_count++;
+        b->pair_count++;
         array_push(&self->pairs, fresh);
         map_set(&self->pair_places, key, self->pairs.count);
     }
@@ -35,6 +37,8 @@ void pairs_remove(contact_set *self, size_t index)
 {
     pair *place = &self->pairs.items[index];
     map_set(&self->pair_places, pair_key(place->a->slot, place->b->slot), 0);
+    place->a->pair_count--;
+    place->b->pair_count--;
     *place = array_pop(&self->pairs);
     if (index < self->pairs.count) {
         map_set(&self->pair_places, pair_key(place->a->slot, place->b->slot), index + 1);
@@ -42,7 +46,7 @@ void pairs_remove(contact_set *self, size_t index)
 }
 
 typedef struct search {
-    contact_set *contacts;
+    physics *physics;
     node *from;
 } search;
 
@@ -50,8 +54,14 @@ static void pair_with_neighbour(void *item, void *context)
 {
     const search *self = context;
     node *other = item;
-    if ((node_is_awake(self->from) || node_is_awake(other)) && may_pair(self->from, other)) {
-        pairs_add(self->contacts, self->from, other);
+    if (!(node_is_awake(self->from) || node_is_awake(other)) || !may_pair(self->from, other)) {
+        return;
+    }
+    if (throng_may_hold(self->from) && throng_parts(self->physics, self->from, other)) {
+        mirror_list(&self->physics->mirror, LIST_THRONGED, self->from);
+        mirror_list(&self->physics->mirror, LIST_THRONGED, other);
+    } else {
+        pairs_add(&self->physics->contacts, self->from, other);
     }
 }
 
@@ -64,6 +74,9 @@ static void pair_with_partner(physics *self, uint32_t row, node *other, void *co
 
 void pairs_update(physics *self)
 {
+    if (self->mirror.awake.count > 0) {
+        throng_release(self);
+    }
     for (node *each; (each = mirror_take(&self->mirror, LIST_ROUSED)) != NULL;) {
         mirror_list(&self->mirror, LIST_REFITTED, each);
         if (each->row_count > 0 && each->has[SOLID_COLLIDER] && node_is_awake(each)) {
@@ -73,7 +86,7 @@ void pairs_update(physics *self)
     for (node *each; (each = mirror_take(&self->mirror, LIST_REFITTED)) != NULL;) {
         if (each->solids[SOLID_COLLIDER].is_placed && self->mirror.awake.count > 0) {
             solids_search(&self->mirror, SOLID_COLLIDER, &each->solids[SOLID_COLLIDER].fat, pair_with_neighbour,
-                          &(search){&self->contacts, each});
+                          &(search){self, each});
         }
     }
 }

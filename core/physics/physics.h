@@ -40,6 +40,7 @@ typedef struct physics {
     zone_set zones;
     ARRAY(motion_record) motions; // for the step in progress
     float dt;
+    uint64_t step_count; // of this process; not state
     node_list scratch;
 } physics;
 
@@ -109,6 +110,25 @@ void sleep_link(physics *self, uint32_t a, uint32_t b);
 // Counts restful ticks, and returns whether any body is ready to sleep. If so, link bodies and call sleep_settle.
 bool sleep_count(physics *self);
 void sleep_settle(physics *self);
+
+// throng.c
+
+// A collider is in a throng while this many others have their centres in the largest ball inside it.
+enum { THRONG = 32 };
+
+bool throng_holds(const physics *self, node *collider);
+
+// Whether two colliders may make no new contact.
+bool throng_parts(const physics *self, node *a, node *b);
+
+// Has the pairs of those that have left a throng found again.
+void throng_release(physics *self);
+
+// False only for an awake collider that is in none.
+static inline bool throng_may_hold(const node *awake)
+{
+    return awake->pair_count >= THRONG || (awake->listed & 1U << LIST_THRONGED) != 0;
+}
 
 // continuous.c: stops each fast body at the first thing in its way.
 void continuous_clamp(physics *self);

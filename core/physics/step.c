@@ -75,6 +75,7 @@ void physics_step(world *w, const world_self *service)
         return;
     }
     self->dt = service->dt;
+    self->step_count++;
     begin(self);
     kinematics_drive(self);
     characters_mount(self);

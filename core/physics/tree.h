@@ -25,7 +25,7 @@ void tree_remove(tree *self, uint32_t leaf);
 
 typedef void tree_visitor(void *item, void *context);
 
-// Visits each leaf that overlaps the box.
+// Visits each leaf that overlaps the box. A visitor can shrink it.
 void tree_search(const tree *self, const bounds *box, tree_visitor *visit, void *context);
 
 // Visits each leaf that the box may meet within `*fraction` of its way. A visitor can lower that as it finds hits.

@@ -91,3 +91,16 @@ Test(physics_determinism, vector_and_portable_code_agree)
     test_finish(worlds[0]);
     test_finish(worlds[1]);
 }
+
+Test(physics_determinism, a_throng_at_one_point_parts_alike_when_restored)
+{
+    world *w = filled(false);
+    for (int i = 0; i < 80; i++) {
+        test_create(w,
+                    "{'transform':{'position':[0,1,0]},'components':{'physics':{'rigidbody':{},'collider':"
+                    "{'shape':'%s'}}}}",
+                    i % 4 == 0 ? "box" : "sphere");
+    }
+    test_restores(w, make, feed, 60);
+    test_finish(w);
+}
