@@ -84,6 +84,8 @@ Test(rooms, requests_sent_behind_a_hello_run_in_its_world)
     cr_assert_eq(world_value_count(client_read(peer)), 3);
     assert_contains(text_at(client_read(peer), "result.recording"), "/a/000001.replay");
     cr_assert_eq(entities_in(&daemon, "a"), 1);
+    assert_contains(WORLDD("call", "--connect", daemon.address, "--world=a", "status").out, "\"entities\":1");
+    assert_contains(WORLDD("call", "--connect", daemon.address, "--world=b", "status").err, "no world \"b\"");
     cr_assert_eq(entities_in(&daemon, "main"), 0);
 }
 
@@ -301,7 +303,8 @@ Test(rooms, a_shutdown_amid_creating_entering_and_deleting_ends_cleanly)
     for (int i = 0; i < 12; i++) {
         client_read(last);
     }
-    cr_assert_eq(process_stop(&daemon.process, SIGINT).status, 0);
+    process_result ended = process_stop(&daemon.process, SIGINT);
+    cr_assert_eq(ended.status, 0, "%d: %s", ended.status, ended.err);
     daemon = SERVE("--resume");
     cr_assert_eq(integer_at(client_call(client_connect(&daemon), "worlds", "{'status':'failed'}"), "total"), 0);
 }
