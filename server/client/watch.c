@@ -12,6 +12,7 @@ static const cli_option watch_options[] = {
      .optional_value = true,
      .description = "Print the log, from info or LEVEL up; with no PATTERN, only that."},
     {.name = "log-scopes", .value = "LIST", .description = "As --log, for these scopes only, such as level,game:*."},
+    {.name = "state", .description = "Print the state, then its changes; with no PATTERN, only that."},
     {0},
 };
 
@@ -28,17 +29,21 @@ static void ask_for_log(const log_filter *log, world_writer *params)
 }
 
 // `log` may be NULL.
-static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, const log_filter *log, world_error *error)
+static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, const log_filter *log, bool state,
+                      world_error *error)
 {
     world_writer params = {0};
     world_write_object(&params, NULL);
-    if (pattern != NULL || (hashes == 0 && log == NULL)) {
+    if (pattern != NULL || (hashes == 0 && log == NULL && !state)) {
         world_write_array(&params, "events");
         world_write_text(&params, NULL, pattern != NULL ? pattern : "*");
         world_write_end(&params);
     }
     if (log != NULL) {
         ask_for_log(log, &params);
+    }
+    if (state) {
+        world_write_boolean(&params, "state", true);
     }
     if (hashes > 0) {
         world_write_number(&params, "hashes", (double)hashes);
@@ -71,10 +76,11 @@ static int watch(const cli_call *call)
     client daemon = {0};
     log_filter log = {0};
     bool wants_log = cli_given(call, "log") || cli_given(call, "log-scopes");
-    bool subscribed = cli_integer(call, "hashes", 1, UINT32_MAX, &hashes, &error) &&
-                      log_filter_read_options(call, "log", &log, &error) && check_pattern(call, &error) &&
-                      client_connect(&daemon, call, &error) &&
-                      subscribe(&daemon, call->arguments[0], hashes, wants_log ? &log : NULL, &error);
+    bool subscribed =
+        cli_integer(call, "hashes", 1, UINT32_MAX, &hashes, &error) &&
+        log_filter_read_options(call, "log", &log, &error) && check_pattern(call, &error) &&
+        client_connect(&daemon, call, &error) &&
+        subscribe(&daemon, call->arguments[0], hashes, wants_log ? &log : NULL, cli_given(call, "state"), &error);
     log_filter_free(&log);
     for (bool going = subscribed; going;) {
         going = client_receive(&daemon, &error).bytes != NULL && client_print_member(&daemon, "params", &error);
@@ -90,6 +96,7 @@ const cli_command watch_command = {
     .summary = "Prints a running daemon's events, a line of JSON each.",
     .examples = "worldd watch 'entity:*'\n"
                 "worldd watch --hashes 60\n"
+                "worldd watch --state\n"
                 "worldd watch --log=debug",
     .arguments = {{.name = "PATTERN",
                    .description = "Which events, such as entity:*. Default: all.",

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <world/player.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -29,6 +30,11 @@ typedef struct topic {
         array_remove(array, index);                                                                                    \
     } while (false)
 
+static world_viewer viewer_of_member(const subscriber *member)
+{
+    return (world_viewer){member->role, member->player};
+}
+
 // Telling
 
 world_writer *audience_begin_notification(audience *crowd)
@@ -48,9 +54,20 @@ static void end_notification(audience *crowd, const char *method)
 void audience_tell_all(audience *crowd, const char *method)
 {
     end_notification(crowd, method);
-    ARRAY_EACH(&crowd->subscribers, member) {
-        connection_send((*member)->link, &crowd->message);
+    world_writer unsealed = {0};
+    world_write_object(&unsealed, NULL);
+    WORLD_EACH_ITEM(world_writer_value(&crowd->params), item) {
+        world_write_value(&unsealed, item.key, text_equal(item.key, "hash") ? (world_value){0} : item.value);
     }
+    world_write_end(&unsealed);
+    world_buffer without_hash = {0};
+    rpc_write_notification(&without_hash, method, world_writer_value(&unsealed));
+    ARRAY_EACH(&crowd->subscribers, member) {
+        bool may_read = world_may_read_hashes(crowd->world, viewer_of_member(*member));
+        connection_send((*member)->link, may_read ? &crowd->message : &without_hash);
+    }
+    world_writer_free(&unsealed);
+    world_buffer_free(&without_hash);
 }
 
 // An event that matches several of a subscriber's patterns is sent for the first of them only.
@@ -66,12 +83,11 @@ static bool is_first_match(const subscriber *member, const topic *matched, const
 
 static void tell_event(world *w, const world_event *event, void *context)
 {
-    (void)w;
     topic *matched = context;
     results_describe_event(event, audience_begin_notification(matched->crowd));
     end_notification(matched->crowd, "event");
     ARRAY_EACH(&matched->followers, member) {
-        if (is_first_match(*member, matched, event->name)) {
+        if (is_first_match(*member, matched, event->name) && world_may_hear(w, viewer_of_member(*member), event)) {
             connection_send((*member)->link, &matched->crowd->message);
         }
     }
@@ -90,7 +106,7 @@ void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash)
     bool printed = false;
     ARRAY_EACH(&crowd->subscribers, member) {
         uint64_t interval = (*member)->hash_interval_ticks;
-        if (interval == 0 || tick % interval != 0) {
+        if (interval == 0 || tick % interval != 0 || !world_may_read_hashes(crowd->world, viewer_of_member(*member))) {
             continue;
         }
         if (!printed) {
@@ -107,7 +123,7 @@ static void tell_log(const world_log_line *line, void *context)
     audience *crowd = context;
     bool printed = false;
     ARRAY_EACH(&crowd->log_readers, member) {
-        if (!log_filter_takes(&(*member)->log, line)) {
+        if (!log_filter_takes(&(*member)->log, line) || !world_may_read_log(crowd->world, viewer_of_member(*member))) {
             continue;
         }
         if (!printed) {
@@ -136,7 +152,8 @@ bool audience_is_behind(audience *crowd)
 
 static void update_listing(audience *crowd, subscriber *member)
 {
-    bool has_any = member->topics.count > 0 || member->hash_interval_ticks > 0 || member->reads_log;
+    bool has_any =
+        member->topics.count > 0 || member->hash_interval_ticks > 0 || member->reads_log || member->state != NULL;
     if (has_any && !member->listed) {
         array_push(&crowd->subscribers, member);
     } else if (!has_any && member->listed) {
@@ -153,6 +170,13 @@ static topic *find_topic(topic *const *topics, size_t count, const char *pattern
         }
     }
     return NULL;
+}
+
+void subscriber_set_viewer(subscriber *member, world_viewer viewer)
+{
+    free(member->player);
+    member->role = viewer.role;
+    member->player = viewer.player != NULL ? memory_copy_text(viewer.player) : NULL;
 }
 
 bool subscriber_follows(const subscriber *member, const char *pattern)
@@ -224,6 +248,18 @@ void audience_set_log(audience *crowd, subscriber *member, const log_filter *fil
     update_listing(crowd, member);
 }
 
+void audience_set_state(audience *crowd, subscriber *member, state_feed *feed)
+{
+    if (feed != NULL) {
+        state_feeds_add(&crowd->feeds, crowd->world, feed);
+    }
+    if (member->state != NULL) {
+        state_feeds_remove(&crowd->feeds, member->state);
+    }
+    member->state = feed;
+    update_listing(crowd, member);
+}
+
 void audience_remove(audience *crowd, subscriber *member)
 {
     ARRAY_EACH(&member->topics, followed) {
@@ -232,6 +268,8 @@ void audience_remove(audience *crowd, subscriber *member)
     array_free(&member->topics);
     audience_set_log(crowd, member, NULL);
     audience_set_hash_interval(crowd, member, 0);
+    audience_set_state(crowd, member, NULL);
+    subscriber_set_viewer(member, (world_viewer){WORLD_SPECTATOR});
 }
 
 void audience_free(audience *crowd)

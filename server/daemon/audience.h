@@ -1,4 +1,4 @@
-// Who is subscribed to a world's events, hashes and log, and the notifications that they get.
+// Who is subscribed to a world's events, hashes, log and state, and the notifications that they get.
 
 #ifndef SERVER_AUDIENCE_H
 #define SERVER_AUDIENCE_H
@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "server/cli/log_filter.h"
+#include "server/daemon/state_feed.h"
 #include "server/net/connection.h"
 
 enum {
@@ -17,6 +18,9 @@ enum {
 // One connection's subscriptions. With `link` set and the rest zeroed, it has none.
 typedef struct subscriber {
     connection *link;
+    world_role role;
+    char *player;
+    state_feed *state;
     ARRAY(struct topic *) topics;
     uint64_t hash_interval_ticks; // 0 for no hashes
     log_filter log;
@@ -31,11 +35,15 @@ typedef struct audience {
     ARRAY(struct topic *) topics;
     ARRAY(subscriber *) log_readers;
     uint64_t log_sink; // while there are any
+    state_feeds feeds;
     world_writer params;
     world_buffer message;
 } audience;
 
 bool subscriber_follows(const subscriber *member, const char *pattern);
+
+// Says whose eyes it has. Call it before adding any subscription.
+void subscriber_set_viewer(subscriber *member, world_viewer viewer);
 
 // Each does nothing if it is so already.
 void audience_follow(audience *crowd, subscriber *member, const char *pattern);
@@ -45,6 +53,9 @@ void audience_set_hash_interval(audience *crowd, subscriber *member, uint64_t ti
 
 // Takes over the filter, in place of any earlier one. NULL ends the subscription.
 void audience_set_log(audience *crowd, subscriber *member, const log_filter *filter);
+
+// Takes over the feed, in place of any earlier one. NULL ends the subscription.
+void audience_set_state(audience *crowd, subscriber *member, state_feed *feed);
 
 // Ends all its subscriptions.
 void audience_remove(audience *crowd, subscriber *member);

@@ -17,6 +17,7 @@ server_sources += files(
   'standing.c',
   'throttle.c',
   'tenancy.c',
+  'state_feed.c',
   'waker.c',
   'watcher.c',
 )

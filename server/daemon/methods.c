@@ -44,7 +44,7 @@ static host_outcome status(const host_invocation *invoked)
 
 // Subscriptions
 
-enum { EVENTS, HASHES, LOG };
+enum { EVENTS, HASHES, LOG, STATE };
 
 static const world_field subscribe_params[] = {
     [EVENTS] = {.name = "events",
@@ -56,19 +56,23 @@ static const world_field subscribe_params[] = {
     [LOG] = {.name = "log",
              .type = WORLD_VALUE,
              .description = "The least level of the log's lines, or an object with a level and a list of scopes."},
+    [STATE] = {.name = "state",
+               .type = WORLD_VALUE,
+               .description = "True, or an object with any of rate, format, precision, components, around and radius."},
 };
 
 static const world_field unsubscribe_params[] = {
     [EVENTS] = {.name = "events", .type = WORLD_VALUE, .description = "A list of patterns, as they were subscribed."},
     [HASHES] = {.name = "hashes", .type = WORLD_VALUE, .description = "True, to end the hashes."},
     [LOG] = {.name = "log", .type = WORLD_VALUE, .description = "True, to end the log."},
+    [STATE] = {.name = "state", .type = WORLD_VALUE, .description = "True, to end the state."},
 };
 
 typedef struct interests {
     const char *patterns[AUDIENCE_MAX_PATTERNS];
     size_t pattern_count;
-    bool has_events, has_hashes, has_log;
-    bool log_is_false;
+    bool has_events, has_hashes, has_log, has_state;
+    bool log_is_false, state_is_false;
     uint64_t hash_interval_ticks;
 } interests;
 
@@ -127,7 +131,10 @@ static bool read_interests(const host_invocation *invoked, interests *asked)
     world_value events = invoked->params[EVENTS].given;
     world_value hashes = invoked->params[HASHES].given;
     world_value log = invoked->params[LOG].given;
+    world_value state = invoked->params[STATE].given;
     *asked = (interests){.has_events = !value_is_nothing(events),
+                         .has_state = !value_is_nothing(state),
+                         .state_is_false = world_value_shape(state) == WORLD_BOOLEAN && !world_value_boolean(state),
                          .has_hashes = !value_is_nothing(hashes),
                          .has_log = !value_is_nothing(log),
                          .log_is_false = world_value_shape(log) == WORLD_BOOLEAN && !world_value_boolean(log)};
@@ -142,9 +149,9 @@ static bool read_interests(const host_invocation *invoked, interests *asked)
 
 static bool check_subscription(const subscriber *member, const interests *asked, world_error *error)
 {
-    if (!asked->has_events && !asked->has_hashes && !asked->has_log) {
+    if (!asked->has_events && !asked->has_hashes && !asked->has_log && !asked->has_state) {
         return world_error_set(error, WORLD_INVALID,
-                               "give events, hashes or log, as in {\"events\":[\"*\"],\"hashes\":1}");
+                               "give events, hashes, log or state, as in {\"events\":[\"*\"],\"hashes\":1}");
     }
     size_t count = member->topics.count;
     for (size_t i = 0; i < asked->pattern_count; i++) {
@@ -170,6 +177,34 @@ static host_outcome answer_with_tick(const host_invocation *invoked)
     return HOST_DONE;
 }
 
+// These two can fail, so both are read before either is changed.
+static bool subscribe_log_and_state(const host_invocation *invoked, world_viewer viewer, const interests *asked)
+{
+    audience *crowd = &invoked->room->audience;
+    subscriber *member = &invoked->call->from->subscriber;
+    log_filter filter = {0};
+    if (asked->has_log && !log_interest_read(invoked->params[LOG].given, &filter, invoked->error)) {
+        return world_error_within(invoked->error, "log");
+    }
+    state_feed *feed = NULL;
+    if (asked->has_state && !asked->state_is_false) {
+        feed = state_feed_create(crowd->world, invoked->params[STATE].given, viewer, member->link,
+                                 &invoked->call->from->session->applied, invoked->error);
+        if (feed == NULL) {
+            log_filter_free(&filter);
+            return world_error_within(invoked->error, "state");
+        }
+    }
+    subscriber_set_viewer(member, viewer);
+    if (asked->has_log) {
+        audience_set_log(crowd, member, asked->log_is_false ? NULL : &filter);
+    }
+    if (asked->has_state) {
+        audience_set_state(crowd, member, feed);
+    }
+    return true;
+}
+
 static host_outcome subscribe(const host_invocation *invoked)
 {
     caller *from = invoked->call->from;
@@ -183,17 +218,10 @@ static host_outcome subscribe(const host_invocation *invoked)
                         "a POST has only its reply; subscribe over a WebSocket or TCP");
         return HOST_FAILED;
     }
-    if (!read_interests(invoked, &asked) || !check_allowed(invoked, &asked) ||
-        !check_subscription(&from->subscriber, &asked, invoked->error)) {
+    world_viewer viewer = {invoked->call->request.role, invoked->call->request.player};
+    if (!read_interests(invoked, &asked) || !check_subscription(&from->subscriber, &asked, invoked->error) ||
+        !check_allowed(invoked, &asked) || !subscribe_log_and_state(invoked, viewer, &asked)) {
         return HOST_FAILED;
-    }
-    if (asked.has_log) {
-        log_filter filter = {0};
-        if (!log_interest_read(invoked->params[LOG].given, &filter, invoked->error)) {
-            world_error_within(invoked->error, "log");
-            return HOST_FAILED;
-        }
-        audience_set_log(&invoked->room->audience, &from->subscriber, asked.log_is_false ? NULL : &filter);
     }
     for (size_t i = 0; i < asked.pattern_count; i++) {
         audience_follow(&invoked->room->audience, &from->subscriber, asked.patterns[i]);
@@ -212,8 +240,11 @@ static host_outcome unsubscribe(const host_invocation *invoked)
     if (!read_interests(invoked, &asked)) {
         return HOST_FAILED;
     }
-    if (!asked.has_events && !asked.has_hashes && !asked.has_log) {
+    if (!asked.has_events && !asked.has_hashes && !asked.has_log && !asked.has_state) {
         audience_remove(crowd, member);
+    }
+    if (asked.has_state && !asked.state_is_false) {
+        audience_set_state(crowd, member, NULL);
     }
     if (asked.has_log && !asked.log_is_false) {
         audience_set_log(crowd, member, NULL);
@@ -287,7 +318,7 @@ static const host_method methods[] = {
      .role = WORLD_SPECTATOR,
      .run = list_commands},
     {.name = "subscribe",
-     .description = "Adds events, hashes or the log to what this connection is notified of.",
+     .description = "Adds events, hashes, the log or the state to what this connection is notified of.",
      .params = WORLD_FIELDS(subscribe_params),
      .role = WORLD_SPECTATOR,
      .run = subscribe},

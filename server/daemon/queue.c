@@ -36,6 +36,10 @@ static void answer_command(size_t index, world_value result, const world_error *
     const group *running = context;
     const call *answered = &running->calls[index];
     queue_answer(running->waiting, answered, result, error);
+    if (answered->numbered && answered->writes) {
+        uint64_t tick = world_tick(running->waiting->room->world) + 1;
+        answered->from->session->applied = (stream_input){true, answered->request.seq, tick};
+    }
     if (answered->numbered) {
         session_remember(answered->from->session, answered->request.seq, world_buffer_text(&running->waiting->outcome));
     }

@@ -8,7 +8,7 @@
 #include "server/daemon/caller.h"
 #include "server/playback/playback.h"
 
-enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, SOON = 0 };
+enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, STATE_WAIT_NS = 4000000, SOON = 0 };
 
 // Rooms that share a part of the period wake their thread once between them.
 enum { STAGGER_PARTS = 16, SECOND_NS = 1000000000 };
@@ -111,6 +111,19 @@ static uint64_t staggered_start_ns(const room *place, uint64_t now_ns)
     uint64_t period_ns = SECOND_NS / world_rate(place->world);
     uint64_t offset_ns = period_ns * (place->def.stagger % STAGGER_PARTS) / STAGGER_PARTS;
     return place->def.stagger != 0 ? now_ns - (now_ns % SECOND_NS + period_ns - offset_ns) % period_ns : now_ns;
+}
+
+static bool is_at_rest(const room *place)
+{
+    return place->paused && place->runs.count == 0 && place->phase == ROOM_OPEN;
+}
+
+// At rest no tick will come to send what is left, so the waker does.
+static void send_state(room *place)
+{
+    if (state_feeds_send(&place->audience.feeds, place->world, is_at_rest(place)) && is_at_rest(place)) {
+        waker_set(&place->waker, uv_hrtime() + STATE_WAIT_NS);
+    }
 }
 
 // Time that was spent paused or in a run is not made up.
@@ -249,6 +262,9 @@ void room_settle(room *place)
     if (!keeps_time(place) && place->phase == ROOM_OPEN) {
         deliver_files(place);
     }
+    if (is_at_rest(place) && place->audience.feeds.all.count > 0) {
+        waker_set(&place->waker, SOON);
+    }
     commit(place);
 }
 
@@ -270,6 +286,7 @@ static void wind_up(room *place)
         step(place);
     }
     end_runs(place);
+    state_feeds_send(&place->audience.feeds, place->world, true);
     if (place->playback != NULL) {
         playback_close(place->playback);
     }
@@ -296,6 +313,7 @@ static void on_waking(void *context)
         make_due_ticks(place);
     }
     present(place, last_tick);
+    send_state(place);
     commit(place);
 }
 

@@ -9,6 +9,7 @@
 #include <world/api.h>
 
 #include "base/array.h"
+#include "protocol/stream/stream.h"
 #include "server/daemon/throttle.h"
 
 // The latest answer is kept whatever its size.
@@ -30,6 +31,7 @@ typedef struct session {
     uint64_t next_seq;             // the least that is not a resend
     ARRAY(session_answer) answers; // in rising order; those before `oldest` are forgotten
     size_t oldest, answer_bytes;
+    stream_input applied; // for the state stream
     throttle throttle;
     size_t holders;
 

@@ -14,6 +14,7 @@ static const world_field section_fields[] = {
     {"may", WORLD_VALUE, .shape = WORLD_OBJECT},
     {"quotas", WORLD_VALUE, .shape = WORLD_OBJECT},
     {"visibility", WORLD_VALUE, .shape = WORLD_OBJECT},
+    {"radius", WORLD_F64, .max = 1e12},
     {"shareData", WORLD_BOOL},
     {"shareHashes", WORLD_BOOL},
     {"shareLog", WORLD_BOOL},

@@ -1,0 +1,52 @@
+// A frame that is being put together, and the two formats that it can be written in.
+
+#ifndef PROTOCOL_STREAM_FRAME_H
+#define PROTOCOL_STREAM_FRAME_H
+
+#include "protocol/stream/picture.h"
+#include "protocol/stream/stream.h"
+#include "protocol/stream/wire.h"
+
+typedef struct frame_step {
+    const part *part;
+    wire_action action;
+} frame_step;
+
+// The news of one entity.
+typedef struct frame_record {
+    world_entity id;
+    bool fresh;
+    world_value identity; // absent if it is as it was
+    ARRAY(frame_step) steps;
+    const world_transform *from, *to; // `to` is NULL if it has not moved, and `from` if the client has no transform
+} frame_record;
+
+typedef ARRAY(world_entity) frame_ids;
+
+typedef struct frame {
+    const picture *picture;
+    double precision;
+    uint64_t since; // the version that the client has
+    bool reset, whole;
+    stream_input input;
+    frame_ids deleted, left;
+    size_t record_count;
+    world_buffer records;
+
+    world_writer writer; // JSON's
+
+    // Binary's
+    bitset *named; // the sources whose names the client has
+    size_t name_count, next_slot;
+    world_buffer names, moves;
+} frame;
+
+// Records come in slot order. Ending appends the whole frame to `out`.
+void frame_add_json(frame *self, const frame_record *record);
+void frame_end_json(frame *self, world_buffer *out);
+void frame_add_binary(frame *self, const frame_record *record);
+void frame_end_binary(frame *self, world_buffer *out);
+
+#define POSE_DIFFERS(a, b, member) (memcmp(&(a)->member, &(b)->member, sizeof(a)->member) != 0)
+
+#endif
