@@ -1,6 +1,6 @@
 #include "server/daemon/state_feed.h"
 
-#include <sodium.h>
+#include <string.h>
 #include <world/player.h>
 
 #include "base/memory.h"
@@ -139,10 +139,18 @@ void state_feeds_remove(state_feeds *feeds, state_feed *feed)
 
 static void append_base64(world_buffer *out, const world_buffer *bytes)
 {
-    size_t size = sodium_base64_encoded_len(bytes->size, sodium_base64_VARIANT_ORIGINAL);
-    sodium_bin2base64((char *)world_buffer_reserve(out, size), size, bytes->bytes, bytes->size,
-                      sodium_base64_VARIANT_ORIGINAL);
-    out->size += size - 1;
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes->size; at += 3) {
+        size_t count = bytes->size - at < 3 ? bytes->size - at : 3;
+        uint8_t three[3] = {0};
+        memcpy(three, bytes->bytes + at, count);
+        uint32_t bits = (uint32_t)(three[0] << 16 | three[1] << 8 | three[2]);
+        uint8_t *digits = world_buffer_reserve(out, 4);
+        for (size_t i = 0; i < 4; i++) {
+            digits[i] = i <= count ? (uint8_t)alphabet[bits >> (18 - 6 * i) & 63] : '=';
+        }
+        out->size += 4;
+    }
 }
 
 static void deliver(state_feeds *feeds, const state_feed *feed)

@@ -20,3 +20,4 @@ test_sources += files('published_hash_test.c')
 if sodium.found() and with_http
   test_sources += files('auth_test.c', 'hello.c', 'sessions_test.c')
 endif
+test_sources += files('state_test.c')
