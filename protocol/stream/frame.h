@@ -47,6 +47,9 @@ void frame_end_json(frame *self, world_buffer *out);
 void frame_add_binary(frame *self, const frame_record *record);
 void frame_end_binary(frame *self, world_buffer *out);
 
+// In binary, a record of nothing but a transform, which may be as it was.
+void frame_add_move(frame *self, size_t slot, const world_transform *from, const world_transform *to);
+
 #define POSE_DIFFERS(a, b, member) (memcmp(&(a)->member, &(b)->member, sizeof(a)->member) != 0)
 
 #endif

@@ -68,6 +68,13 @@ static void put_record(frame *self, const frame_record *record)
 
 // Moves
 
+// As floor, which is a call on a CPU that has no instruction for it.
+static int64_t round_down(double number)
+{
+    int64_t whole = (int64_t)number;
+    return whole - ((double)whole > number);
+}
+
 // Both ends are rounded to the grid before they are subtracted, so no error is carried from one frame to the next.
 static unsigned pack_position(world_vec3 from, world_vec3 to, double precision, uint64_t *packed)
 {
@@ -76,12 +83,12 @@ static unsigned pack_position(world_vec3 from, world_vec3 to, double precision, 
     int64_t steps[3];
     uint64_t spread = 0;
     for (size_t lane = 0; lane < 3; lane++) {
-        double start = wire_steps(before[lane], precision);
-        double end = wire_steps(after[lane], precision);
+        double start = before[lane] / precision + 0.5;
+        double end = after[lane] / precision + 0.5;
         if (!(fabs(start) < MOST_STEPS && fabs(end) < MOST_STEPS)) {
             return WIRE_EXACT;
         }
-        steps[lane] = (int64_t)(end - start);
+        steps[lane] = round_down(end) - round_down(start);
         spread |= (uint64_t)steps[lane] << 1 ^ (uint64_t)(steps[lane] >> 63);
     }
     if (spread == 0) {
@@ -127,11 +134,11 @@ static uint8_t *store_integer(uint8_t *at, uint64_t number, size_t size)
     return (uint8_t *)memcpy(at, &number, sizeof number) + size;
 }
 
-static void put_move(frame *self, const frame_record *record)
+void frame_add_move(frame *self, size_t slot, const world_transform *from, const world_transform *to)
 {
     static const world_transform unmoved = {.rotation.w = 1, .scale = {1, 1, 1}};
-    const world_transform *from = record->from != NULL ? record->from : &unmoved;
-    const world_transform *to = record->to;
+    bool is_first = from == NULL;
+    from = is_first ? &unmoved : from;
     bool rounds = self->precision > 0;
     uint64_t position = 0;
     unsigned form = 0;
@@ -141,10 +148,9 @@ static void put_move(frame *self, const frame_record *record)
     bool turns = POSE_DIFFERS(from, to, rotation);
     bool scales = POSE_DIFFERS(from, to, scale);
     unsigned head = form | (turns ? WIRE_ROTATION : 0) | (scales ? WIRE_SCALE : 0);
-    if (head == 0 && record->from != NULL) {
+    if (head == 0 && !is_first) {
         return;
     }
-    size_t slot = id_slot(record->id);
     uint8_t *at = world_buffer_reserve(&self->moves, LONGEST_MOVE_BYTES);
     at = bytes_store_varint(at, (slot - self->next_slot) << WIRE_GAP_SHIFT | head);
     at = form == WIRE_EXACT ? store_bytes(at, &to->position, sizeof to->position) : store_integer(at, position, form);
@@ -165,7 +171,7 @@ void frame_add_binary(frame *self, const frame_record *record)
         put_record(self, record);
     }
     if (record->to != NULL) {
-        put_move(self, record);
+        frame_add_move(self, id_slot(record->id), record->from, record->to);
     }
 }
 

@@ -100,7 +100,7 @@ static void take_steps(bytes_reader *reader, unsigned form, double precision, do
     uint64_t packed = take_integer(reader, form);
     uint64_t range = (uint64_t)1 << wire_field_bits(form);
     for (size_t lane = 0; lane < 3; lane++, packed /= range) {
-        lanes[lane] = (wire_steps(lanes[lane], precision) + (double)(packed % range) - (double)range / 2) * precision;
+        lanes[lane] = (floor(lanes[lane] / precision + 0.5) + (double)(packed % range) - (double)range / 2) * precision;
     }
     reader->failed |= precision == 0;
 }

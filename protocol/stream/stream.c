@@ -251,6 +251,21 @@ static void rearrange(const stream *self, streamer *shared, held_page *own, uint
     own->slots = target;
 }
 
+// Most of a game's frames are made here.
+static void add_moves(streamer *shared, held_page *own, size_t page)
+{
+    const column *fields = shared->picture->scene->transform->columns;
+    const world_vec3 *positions = column_page(&fields[TRANSFORM_POSITION], page);
+    const world_quat *rotations = column_page(&fields[TRANSFORM_ROTATION], page);
+    const world_vec3 *scales = column_page(&fields[TRANSFORM_SCALE], page);
+    held *entity = own->entities.items;
+    EACH_BIT(own->slots, bit) {
+        const world_transform pose = {positions[bit], rotations[bit], scales[bit]};
+        frame_add_move(&shared->frame, page * PAGE_SLOTS + bit, &entity->pose, &pose);
+        entity++->pose = pose;
+    }
+}
+
 static void add_page(stream *self, streamer *shared, size_t page)
 {
     held_page *own = &self->pages.items[page];
@@ -261,6 +276,11 @@ static void add_page(stream *self, streamer *shared, size_t page)
     }
     bool is_touched = picture_is_touched(shared->picture, page, self->since);
     bool may_differ = is_touched || page_version(&shared->picture->moved, page) > self->since;
+    if (may_differ && !is_touched && target == staying && self->format == STREAM_BINARY &&
+        bitset_has(&self->shown[0], SOURCE_TRANSFORM)) {
+        add_moves(shared, own, page);
+        return;
+    }
     held *entity = own->entities.items;
     EACH_BIT(may_differ || target != staying ? target : 0, bit) {
         bool is_new = entity->id == 0;

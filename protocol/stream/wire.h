@@ -30,9 +30,4 @@ static inline unsigned wire_field_bits(unsigned form)
     return form * 8 / 3;
 }
 
-static inline double wire_steps(double metres, double precision)
-{
-    return floor(metres / precision + 0.5);
-}
-
 #endif

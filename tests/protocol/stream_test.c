@@ -144,7 +144,8 @@ static void load(world *w, const char *rules, const char *health)
         w, "loadLevel",
         "{'document':{'players':{'prefab':'empty',%s},'script':{'name':'count'},"
         "'scripts':{'count':{'source':'return {state={n=0}, update=function(self) self.state.n=self.state.n+1 end}'}},"
-        "'schemas':{'health':{%s},'plan':{'goal':{'type':'string'}},'hand':{'a':{'type':'bool'},'b':{'type':'u64'},"
+        "'schemas':{'note':'value','health':{%s},'plan':{'goal':{'type':'string'}},'hand':{'a':{'type':'bool'},'b':{'"
+        "type':'u64'},"
         "'c':{'type':'f64'},'d':{'type':'vec2'},'e':{'type':'color'},'f':{'type':'entity'},'g':{'type':'value'}}}}}",
         rules, health);
     test_step(w, 2);
@@ -154,8 +155,9 @@ static void load(world *w, const char *rules, const char *health)
 #define OPEN "'visibility':{'script':'public','health':'owner'}"
 #define HEALTH "'hp':{'type':'i32'}"
 
-// Many of these are refused, such as a cycle or the removal of what is not there.
-static void disturb(world *w, dice *d)
+// Many of these are refused, such as a cycle or the removal of what is not there. Returns a bit for the kind that
+// succeeded, along with those that stand for no kind.
+static uint64_t disturb(world *w, dice *d)
 {
     static const struct {
         const char *method, *params; // A and B stand for entities, and N for a number
@@ -170,8 +172,8 @@ static void disturb(world *w, dice *d)
         {"setParent", "{'entity':A,'parent':null}"},
         {"set", "{'entity':A,'component':'transform','value':{'position':[N.37,0,N.001],'rotation':[N,-N,N,0.5]}}"},
         {"set", "{'entity':A,'component':'transform','value':{'position':[Ne3,0,0],'scale':[1.N,1,1]}}"},
-        {"set", "{'entity':A,'component':'name','value':'nN'}"},
-        {"set", "{'entity':A,'component':'tags','value':['everywhere']}"},
+        {"set", "{'entity':A,'component':'name','value':{'name':'nN'}}"},
+        {"set", "{'entity':A,'component':'tags','value':{'tags':['everywhere']}}"},
         {"set", "{'entity':A,'component':'health','value':{'hp':-N}}"},
         {"set", "{'entity':A,'component':'plan','value':{'goal':'gN'}}"},
         {"set", "{'entity':A,'component':'hand','value':{'a':true,'b':N,'c':0.N,'d':[N,1],'e':'#f0N','f':B}}"},
@@ -185,6 +187,8 @@ static void disturb(world *w, dice *d)
         {"set", "{'entity':A,'component':'owner','value':{'player':'pN'}}"},
         {"set", "{'entity':A,'component':'owner','value':{'player':'p1'}}"},
         {"set", "{'entity':A,'component':'hidden','value':{}}"},
+        {"set", "{'entity':A,'component':'note','value':{'N':{'a':N}}}"},
+        {"set", "{'entity':A,'component':'note','value':[N]}"},
         {"remove", "{'entity':A,'component':'hidden'}"},
         {"remove", "{'entity':A,'component':'owner'}"},
         {"remove", "{'entity':A,'component':'hand'}"},
@@ -203,8 +207,9 @@ static void disturb(world *w, dice *d)
             world_buffer_append(&text, at, 1);
         }
     }
-    world_call(w, &(world_request){moves[chosen].method, test_json("%s", world_buffer_text(&text))}, NULL);
+    bool done = world_call(w, &(world_request){moves[chosen].method, test_json("%s", world_buffer_text(&text))}, NULL);
     world_buffer_free(&text);
+    return (uint64_t)done << chosen | UINT64_MAX << WORLD_COUNT(moves);
 }
 
 Test(stream, every_mirror_equals_what_get_shows_under_churn_level_changes_and_jumps)
@@ -225,11 +230,16 @@ Test(stream, every_mirror_equals_what_get_shows_under_churn_level_changes_and_ju
     };
     streamer *shared = streamer_create(w);
     world_snapshot *earlier = world_snapshot_take(w);
+    uint64_t kinds_done = 0;
     for (int round = 1; round <= 400; round++) {
         for (uint32_t left = dice_below(&d, 12); left > 0; left--) {
-            disturb(w, &d);
+            kinds_done |= disturb(w, &d);
         }
         if (round % 130 == 0) {
+            world_entity ailing = 0;
+            while (world_find(w, &(world_filter){.with = (const char *[]){"health", NULL}}, &ailing, 1) > 0) {
+                test_call(w, "remove", "{'entity':%llu,'component':'health'}", (unsigned long long)ailing);
+            }
             load(w, round == 260 ? SECRETS : OPEN, round == 260 ? HEALTH : "'hp':{'type':'f32'},'max':{'type':'u32'}");
         }
         test_step(w, 1);
@@ -250,6 +260,7 @@ Test(stream, every_mirror_equals_what_get_shows_under_churn_level_changes_and_ju
     for (size_t i = 0; i < WORLD_COUNT(followers); i++) {
         stop(&followers[i]);
     }
+    cr_assert_eq(kinds_done, UINT64_MAX, "%llx", (unsigned long long)~kinds_done);
     world_snapshot_release(earlier);
     streamer_destroy(shared);
     test_finish(w);
