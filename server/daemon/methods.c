@@ -189,7 +189,7 @@ static bool subscribe_log_and_state(const host_invocation *invoked, world_viewer
     state_feed *feed = NULL;
     if (asked->has_state && !asked->state_is_false) {
         feed = state_feed_create(crowd->world, invoked->params[STATE].given, viewer, member->link,
-                                 &invoked->call->from->session->applied, invoked->error);
+                                 &invoked->call->from->session, invoked->error);
         if (feed == NULL) {
             log_filter_free(&filter);
             return world_error_within(invoked->error, "state");

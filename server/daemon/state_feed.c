@@ -15,7 +15,7 @@ struct state_feed {
     stream_format format;
     double rate;
     connection *link;
-    const stream_input *input;
+    session *const *memory;
 
     // As of the last frame
     bool whole;
@@ -89,7 +89,7 @@ static bool check_options(const stream_def *def, world_error *error)
 }
 
 state_feed *state_feed_create(world *w, world_value options, world_viewer viewer, connection *link,
-                              const stream_input *input, world_error *error)
+                              session *const *memory, world_error *error)
 {
     world_datum given[OPTION_COUNT];
     if (!world_read_fields(NULL, (world_fields)WORLD_FIELDS(option_fields),
@@ -105,7 +105,7 @@ state_feed *state_feed_create(world *w, world_value options, world_viewer viewer
         return NULL;
     }
     state_feed *feed = memory_allocate(sizeof *feed);
-    *feed = (state_feed){stream_create(&def), def.format, given[RATE].number, link, input};
+    *feed = (state_feed){stream_create(&def), def.format, given[RATE].number, link, memory};
     return feed;
 }
 
@@ -189,7 +189,7 @@ static void schedule(state_feed *feed, const world *w)
 // Returns how much of the allowance it took.
 static size_t send_frame(state_feeds *feeds, state_feed *feed, const world *w, size_t allowance_bytes)
 {
-    stream_input input = *feed->input;
+    stream_input input = (*feed->memory)->applied;
     feeds->frame.size = 0;
     stream_outcome outcome = stream_write(feed->stream, feeds->streamer, input, allowance_bytes, &feeds->frame);
     if (outcome.has_news || outcome.whole != feed->whole || world_tick(w) != feed->tick ||

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "protocol/stream/stream.h"
+#include "server/daemon/session.h"
 #include "server/net/connection.h"
 
 enum {
@@ -23,9 +24,10 @@ typedef struct state_feeds {
     world_buffer frame, message;
 } state_feeds;
 
-// `options` is true or an object. `input` must outlive the feed. NULL if the options are wrong.
+// `options` is true or an object. `memory` is where the caller keeps its session, and must outlive the feed.
+// NULL if the options are wrong.
 state_feed *state_feed_create(world *w, world_value options, world_viewer viewer, connection *link,
-                              const stream_input *input, world_error *error);
+                              session *const *memory, world_error *error);
 
 void state_feeds_add(state_feeds *feeds, world *w, state_feed *feed);
 

@@ -168,3 +168,34 @@ Test(sessions, a_new_recording_ends_the_old_secrets)
     greeted_player(&daemon, "red");
     assert_refused(try_hello(&daemon, scratch_text("{'session':'%s'}", earlier.session)), "forbidden");
 }
+
+static world_value await_frame_with(client *peer, const char *member)
+{
+    world_value frame = await_notice(peer, "state");
+    while (member_at(frame, member).bytes == NULL) {
+        frame = await_notice(peer, "state");
+    }
+    return frame;
+}
+
+Test(sessions, a_players_frames_keep_their_seq_across_connections_and_hold_nothing_hidden)
+{
+    served daemon = SERVE_GUARDED("--paused");
+    client *admin = greeted_admin(&daemon);
+    guest red = greeted_player(&daemon, "red");
+    client_call(admin, "create", "{'key':'secret','components':{'hidden':{}}}");
+    int64_t tick = integer_at(client_call(red.peer, "input", "{'seq':4,'actions':{'jump':true}}"), "tick");
+    client_close(red.peer);
+
+    red = come_back(&daemon, red);
+    client_call(red.peer, "subscribe", "{'state':true,'events':['bell']}");
+    world_value first = await_frame_with(red.peer, "whole");
+    cr_assert(integer_at(first, "seq") == 4 && integer_at(first, "seqTick") == tick);
+    cr_assert_eq(world_value_count(member_at(first, "entities")), 1);
+    client_call(admin, "remove", "{'entity':'secret','component':'hidden'}");
+    assert_contains(json_of(await_frame_with(red.peer, "entities")), "secret");
+
+    client_call(admin, "emit", "{'name':'bell','data':1,'to':'blue'}");
+    client_call(admin, "emit", "{'name':'bell','data':2,'to':'red'}");
+    cr_assert_eq(integer_at(await_notice(red.peer, "event"), "data"), 2);
+}

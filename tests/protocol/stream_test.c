@@ -179,7 +179,7 @@ static uint64_t disturb(world *w, dice *d)
         {"set", "{'entity':A,'component':'hand','value':{'a':true,'b':N,'c':0.N,'d':[N,1],'e':'#f0N','f':B}}"},
         {"set", "{'entity':A,'component':'hand','value':{'g':{'x':{'N':null,'y':[N]},'z':{}}}}"},
         {"set", "{'entity':A,'component':'hand','value':{'g':{'x':{'y':{'z':N}},'z':N}}}"},
-        {"set", "{'entity':A,'component':'geometry','value':{'name':'shared','shape':'sphere','radius':1.N}}"},
+        {"set", "{'entity':A,'component':'meshGeometry','value':{'name':'shared','shape':'sphere','radius':1.N}}"},
         {"set", "{'entity':A,'component':'material','value':{'name':'paint','roughness':0.N}}"},
         {"set", "{'entity':A,'component':'physics','value':{'collider':{'friction':0.N}}}"},
         {"set", "{'entity':A,'component':'joint','value':{'other':B}}"},
