@@ -76,7 +76,7 @@ void listing_delete(listing *self, petition *asked);
 void listing_close(listing *self, room_ending ending);
 
 // An errand from its worker, which has filled in the report.
-void listing_note_closed(void *self);
+void listing_note_closed(void *listed);
 
 // Writes the members of its entry in `worlds`.
 void listing_describe(const listing *self, world_writer *writer);

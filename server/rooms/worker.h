@@ -34,7 +34,7 @@ void worker_run(void *self);
 void worker_post(worker *self, void (*run)(void *context), void *context);
 
 // On its own thread. It opens the room of a listing, and has listing_note_closed called once that has closed.
-void worker_open_room(void *listed);
+void worker_open_room(void *listed_pointer);
 void worker_close_room(worker *self, uint64_t number, room_ending ending);
 void worker_stop(void *self);
 
