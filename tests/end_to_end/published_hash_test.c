@@ -40,3 +40,27 @@ Test(published_hash, an_empty_world_has_the_hash_on_the_page)
     assert_page_has_hash(line);
     assert_contains(run.out, scratch_text("%.16s", line));
 }
+
+static void assert_golden(const char *name)
+{
+    const char *path = scratch_text(SOURCE_ROOT "/replays/golden/%s.replay", name);
+    process_result replay = WORLDD("replay", path, "--hashes=hashes");
+    cr_assert_eq(replay.status, 0, "%sIf the change is meant, run scripts/record-golden.", replay.err);
+    replay = WORLDD("replay", path, "--portable");
+    cr_assert_eq(replay.status, 0, "%s", replay.err);
+
+    const char *hashes = scratch_read("hashes", NULL);
+    const char *last = strrchr(hashes, ' ') + 1;
+    cr_assert_str_eq(hashes_by_script(path), scratch_text("%.17s%s", hashes + strlen("0 "), last));
+}
+
+Test(published_hash, the_golden_recordings_replay_and_their_states_have_the_hashes_that_the_page_defines)
+{
+    assert_golden("hierarchy");
+    assert_golden("animation");
+    assert_golden("physics");
+    assert_golden("characters");
+#ifdef WITH_LUA
+    assert_golden("lua");
+#endif
+}
