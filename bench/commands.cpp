@@ -23,7 +23,7 @@ namespace
 {
 
 constexpr size_t in_flight = 32768;
-constexpr size_t requests_per_turn = 16 * in_flight;
+constexpr size_t requests_per_turn = 8 * in_flight;
 constexpr size_t entities = 1000;
 constexpr int turns = 5;
 constexpr double least_share = 0.75;

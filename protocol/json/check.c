@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <world/value.h>
 
 #include "base/error.h"
@@ -18,7 +19,6 @@ typedef struct checker {
     const char *text, *at, *end;
     const char **open; // where each unclosed array and object begins
     size_t depth;
-    json_offsets *large;
     world_error *error;
 } checker;
 
@@ -331,10 +331,8 @@ static bool ascend(checker *c)
 {
     int next = skip_space(c);
     for (; c->depth > 0 && next == closer(c); next = skip_space(c)) {
-        const char *start = c->open[--c->depth];
-        if (++c->at - start > JSON_LARGE_BYTES) {
-            array_push(c->large, (size_t)(start - c->text));
-        }
+        c->depth--;
+        c->at++;
     }
     if (c->depth == 0) {
         return next == END || refuse_token(c, "nothing after the value");
@@ -346,20 +344,14 @@ static bool ascend(checker *c)
     return skip_space(c) != closer(c) || refuse(c, comma, "JSON has no trailing commas; remove this one");
 }
 
-static int compare_offsets(const void *a, const void *b)
-{
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
-}
-
-bool json_check(const char *text, size_t size, json_offsets *large, world_error *error)
+bool json_check(const char *text, size_t size, world_error *error)
 {
     const char *open[WORLD_MAX_DEPTH];
-    checker c = {.text = text, .at = text, .end = text + size, .open = open, .large = large, .error = error};
+    checker c = {.text = text, .at = text, .end = text + size, .open = open, .error = error};
     do {
         if (!descend(&c) || !ascend(&c)) {
             return false;
         }
     } while (c.depth > 0);
-    array_sort(large, compare_offsets);
     return true;
 }

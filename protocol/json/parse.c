@@ -1,7 +1,5 @@
-// The one wrapper around cJSON: checks the text, has cJSON parse it, and copies the tree into a value.
-//
-// A tree takes ten times the memory of its text. So large arrays and objects are stepped through here, and cJSON gets
-// their items one at a time: each small tree is built, copied and freed within the CPU's cache.
+// Checks the text, and then copies it into a value with no tree between, since a tree takes ten times the memory of its
+// text and most of the time. cJSON reads the strings and numbers that are not plain.
 //
 // Any thread may parse: cJSON's global error position is never read, and neither its hooks nor the locale are ever set.
 
@@ -13,6 +11,8 @@
 #include "base/text.h"
 #include "protocol/decode.h"
 #include "protocol/json/check.h"
+
+enum { PLAIN_KEY_BYTES = 64, EXACT_DIGITS = 15 };
 
 // Its text has passed json_check, so nothing here looks for faults of grammar.
 typedef struct parser {
@@ -37,20 +37,6 @@ static const char *skip_separators(const char *at)
     return at;
 }
 
-// The opening brace that follows `skipped` others, counting from `at`.
-static const char *find_object(const char *at, size_t skipped)
-{
-    for (bool quoted = false;; at++) {
-        if (*at == '\\') {
-            at++;
-        } else if (*at == '"') {
-            quoted = !quoted;
-        } else if (*at == '{' && !quoted && skipped-- == 0) {
-            return at;
-        }
-    }
-}
-
 static const char *skip_value(const char *at)
 {
     size_t depth = 0;
@@ -67,7 +53,7 @@ static const char *skip_value(const char *at)
     return at;
 }
 
-// A tree knows no positions, so the key's second occurrence is looked up in the text.
+// A value knows no positions, so the key's second occurrence is looked up in the text.
 static bool refuse_duplicate(const parser *p, const char *object, const char *key)
 {
     const char *at = object + 1;
@@ -82,101 +68,124 @@ static bool refuse_duplicate(const parser *p, const char *object, const char *ke
     return decode_blame(p->text, (size_t)(member - p->text), p->error);
 }
 
-// Closes the object that follows `skipped` others, counting from `from`.
-static bool end_object(const parser *p, const char *from, size_t skipped)
+static bool end_container(const parser *p, const char *start)
 {
+    if (*start == '[') {
+        world_write_end(p->writer);
+        return true;
+    }
     const char *twice = world_write_end_sorted(p->writer);
-    return twice == NULL || refuse_duplicate(p, find_object(from, skipped), twice);
+    return twice == NULL || refuse_duplicate(p, start, twice);
 }
 
-static void write_scalar(world_writer *writer, const char *key, const cJSON *node)
+// The closing quote of a string, or NULL if it has an escape.
+static const char *find_plain_end(const char *at)
 {
-    if (node->type == cJSON_Number) {
-        world_write_number(writer, key, node->valuedouble);
-    } else if (node->type == cJSON_String) {
-        world_write_text(writer, key, node->valuestring);
-    } else if (node->type == cJSON_NULL) {
-        world_write_null(writer, key);
-    } else {
-        world_write_boolean(writer, key, node->type == cJSON_True);
-    }
-}
-
-// `source` is where the tree's text begins.
-static bool write_tree(const parser *p, const char *key, const cJSON *node, const char *source)
-{
-    struct {
-        const cJSON *node;
-        size_t objects_before;
-    } open[WORLD_MAX_DEPTH];
-    size_t depth = 0;
-    size_t objects = 0;
     do {
-        const char *name = depth > 0 ? node->string : key;
-        if (node->type == cJSON_Object || node->type == cJSON_Array) {
-            (node->type == cJSON_Object ? world_write_object : world_write_array)(p->writer, name);
-            open[depth].node = node;
-            open[depth++].objects_before = objects;
-            objects += node->type == cJSON_Object;
-            node = node->child;
+        at++;
+    } while (*at != '"' && *at != '\\');
+    return *at == '"' ? at : NULL;
+}
+
+// Fifteen digits and their power of ten are both exact in a double, so one division rounds as strtod does.
+static bool take_plain_number(const parser *p, const char **at, double *number)
+{
+    const char *next = *at + (**at == '-');
+    uint64_t digits = 0;
+    uint64_t scale = 1;
+    int count = 0;
+    for (bool in_fraction = false; next < p->end && ((*next >= '0' && *next <= '9') || *next == '.'); next++) {
+        if (*next == '.') {
+            in_fraction = true;
+        } else if (++count > EXACT_DIGITS) {
+            return false;
         } else {
-            write_scalar(p->writer, name, node);
-            node = node->next;
+            digits = digits * 10 + (uint64_t)(*next - '0');
+            scale *= in_fraction ? 10 : 1;
         }
-        for (; node == NULL && depth > 0; node = open[depth].node->next) {
-            if (open[--depth].node->type == cJSON_Array) {
-                world_write_end(p->writer);
-            } else if (!end_object(p, source, open[depth].objects_before)) {
-                return false;
-            }
-        }
-    } while (depth > 0);
-    return true;
-}
-
-static bool write_piece(const parser *p, const char *key, const char **at)
-{
-    const char *source = *at;
-    cJSON *tree = parse_piece(p, at);
-    bool written = write_tree(p, key, tree, source);
-    cJSON_Delete(tree);
-    return written;
-}
-
-static bool end_large(const parser *p, const char *start)
-{
-    if (*start == '{') {
-        return end_object(p, start, 0);
     }
-    world_write_end(p->writer);
+    if (count == 0 || (next < p->end && (*next == 'e' || *next == 'E'))) {
+        return false;
+    }
+    double size = (double)digits / (double)scale;
+    *number = **at == '-' ? -size : size;
+    *at = next;
     return true;
 }
 
-static bool write_document(const parser *p, const json_offsets *large)
+static void write_piece(const parser *p, const char *key, const char **at)
+{
+    cJSON *piece = parse_piece(p, at);
+    if (piece->type == cJSON_Number) {
+        world_write_number(p->writer, key, piece->valuedouble);
+    } else {
+        world_write_text(p->writer, key, piece->valuestring);
+    }
+    cJSON_Delete(piece);
+}
+
+static void write_scalar(const parser *p, const char *key, const char **at)
+{
+    const char *start = *at;
+    const char *quote = *start == '"' ? find_plain_end(start) : NULL;
+    double number = 0;
+    if (quote != NULL) {
+        world_write_sized_text(p->writer, key, start + 1, (size_t)(quote - start - 1));
+        *at = quote + 1;
+    } else if (*start == 'n') {
+        world_write_null(p->writer, key);
+        *at += strlen("null");
+    } else if (*start == 't' || *start == 'f') {
+        world_write_boolean(p->writer, key, *start == 't');
+        *at += *start == 't' ? strlen("true") : strlen("false");
+    } else if (take_plain_number(p, at, &number)) {
+        world_write_number(p->writer, key, number);
+    } else {
+        write_piece(p, key, at);
+    }
+}
+
+// The key is left in `plain`, or else in a piece that the caller deletes.
+static const char *take_key(const parser *p, const char **at, char plain[PLAIN_KEY_BYTES], cJSON **piece)
+{
+    const char *quote = find_plain_end(*at);
+    if (quote == NULL || quote - *at > PLAIN_KEY_BYTES) {
+        *piece = parse_piece(p, at);
+        return (*piece)->valuestring;
+    }
+    size_t size = (size_t)(quote - *at - 1);
+    memcpy(plain, *at + 1, size);
+    plain[size] = 0;
+    *at = quote + 1;
+    return plain;
+}
+
+static bool write_document(const parser *p)
 {
     const char *open[WORLD_MAX_DEPTH];
     size_t depth = 0;
-    size_t next_large = 0;
     const char *at = p->text;
     bool ok = true;
     do {
         at = skip_separators(at);
         if (depth > 0 && (*at == '}' || *at == ']')) {
-            ok = end_large(p, open[--depth]);
+            ok = end_container(p, open[--depth]);
             at++;
             continue;
         }
-        cJSON *name = depth > 0 && *open[depth - 1] == '{' ? parse_piece(p, &at) : NULL;
-        const char *key = name != NULL ? name->valuestring : NULL;
+        char plain[PLAIN_KEY_BYTES];
+        cJSON *piece = NULL;
+        const char *key = depth > 0 && *open[depth - 1] == '{' ? take_key(p, &at, plain, &piece) : NULL;
         at = skip_separators(at);
-        if (next_large < large->count && at == p->text + large->items[next_large]) {
+        if (*at == '{' || *at == '[') {
             (*at == '{' ? world_write_object : world_write_array)(p->writer, key);
             open[depth++] = at++;
-            next_large++;
         } else {
-            ok = write_piece(p, key, &at);
+            write_scalar(p, key, &at);
         }
-        cJSON_Delete(name);
+        if (piece != NULL) {
+            cJSON_Delete(piece);
+        }
         if (p->writer->buffer.size > WORLD_MAX_VALUE_BYTES) {
             ok = world_error_set(p->error, WORLD_LIMIT, "a value may take %d MiB at most", WORLD_MAX_VALUE_BYTES >> 20);
         }
@@ -194,10 +203,8 @@ world_value world_json_parse(const char *text, size_t size, world_writer *writer
     text = text_or_empty(text);
     size_t mark_size = decode_utf8_mark_size(text, size);
     parser p = {.text = text + mark_size, .end = text + size, .writer = writer, .error = error};
-    json_offsets large = {0};
-    if (!json_check(p.text, size - mark_size, &large, error) || !write_document(&p, &large)) {
+    if (!json_check(p.text, size - mark_size, error) || !write_document(&p)) {
         world_writer_clear(writer);
     }
-    array_free(&large);
     return world_writer_value(writer);
 }

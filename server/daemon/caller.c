@@ -12,6 +12,7 @@
 
 enum {
     TURN_NS = 1000000,
+    STEPS_PER_LOOK = 8,
     LARGE_MESSAGE_BYTES = 128 << 10, // about a turn's worth of parsing
 };
 
@@ -378,8 +379,9 @@ static void serve(void *context)
 {
     caller *client = context;
     uint64_t until_ns = uv_hrtime() + TURN_NS;
-    while (advance(client)) {
-        if (uv_hrtime() >= until_ns) {
+    // Queueing a write takes little longer than reading the clock.
+    for (size_t steps = 1; advance(client); steps++) {
+        if ((client->queued == 0 || steps % STEPS_PER_LOOK == 0) && uv_hrtime() >= until_ns) {
             connection_wake(client->link);
             break;
         }

@@ -1,6 +1,8 @@
 // Parsing and printing JSON, and each thing that cJSON alone would let through.
 
 #include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <world/json.h>
 
@@ -120,7 +122,7 @@ Test(json, nesting_is_allowed_up_to_the_limit)
 Test(json, large_containers_parse_like_small_ones)
 {
     repeat("{\"a\":{\"b\":[", 1);
-    repeat("{\"c\":[1.5,\"]\"]},7,\"x\",", JSON_LARGE_BYTES);
+    repeat("{\"c\":[1.5,\"]\"]},7,\"x\",", 16 << 10);
     repeat("[]]},\"d\":null}", 1);
     const char *compact = scratch_text("%s", world_buffer_text(&built));
     cr_assert(strcmp(reprint(compact), compact) == 0);
@@ -129,7 +131,7 @@ Test(json, large_containers_parse_like_small_ones)
     repeat(",\n \"a\" : 1}", 1);
     cr_assert_str_eq(reprint(world_buffer_text(&built)), "line 2, column 2: the key \"a\" occurs twice in one object");
 
-    const char *padded = scratch_text("{ \"z\" : [%*s] , \"y\" : 1 }", JSON_LARGE_BYTES, "");
+    const char *padded = scratch_text("{ \"z\" : [%*s] , \"y\" : 1 }", 16 << 10, "");
     cr_assert_str_eq(reprint(padded), "{\"y\":1,\"z\":[]}");
 }
 
@@ -162,4 +164,19 @@ Test(json, a_float_is_printed_in_its_own_digits_and_an_absent_value_as_null)
     world_json_print(world_writer_value(&writer), &printed);
     world_json_print((world_value){0}, &printed);
     cr_assert_str_eq(world_buffer_text(&printed), "[0.1,0.10000000149011612]null");
+}
+
+Test(json, short_and_long_decimals_round_as_strtod_does)
+{
+    world_writer parsed = {0};
+    uint64_t state = 1;
+    size_t wrong = 0;
+    for (int i = 0; i < 100000; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        char text[48];
+        snprintf(text, sizeof text, "%.*f", i % 19, (double)(int64_t)state / (double)(1ULL << (20 + i % 44)));
+        wrong += world_value_number(world_json_parse(text, strlen(text), &parsed, NULL)) != strtod(text, NULL);
+    }
+    cr_assert_eq(wrong, 0);
+    world_writer_free(&parsed);
 }
