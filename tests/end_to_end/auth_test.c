@@ -184,7 +184,8 @@ Test(auth, only_admins_send_large_messages)
     client *peers[] = {greeted_admin(&daemon), greeted_player(&daemon, "red").peer, client_connect(&daemon)};
     for (size_t i = 0; i < WORLD_COUNT(peers); i++) {
         client_send(peers[i], large);
-        assert_contains(client_read_line(peers[i]), i == 0 ? "\"result\"" : "\"limit\"");
+        const char *reply = client_read_line(peers[i]);
+        assert_contains(reply, i == 0 ? "\"result\"" : "\"limit\"");
     }
 }
 
@@ -215,6 +216,26 @@ Test(auth, post_and_downloads_take_the_admin_token_as_a_bearer)
         status = client_read_line(peer);
         assert_contains(status, i == 0 ? " 200 " : " 401 ");
     }
+}
+
+Test(auth, a_page_of_another_origin_is_no_admin_even_where_no_token_is_needed)
+{
+    served daemon = SERVE("--no-record", "--guests", "--allow-origin", "https://game.example");
+    client *page = client_connect(&daemon);
+    client_send(page, "GET /worlds/main HTTP/1.1\r\nHost: localhost\r\nOrigin: https://game.example\r\n"
+                      "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+                      "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r");
+    client *admin = client_connect(&daemon);
+    client_call(admin, "subscribe", "{'events':['player:joined']}");
+    const char *status = client_read_line(page);
+    assert_contains(status, " 101 ");
+    const char *batch = quoted("[{'method':'create'},{'method':'hello'},{'method':'create'},{'method':'ping'}]");
+    const uint8_t text_frame[] = {0x81, (uint8_t)(0x80 | strlen(batch)), 0, 0, 0, 0};
+    client_send_bytes(page, text_frame, sizeof text_frame);
+    client_send_bytes(page, batch, strlen(batch));
+    cr_assert_eq(strncmp(text_at(await_notice(admin, "event"), "data.player"), "guest-", 6), 0);
+    client_call(admin, "step", "{'ticks':2}");
+    cr_assert_eq(integer_at(client_call(admin, "status", NULL), "entities"), 0);
 }
 
 static bool holds(const char *bytes, size_t size, const char *text)
