@@ -120,14 +120,14 @@ void beside_colyseus()
     bench::report("stream: 1,000 moving, time", 100 * median(ratios), "% of @colyseus/schema's", 25);
 }
 
-// 2,000 entities on a square of 200 m put about 100 within 25 m of each.
+// 2,000 entities that swing about a square of 200 m put about 100 within 28 m of each.
 void many_views()
 {
     bench::world_pointer made = bench::make_world();
     const std::vector<world_entity> entities = populate(made.get(), 2000);
     std::vector<stream_def> defs(500);
     for (size_t i = 0; i < defs.size(); i++) {
-        defs[i] = {{WORLD_SPECTATOR}, STREAM_BINARY, 0.001, {}, 25, entities[i]};
+        defs[i] = {{WORLD_SPECTATOR}, STREAM_BINARY, 0.001, {}, 28, entities[i]};
     }
     frame_cost cost = measure(made.get(), defs, 100, [&](int frame) {
         std::minstd_rand dice(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)

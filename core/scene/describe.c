@@ -69,9 +69,8 @@ static void describe_components_for(world *w, world_viewer viewer, world_entity 
     world_writer_free(&all);
 }
 
-void describe_entity_members(world *w, world_viewer viewer, world_entity entity, world_writer *writer)
+void describe_own_members(world *w, world_entity entity, world_writer *writer)
 {
-    world_write_id(writer, "id", entity);
     write_optional_text(writer, "key", world_get_key(w, entity));
     write_optional_text(writer, "name", world_get_name(w, entity));
     world_write_array(writer, "tags");
@@ -83,6 +82,12 @@ void describe_entity_members(world *w, world_viewer viewer, world_entity entity,
     if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
         world_write_boolean(writer, "persistent", true);
     }
+}
+
+void describe_entity_members(world *w, world_viewer viewer, world_entity entity, world_writer *writer)
+{
+    world_write_id(writer, "id", entity);
+    describe_own_members(w, entity, writer);
     if (!world_is_visible(w, entity) && world_may_see_component(w, viewer, entity, "visibility")) {
         world_write_boolean(writer, "visible", false);
     }

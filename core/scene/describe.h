@@ -14,4 +14,7 @@ void describe_components(world *w, world_entity entity, world_writer *writer, co
 // Writes {name, description, params} into the open array. Without fields, any value is allowed.
 void describe_definition(const char *name, const char *description, const world_fields *fields, world_writer *writer);
 
+// Of those, the ones that depend on no component and no ancestor, but for the id.
+void describe_own_members(world *w, world_entity entity, world_writer *writer);
+
 #endif

@@ -50,6 +50,11 @@ void frame_end_binary(frame *self, world_buffer *out);
 // In binary, a record of nothing but a transform, which may be as it was.
 void frame_add_move(frame *self, size_t slot, const world_transform *from, const world_transform *to);
 
-#define POSE_DIFFERS(a, b, member) (memcmp(&(a)->member, &(b)->member, sizeof(a)->member) != 0)
+static inline bool frame_bits_differ(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) != 0;
+}
+
+#define POSE_DIFFERS(a, b, member) frame_bits_differ(&(a)->member, &(b)->member, sizeof(a)->member)
 
 #endif

@@ -2,29 +2,8 @@
 
 #include "protocol/stream/leaves.h"
 #include "protocol/stream/picture.h"
+#include "scene/describe.h"
 #include "store/field.h"
-
-static void write_optional_text(world_writer *writer, const char *key, const char *text)
-{
-    world_write_text(writer, key, text[0] != 0 ? text : NULL);
-}
-
-static void describe_identity_part(world *w, world_entity entity, world_writer *writer)
-{
-    world_write_object(writer, NULL);
-    write_optional_text(writer, "key", world_get_key(w, entity));
-    write_optional_text(writer, "name", world_get_name(w, entity));
-    world_write_array(writer, "tags");
-    WORLD_EACH_ITEM(world_get_tags(w, entity), tag) {
-        world_write_value(writer, NULL, tag.value);
-    }
-    world_write_end(writer);
-    world_write_id(writer, "parent", world_get_parent(w, entity));
-    if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
-        world_write_boolean(writer, "persistent", true);
-    }
-    world_write_end(writer);
-}
 
 // Absent if the entity lacks it.
 static world_value describe(picture *self, size_t number, world_entity entity)
@@ -37,7 +16,9 @@ static world_value describe(picture *self, size_t number, world_entity entity)
     }
     world_writer_clear(writer);
     if (number == SOURCE_IDENTITY) {
-        describe_identity_part(self->world, entity, writer);
+        world_write_object(writer, NULL);
+        describe_own_members(self->world, entity, writer);
+        world_write_end(writer);
     } else if (from->describer == NULL) {
         schema_write_row(from->schema, id_slot(entity), writer, NULL);
     } else {

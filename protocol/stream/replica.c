@@ -9,7 +9,7 @@
 replica_entity *replica_at_slot(const replica *self, size_t slot)
 {
     uint64_t place = map_get(&self->places, slot);
-    return place != 0 ? &self->entities.items[place - 1] : NULL;
+    return place != 0 && self->entities.items != NULL ? &self->entities.items[place - 1] : NULL;
 }
 
 replica_entity *replica_find(const replica *self, world_entity id)
@@ -92,7 +92,7 @@ static void strip(replica_entity *entity)
 
 replica_entity *replica_freshen(replica *self, world_entity id)
 {
-    if (replica_at_slot(self, id_slot(id)) == NULL) {
+    if (map_get(&self->places, id_slot(id)) == 0) {
         array_push(&self->entities, (replica_entity){.id = id});
         map_set(&self->places, id_slot(id), self->entities.count);
     }

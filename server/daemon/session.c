@@ -28,6 +28,7 @@ void session_release(session *memory)
         free(memory->answers.items[i].outcome);
     }
     array_free(&memory->answers);
+    array_free(&memory->ahead);
     free(memory->player);
     free(memory);
 }
@@ -87,4 +88,26 @@ const char *session_recall(const session *memory, uint64_t seq)
         }
     }
     return NULL;
+}
+
+stream_input session_last_applied(session *memory, uint64_t sealed_tick)
+{
+    while (memory->ahead.count > 0 && memory->ahead.items[0].tick <= sealed_tick) {
+        memory->applied = memory->ahead.items[0];
+        array_remove(&memory->ahead, 0);
+    }
+    return memory->applied;
+}
+
+void session_note_write(session *memory, stream_input write, uint64_t sealed_tick)
+{
+    session_last_applied(memory, sealed_tick);
+    stream_input *last = memory->ahead.count > 0 ? &memory->ahead.items[memory->ahead.count - 1] : NULL;
+    if (last != NULL && write.tick <= last->tick) {
+        last->seq = write.seq;
+    } else if (write.tick > sealed_tick + 1) {
+        array_push(&memory->ahead, write);
+    } else {
+        memory->applied = write;
+    }
 }

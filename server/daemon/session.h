@@ -31,7 +31,8 @@ typedef struct session {
     uint64_t next_seq;             // the least that is not a resend
     ARRAY(session_answer) answers; // in rising order; those before `oldest` are forgotten
     size_t oldest, answer_bytes;
-    stream_input applied; // for the state stream
+    stream_input applied;
+    ARRAY(stream_input) ahead; // an input that asked for a later tick, and the writes since
     throttle throttle;
     size_t holders;
 
@@ -55,6 +56,12 @@ void session_remember(session *memory, uint64_t seq, const char *outcome);
 
 // NULL if it was skipped or has been forgotten.
 const char *session_recall(const session *memory, uint64_t seq);
+
+// Call it for each numbered write that has run, in order. `sealed_tick` is the world's.
+void session_note_write(session *memory, stream_input write, uint64_t sealed_tick);
+
+// The last write that has taken effect, along with all before it.
+stream_input session_last_applied(session *memory, uint64_t sealed_tick);
 
 size_t session_max_answers(const session *memory);
 

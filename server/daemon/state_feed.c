@@ -189,7 +189,7 @@ static void schedule(state_feed *feed, const world *w)
 // Returns how much of the allowance it took.
 static size_t send_frame(state_feeds *feeds, state_feed *feed, const world *w, size_t allowance_bytes)
 {
-    stream_input input = (*feed->memory)->applied;
+    stream_input input = session_last_applied(*feed->memory, world_tick(w));
     feeds->frame.size = 0;
     stream_outcome outcome = stream_write(feed->stream, feeds->streamer, input, allowance_bytes, &feeds->frame);
     if (outcome.has_news || outcome.whole != feed->whole || world_tick(w) != feed->tick ||

@@ -143,3 +143,19 @@ Test(state, is_printed_by_watch)
     process_stop(&daemon.process, SIGTERM);
     cr_assert_eq(process_wait(&watcher).status, 0);
 }
+
+Test(state, names_an_input_for_a_later_tick_only_from_then)
+{
+    served daemon = SERVE(level_of(1), "--paused");
+    client *peer = client_connect(&daemon);
+    replica copy = {0};
+    client_call(peer, "input", "{'seq':1,'player':'p','actions':{'x':1}}");
+    client_call(peer, "input", "{'seq':2,'player':'p','tick':3,'actions':{'x':0}}");
+    client_call(peer, "subscribe", "{'state':true}");
+    for (uint64_t tick = 0; tick <= 3; tick++) {
+        take_frame(peer, &copy);
+        cr_assert(copy.tick == tick && copy.input.seq == (tick < 3 ? 1 : 2) && copy.input.tick == (tick < 3 ? 1 : 3));
+        client_send(peer, "{'method':'step'}");
+    }
+    replica_free(&copy);
+}

@@ -4,4 +4,6 @@ test_sources += files('prepare_test.c')
 test_sources += files('export_test.c')
 test_sources += files('gltf_test.c')
 test_sources += files('rig_test.c')
-test_sources += files('stream_test.c')
+if lua.found()
+  test_sources += files('stream_test.c')
+endif

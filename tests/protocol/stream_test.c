@@ -133,7 +133,7 @@ static void check(world *w, const follower *self)
         if (world_may_see_entity(w, self->def.viewer, player.entity)) {
             world_vec3 a = test_position(w, all[i]);
             world_vec3 b = test_position(w, player.entity);
-            cr_assert_gt(hypot(hypot(a.x - b.x, a.y - b.y), a.z - b.z), self->def.radius * 0.999);
+            cr_assert_gt(hypotf(hypotf(a.x - b.x, a.y - b.y), a.z - b.z), self->def.radius * 0.999);
         }
     }
 }
