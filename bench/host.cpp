@@ -79,6 +79,15 @@ daemon_process start_daemon(const fs::path &folder)
     return started;
 }
 
+// How long its first thread, which hosts the world, has been ready to run while others had the cores.
+double seconds_kept_waiting(pid_t id)
+{
+    double running_ns = 0;
+    double waiting_ns = 0;
+    std::ifstream("/proc/" + std::to_string(id) + "/schedstat") >> running_ns >> waiting_ns;
+    return waiting_ns / 1e9;
+}
+
 struct tally {
     size_t frames, frame_bytes, inputs;
     std::map<uint64_t, double> arrivals; // of each tick's first frame
@@ -213,7 +222,9 @@ void run()
     }
     play(guests, warming_seconds);
     const double cpu_before = seconds_on(cpu_clock);
+    const double waited_before = seconds_kept_waiting(daemon.id);
     const tally counts = play(guests, measured_seconds);
+    const double waited_seconds = seconds_kept_waiting(daemon.id) - waited_before;
     const double cpu_seconds = seconds_on(cpu_clock) - cpu_before;
     std::for_each(guests.begin(), guests.end(), [](const guest &each) { each.leave(); });
     kill(daemon.id, SIGTERM);
@@ -222,6 +233,7 @@ void run()
 
     bench::require(counts.frames > 0, "frames came");
     bench::report("host: 500 clients, CPU", 100 * cpu_seconds / measured_seconds, "% of a core, all threads", 100);
+    bench::report("host: kept from a core", 100 * waited_seconds / measured_seconds, "% of the time", bench::no_target);
     bench::report("host: late ticks", percent_late(counts.arrivals), "%", 1);
     bench::report("host: frames to each client", double(counts.frames) / client_count / measured_seconds, "a second",
                   bench::no_target);

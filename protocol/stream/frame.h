@@ -12,12 +12,19 @@ typedef struct frame_step {
     wire_action action;
 } frame_step;
 
+// An entity's transform as of the last frame.
+typedef struct sent_pose {
+    world_transform exact;
+    double steps[3]; // the position on the grid, as a client of rounded frames counts it
+} sent_pose;
+
 // The news of one entity.
 typedef struct frame_record {
     world_entity id;
     bool fresh;
     world_value identity; // absent if it is as it was
     ARRAY(frame_step) steps;
+    sent_pose *sent;
     const world_transform *from, *to; // `to` is NULL if it has not moved, and `from` if the client has no transform
 } frame_record;
 
@@ -25,7 +32,7 @@ typedef ARRAY(world_entity) frame_ids;
 
 typedef struct frame {
     const picture *picture;
-    double precision;
+    double precision, steps_per_metre;
     uint64_t since; // the version that the client has
     bool reset, whole;
     stream_input input;
@@ -47,8 +54,8 @@ void frame_end_json(frame *self, world_buffer *out);
 void frame_add_binary(frame *self, const frame_record *record);
 void frame_end_binary(frame *self, world_buffer *out);
 
-// In binary, a record of nothing but a transform, which may be as it was.
-void frame_add_move(frame *self, size_t slot, const world_transform *from, const world_transform *to);
+// In binary, a record of nothing but a transform, which may be as it was. Brings `sent` up to date.
+void frame_add_move(frame *self, size_t slot, sent_pose *sent, const world_transform *to, bool is_first);
 
 static inline bool frame_bits_differ(const void *a, const void *b, size_t size)
 {

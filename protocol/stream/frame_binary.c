@@ -68,41 +68,46 @@ static void put_record(frame *self, const frame_record *record)
 
 // Moves
 
-// As floor, which is a call on a CPU that has no instruction for it.
-static int64_t round_down(double number)
+// Without a call or a branch: a double this large has no fraction.
+static double nearest_whole(double number)
 {
-    int64_t whole = (int64_t)number;
-    return whole - ((double)whole > number);
+    return number + 0x1.8p52 - 0x1.8p52;
 }
 
-// Both ends are rounded to the grid before they are subtracted, so no error is carried from one frame to the next.
-static unsigned pack_position(world_vec3 from, world_vec3 to, double precision, uint64_t *packed)
+// The difference is between two points of the grid, so no error is carried from one frame to the next.
+static unsigned pack_position(const frame *self, world_vec3 to, double *steps, uint64_t *packed)
 {
-    const float before[3] = {from.x, from.y, from.z};
-    const float after[3] = {to.x, to.y, to.z};
-    int64_t steps[3];
-    uint64_t spread = 0;
-    for (size_t lane = 0; lane < 3; lane++) {
-        double start = before[lane] / precision + 0.5;
-        double end = after[lane] / precision + 0.5;
-        if (!(fabs(start) < MOST_STEPS && fabs(end) < MOST_STEPS)) {
-            return WIRE_EXACT;
-        }
-        steps[lane] = round_down(end) - round_down(start);
-        spread |= (uint64_t)steps[lane] << 1 ^ (uint64_t)(steps[lane] >> 63);
+    const double end[3] = {nearest_whole(to.x * self->steps_per_metre), nearest_whole(to.y * self->steps_per_metre),
+                           nearest_whole(to.z * self->steps_per_metre)};
+    const double by[3] = {end[0] - steps[0], end[1] - steps[1], end[2] - steps[2]};
+    if (!(fabs(end[0]) + fabs(end[1]) + fabs(end[2]) + fabs(by[0]) + fabs(by[1]) + fabs(by[2]) < MOST_STEPS)) {
+        return WIRE_EXACT;
     }
-    if (spread == 0) {
+    int64_t x = (int64_t)by[0];
+    int64_t y = (int64_t)by[1];
+    int64_t z = (int64_t)by[2];
+    if ((x | y | z) == 0) {
         return 0;
     }
+    uint64_t spread = (uint64_t)((x ^ x >> 63) | (y ^ y >> 63) | (z ^ z >> 63)) << 1 | 1;
     unsigned form = (3 * (64 - (unsigned)__builtin_clzll(spread)) + 7) / 8;
     if (form > WIRE_LONGEST_FORM) {
         return WIRE_EXACT;
     }
     unsigned bits = wire_field_bits(form);
-    for (size_t lane = 0; lane < 3; lane++) {
-        *packed |= (uint64_t)(steps[lane] + ((int64_t)1 << bits >> 1)) << (lane * bits);
-    }
+    int64_t zero = (int64_t)1 << bits >> 1;
+    *packed = (uint64_t)((x + zero) | (y + zero) << bits | (z + zero) << 2 * bits);
+    steps[0] = end[0];
+    steps[1] = end[1];
+    steps[2] = end[2];
     return form;
+}
+
+static void count_steps(world_vec3 position, double precision, double *steps)
+{
+    steps[0] = floor(position.x / precision + 0.5);
+    steps[1] = floor(position.y / precision + 0.5);
+    steps[2] = floor(position.z / precision + 0.5);
 }
 
 static uint64_t pack_turn(world_quat turn)
@@ -134,20 +139,25 @@ static uint8_t *store_integer(uint8_t *at, uint64_t number, size_t size)
     return (uint8_t *)memcpy(at, &number, sizeof number) + size;
 }
 
-void frame_add_move(frame *self, size_t slot, const world_transform *from, const world_transform *to)
+void frame_add_move(frame *self, size_t slot, sent_pose *sent, const world_transform *to, bool is_first)
 {
-    static const world_transform unmoved = {.rotation.w = 1, .scale = {1, 1, 1}};
-    bool is_first = from == NULL;
-    from = is_first ? &unmoved : from;
+    if (is_first) {
+        *sent = (sent_pose){.exact = {.rotation.w = 1, .scale = {1, 1, 1}}};
+    }
+    const world_transform *from = &sent->exact;
     bool rounds = self->precision > 0;
     uint64_t position = 0;
     unsigned form = 0;
     if (POSE_DIFFERS(from, to, position)) {
-        form = rounds ? pack_position(from->position, to->position, self->precision, &position) : WIRE_EXACT;
+        form = rounds ? pack_position(self, to->position, sent->steps, &position) : WIRE_EXACT;
+    }
+    if (rounds && form == WIRE_EXACT) {
+        count_steps(to->position, self->precision, sent->steps);
     }
     bool turns = POSE_DIFFERS(from, to, rotation);
     bool scales = POSE_DIFFERS(from, to, scale);
     unsigned head = form | (turns ? WIRE_ROTATION : 0) | (scales ? WIRE_SCALE : 0);
+    sent->exact = *to;
     if (head == 0 && !is_first) {
         return;
     }
@@ -171,7 +181,7 @@ void frame_add_binary(frame *self, const frame_record *record)
         put_record(self, record);
     }
     if (record->to != NULL) {
-        frame_add_move(self, id_slot(record->id), record->from, record->to);
+        frame_add_move(self, id_slot(record->id), record->sent, record->to, record->from == NULL);
     }
 }
 

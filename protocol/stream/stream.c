@@ -11,7 +11,7 @@ enum { ENTRY_OVERHEAD_BYTES = 192 };
 // An entity that the client has.
 typedef struct held {
     world_entity id;
-    world_transform pose; // before any rounding
+    sent_pose pose;
     bool owned;
 } held;
 
@@ -208,15 +208,17 @@ static void add_entity(const stream *self, streamer *shared, held *entity, bool 
         }
     }
     world_transform pose = scene_transform(current->scene, slot);
+    world_transform *last = &entity->pose.exact;
     if (bitset_has(&self->shown[entity->owned], SOURCE_TRANSFORM) &&
-        (record->fresh || POSE_DIFFERS(&pose, &entity->pose, position) ||
-         POSE_DIFFERS(&pose, &entity->pose, rotation) || POSE_DIFFERS(&pose, &entity->pose, scale))) {
-        record->from = record->fresh ? NULL : &entity->pose;
+        (record->fresh || POSE_DIFFERS(&pose, last, position) || POSE_DIFFERS(&pose, last, rotation) ||
+         POSE_DIFFERS(&pose, last, scale))) {
+        record->from = record->fresh ? NULL : last;
+        record->sent = &entity->pose;
         record->to = &pose;
     }
     end_record(self, shared);
     record->to = NULL;
-    entity->pose = pose;
+    *last = pose;
 }
 
 static void add_world(stream *self, streamer *shared)
@@ -261,8 +263,7 @@ static void add_moves(streamer *shared, held_page *own, size_t page)
     held *entity = own->entities.items;
     EACH_BIT(own->slots, bit) {
         const world_transform pose = {positions[bit], rotations[bit], scales[bit]};
-        frame_add_move(&shared->frame, page * PAGE_SLOTS + bit, &entity->pose, &pose);
-        entity++->pose = pose;
+        frame_add_move(&shared->frame, page * PAGE_SLOTS + bit, &entity++->pose, &pose, false);
     }
 }
 
@@ -304,6 +305,7 @@ static void begin_frame(stream *self, streamer *shared, stream_input input)
         choose_sources(self, shared->picture);
     }
     next->precision = self->precision;
+    next->steps_per_metre = self->precision > 0 ? 1 / self->precision : 0;
     next->since = self->since;
     next->input = input;
     next->named = &self->named;
