@@ -185,7 +185,8 @@ tally play(std::vector<guest> &guests, double seconds)
 {
     tally counts{};
     const double start = seconds_on(CLOCK_MONOTONIC);
-    for (double elapsed = 0; elapsed < seconds; elapsed = seconds_on(CLOCK_MONOTONIC) - start) {
+    while (seconds_on(CLOCK_MONOTONIC) < start + seconds) {
+        const double elapsed = seconds_on(CLOCK_MONOTONIC) - start;
         for (; double(counts.inputs) < elapsed * input_rate * client_count; counts.inputs++) {
             guests[counts.inputs % client_count].receive(counts);
             guests[counts.inputs % client_count].send_input();

@@ -102,9 +102,9 @@ stream_input session_last_applied(session *memory, uint64_t sealed_tick)
 void session_note_write(session *memory, stream_input write, uint64_t sealed_tick)
 {
     session_last_applied(memory, sealed_tick);
-    stream_input *last = memory->ahead.count > 0 ? &memory->ahead.items[memory->ahead.count - 1] : NULL;
-    if (last != NULL && write.tick <= last->tick) {
-        last->seq = write.seq;
+    size_t count = memory->ahead.count;
+    if (count > 0 && write.tick <= memory->ahead.items[count - 1].tick) {
+        memory->ahead.items[count - 1].seq = write.seq;
     } else if (write.tick > sealed_tick + 1) {
         array_push(&memory->ahead, write);
     } else {
