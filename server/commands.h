@@ -15,6 +15,7 @@ extern const cli_command diff_command;
 extern const cli_command convert_command;
 extern const cli_command call_command;
 extern const cli_command watch_command;
+extern const cli_command mcp_command;
 extern const cli_command token_command;
 
 #endif

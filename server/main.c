@@ -14,6 +14,7 @@ static const cli_command *const commands[] = {
     &convert_command,
     &call_command,
     &watch_command,
+    &mcp_command,
     &token_command,
     NULL,
 };

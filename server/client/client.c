@@ -166,7 +166,7 @@ world_value client_receive(client *self, world_error *error)
     return (world_value){0};
 }
 
-world_value client_request(client *self, const char *method, world_value params, world_error *error)
+bool client_send_request(client *self, const char *method, world_value params, world_error *error)
 {
     world_writer request = {0};
     world_write_object(&request, NULL);
@@ -179,8 +179,13 @@ world_value client_request(client *self, const char *method, world_value params,
     world_json_print(world_writer_value(&request), &self->line);
     world_buffer_append(&self->line, "\n", 1);
     world_writer_free(&request);
+    return send_line(self, error);
+}
 
-    world_value message = send_line(self, error) ? client_receive(self, error) : (world_value){0};
+world_value client_request(client *self, const char *method, world_value params, world_error *error)
+{
+    world_value message =
+        client_send_request(self, method, params, error) ? client_receive(self, error) : (world_value){0};
     while (message.bytes != NULL && world_value_get(message, "result").bytes == NULL) {
         message = client_receive(self, error);
     }

@@ -20,6 +20,8 @@ typedef struct client {
 
 bool client_connect(client *self, const cli_call *call, world_error *error);
 
+bool client_send_request(client *self, const char *method, world_value params, world_error *error);
+
 // Sends a request, and waits for its result. `params` may be absent. A refusal becomes the error.
 // This and the next return a value that lasts until the next call, or an absent one on failure.
 world_value client_request(client *self, const char *method, world_value params, world_error *error);

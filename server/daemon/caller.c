@@ -173,6 +173,7 @@ static bool look_up(caller *client, const char *name, call *found, world_error *
 
 static void refuse_next(caller *client, int code, const world_error *error)
 {
+    meters_count_error(client->room->def.meters, error);
     client->refusal.size = 0;
     rpc_write_error(&client->refusal, code, error);
     client->next =
@@ -216,6 +217,14 @@ static void prepare_next(caller *client)
     INVARIANT(uv_queue_work(place->loop, &client->preparing->work, prepare_off_the_loop, finish_preparing) == 0);
 }
 
+static request_kind kind_of(const call *taken)
+{
+    if (taken->refusal != NULL) {
+        return REQUEST_REFUSED;
+    }
+    return taken->method != NULL ? REQUEST_HOST : taken->writes ? REQUEST_WRITE : REQUEST_READ;
+}
+
 static bool take_request(caller *client)
 {
     rpc_request request;
@@ -232,6 +241,7 @@ static bool take_request(caller *client)
     } else if (client->next.method == NULL) {
         prepare_next(client);
     }
+    counter_add(&client->room->def.meters->requests[kind_of(&client->next)], 1);
     return true;
 }
 
@@ -386,11 +396,15 @@ static void serve(void *context)
             break;
         }
     }
+    const standing *who = &client->standing;
+    meters_count_client(client->room->def.meters, &client->counted_as,
+                        who->is_stranger ? CLIENT_STRANGER : (client_kind)(CLIENT_ADMIN + who->viewer.role));
     room_settle(client->room);
 }
 
 static void withdraw(caller *client)
 {
+    meters_count_client(client->room->def.meters, &client->counted_as, CLIENT_UNCOUNTED);
     audience_remove(&client->room->audience, &client->subscriber);
     if (client->session->caller == client) {
         attendance_note_absence(&client->room->attendance, client->session);

@@ -7,6 +7,7 @@
 #include "server/daemon/call.h"
 #include "server/daemon/session.h"
 #include "server/daemon/standing.h"
+#include "server/monitor/meters.h"
 #include "server/rooms/entrance.h"
 
 // It outlives its connection for as long as a queue or a thread has something of its own.
@@ -22,6 +23,7 @@ typedef struct caller {
     bool expelled;   // its connection is closing, and nothing more of its is run
     journey journey;
     size_t tenancy_index;
+    client_kind counted_as; // in its room's meters
 
     // Private
     rpc_message message;

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "server/daemon/caller.h"
 #include "server/http/site.h"
+#include "server/monitor/monitor.h"
 #include "server/rooms/archive.h"
 
 enum { DESCRIPTORS_PER_THREAD = 4 };
@@ -24,6 +25,7 @@ struct host {
     http_site site;
     authority authority;
     roster roster;
+    monitor monitor;
 };
 
 static void on_arrived(caller *client, const world_error *failure)
@@ -148,6 +150,7 @@ host *host_create(const cli_call *given, const struct sockaddr_storage *address,
     worker *home = daemon->roster.home;
     daemon->listener = (listener){.hub = &home->hub, .rules = rules, .accepted = on_accepted, .context = daemon};
     if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
+        !monitor_open(&daemon->monitor, &daemon->roster, &daemon->site, error) ||
         !listener_open(&daemon->listener, &home->loop, address, error)) {
         host_destroy(daemon);
         return NULL;
@@ -177,6 +180,7 @@ void host_destroy(host *daemon)
 {
     if (daemon != NULL) {
         roster_free(&daemon->roster);
+        monitor_close(&daemon->monitor);
         site_free(&daemon->site);
         authority_close(&daemon->authority);
         free(daemon);

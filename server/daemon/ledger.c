@@ -21,6 +21,18 @@ static void notice_failure(ledger *book)
     }
 }
 
+static void publish(const ledger *book)
+{
+    ledger_gauges *gauges = book->def.gauges;
+    uint64_t written_bytes = recorder_written_bytes(book->def.recorder);
+    uint64_t unsynced_bytes = written_bytes - recorder_synced_bytes(book->def.recorder);
+    counter_set(&gauges->written_bytes, written_bytes);
+    counter_set(&gauges->unsynced_bytes, unsynced_bytes);
+    if (unsynced_bytes == 0 || counter_read(&gauges->unsynced_since_ns) == 0) {
+        counter_set(&gauges->unsynced_since_ns, unsynced_bytes > 0 ? uv_hrtime() : 0);
+    }
+}
+
 static void finish_closing(uv_work_t *work, int status)
 {
     ledger *book = work->data;
@@ -81,6 +93,7 @@ static void finish_job(uv_work_t *work, int status)
     errand->job = NULL;
     if (errand == &book->sync && succeeded) {
         gate_release_marked(&book->gate);
+        counter_set(&book->def.gauges->unsynced_since_ns, book->sync_began_ns);
     }
     notice_failure(book);
     if (!book->closing) {
@@ -103,6 +116,7 @@ static void begin_sync(ledger *book)
 {
     if (book->sync.job == NULL && !book->withholding && book->failure.reason == WORLD_OK) {
         gate_mark(&book->gate);
+        book->sync_began_ns = uv_hrtime();
         send_out(book, &book->sync, recorder_begin_sync(book->def.recorder));
     }
 }
@@ -154,6 +168,7 @@ void ledger_commit(ledger *book)
     world_recorder *recorder = book->def.recorder;
     if (recorder != NULL) {
         notice_failure(book);
+        publish(book);
     }
     if (book->overtaken || book->withholding || !gate_is_holding(&book->gate)) {
         return;

@@ -7,7 +7,14 @@
 #include "replays/host.h"
 #include "server/daemon/session_table.h"
 #include "server/daemon/waker.h"
+#include "server/net/counter.h"
 #include "server/net/gate.h"
+
+// What other threads may know of a recording.
+typedef struct ledger_gauges {
+    counter written_bytes, unsynced_bytes;
+    counter unsynced_since_ns; // 0 if all has been synced
+} ledger_gauges;
 
 typedef struct ledger_def {
     world_recorder *recorder; // hosted, and from now on the ledger's; NULL if nothing is recorded
@@ -16,6 +23,7 @@ typedef struct ledger_def {
     void (*closed)(void *context);
     void *context;
     alarm_clock *clock;
+    ledger_gauges *gauges; // may be NULL without a recorder; not touched once it has closed
 } ledger_def;
 
 typedef struct ledger_errand {
@@ -30,6 +38,7 @@ typedef struct ledger {
     waker each_second;
     unsigned seconds_to_sync, attended_seconds;
     ledger_errand sync, keyframe;
+    uint64_t sync_began_ns;
     world_error failure; // the first; WORLD_OK if there has been none
     bool overtaken;      // the world has done something that the recording may lack
     bool withholding;

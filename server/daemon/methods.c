@@ -10,6 +10,7 @@
 #include "server/daemon/caller.h"
 #include "server/daemon/log_interest.h"
 #include "server/daemon/room.h"
+#include "server/monitor/profile.h"
 #include "server/playback/playback.h"
 #include "server/rooms/methods.h"
 
@@ -312,10 +313,12 @@ static const host_method methods[] = {
     {.name = "status",
      .description = "Gives the last sealed tick and its hash, and how the world is being run.",
      .role = WORLD_SPECTATOR,
+     .only_reads = true,
      .run = status},
     {.name = "commands",
      .description = "Lists the methods that the caller may call, with its parameters as JSON Schema.",
      .role = WORLD_SPECTATOR,
+     .only_reads = true,
      .run = list_commands},
     {.name = "subscribe",
      .description = "Adds events, hashes, the log or the state to what this connection is notified of.",
@@ -344,7 +347,7 @@ static const host_method methods[] = {
      .run = run},
 };
 
-static const host_method *const standing_methods[] = {&hello_method, &kick_method, &ping_method};
+static const host_method *const further_methods[] = {&hello_method, &kick_method, &ping_method, &profile_method};
 
 // NULL past the last that the room has.
 static const host_method *method_at(const room *place, size_t index)
@@ -353,10 +356,10 @@ static const host_method *method_at(const room *place, size_t index)
         return &methods[index];
     }
     index -= WORLD_COUNT(methods);
-    if (index < WORLD_COUNT(standing_methods)) {
-        return standing_methods[index];
+    if (index < WORLD_COUNT(further_methods)) {
+        return further_methods[index];
     }
-    index -= WORLD_COUNT(standing_methods);
+    index -= WORLD_COUNT(further_methods);
     if (index < daemon_methods.count) {
         return &daemon_methods.items[index];
     }
@@ -365,12 +368,14 @@ static const host_method *method_at(const room *place, size_t index)
                                                                                       : NULL;
 }
 
-static void describe(world_writer *writer, const char *name, const char *description, world_fields params, bool writes)
+static void describe(world_writer *writer, const char *name, const char *description, world_fields params, bool writes,
+                     bool only_reads)
 {
     world_write_object(writer, NULL);
     world_write_text(writer, "name", name);
     world_write_text(writer, "description", text_or_empty(description));
     world_write_boolean(writer, "writes", writes);
+    world_write_boolean(writer, "readOnly", only_reads);
     world_describe_fields(params, writer, "params");
     world_write_end(writer);
 }
@@ -381,14 +386,16 @@ static host_outcome list_commands(const host_invocation *invoked)
     world_write_array(invoked->result, "commands");
     const world_command_def *command = NULL;
     for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
-        if (world_may_call(invoked->room->world, role, command)) {
-            describe(invoked->result, command->name, command->description, command->params, command->writes);
+        if (world_may_call(invoked->room->world, role, command) &&
+            (!command->writes || invoked->room->playback == NULL)) {
+            describe(invoked->result, command->name, command->description, command->params, command->writes,
+                     !command->writes);
         }
     }
     const host_method *method = NULL;
     for (size_t i = 0; (method = method_at(invoked->room, i)) != NULL; i++) {
         if (role <= method->role) {
-            describe(invoked->result, method->name, method->description, method->params, false);
+            describe(invoked->result, method->name, method->description, method->params, false, method->only_reads);
         }
     }
     world_write_end(invoked->result);

@@ -26,6 +26,7 @@ typedef struct host_method {
     world_role role;    // the least that may call it
     bool between_ticks; // waits until its caller's earlier requests have been answered, and their tick is over
     bool writes;        // waits for a tick, as a command that writes does
+    bool only_reads;    // it changes nothing, so an agent may call it unasked
     bool anywhere;      // needs no world, so it also works in a lobby, and in a room that has closed
     host_outcome (*run)(const host_invocation *invoked);
 } host_method;

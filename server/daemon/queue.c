@@ -14,6 +14,7 @@ enum { KEPT_OUTCOME_BYTES = 1 << 20 };
 void queue_answer(queue *waiting, const call *answered, world_value result, const world_error *error)
 {
     world_buffer *outcome = &waiting->outcome;
+    meters_count_error(waiting->room->def.meters, error);
     outcome->size = 0;
     if (answered->envelope.id != NULL || answered->numbered) {
         rpc_write_outcome(outcome, result, error);

@@ -29,7 +29,8 @@ void room_publish(const room *place)
 {
     room_gauges *gauges = place->def.gauges;
     if (gauges != NULL && !place->ledger.overtaken) {
-        atomic_store_explicit(&gauges->tick, world_tick(place->world), memory_order_relaxed);
+        counter_set(&gauges->tick, world_tick(place->world));
+        counter_set(&gauges->entities, world_entity_count(place->world));
         atomic_store_explicit(&gauges->players, (uint32_t)world_player_count(place->world), memory_order_relaxed);
         atomic_store_explicit(&gauges->max_players, room_player_limit(place->world), memory_order_relaxed);
         atomic_store_explicit(&gauges->connections, (uint32_t)place->tenancy.callers.count, memory_order_relaxed);
@@ -135,14 +136,25 @@ static void restart_clock(room *place)
     }
 }
 
+// Returns the time.
+static uint64_t meter_tick(room *place, uint64_t began_ns)
+{
+    uint64_t now_ns = uv_hrtime();
+    histogram_add(&place->def.meters->tick_time, now_ns - began_ns);
+    return now_ns;
+}
+
 static void make_due_ticks(room *place)
 {
     uint64_t now_ns = uv_hrtime();
     uint64_t until_ns = now_ns + SLICE_NS;
+    uint64_t due_ns = pace_deadline_ns(&place->pace);
     while (now_ns < until_ns && !place->paused && !has_finished(place) && pace_take(&place->pace, now_ns)) {
+        histogram_add(&place->def.meters->tick_lateness, now_ns - due_ns);
         queue_drain(&place->queue);
         step(place);
-        now_ns = uv_hrtime();
+        now_ns = meter_tick(place, now_ns);
+        due_ns = pace_deadline_ns(&place->pace);
     }
     if (place->phase == ROOM_OPEN) {
         waker_set(&place->waker, pace_deadline_ns(&place->pace));
@@ -176,13 +188,15 @@ static void end_runs(room *place)
 // Returns whether the run is over.
 static bool make_slice(room *place, room_run *run)
 {
-    uint64_t until_ns = uv_hrtime() + SLICE_NS;
-    for (; run->ticks > 0 && is_recordable(place) && uv_hrtime() < until_ns; run->ticks--) {
+    uint64_t now_ns = uv_hrtime();
+    uint64_t until_ns = now_ns + SLICE_NS;
+    for (; run->ticks > 0 && is_recordable(place) && now_ns < until_ns; run->ticks--) {
         if (has_halted(place)) {
             return true;
         }
         uint64_t tick = world_tick(place->world);
         step(place);
+        now_ns = meter_tick(place, now_ns);
         if (place->playback == NULL && world_tick(place->world) == tick && is_recordable(place)) {
             return true;
         }
@@ -348,9 +362,10 @@ void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .speed = def->speed != 0 ? def->speed : 1,
         .waker = {def->clock, on_waking, place},
     };
+    place->profiler = def->profiled ? profiler_start(place->world) : NULL;
     ledger_open(&place->ledger, loop,
                 &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place,
-                              def->clock});
+                              def->clock, def->gauges != NULL ? &def->gauges->recording : NULL});
     tenancy_open(place);
     attendance_open(&place->attendance, place, &contents->sessions, contents->resumed);
     *contents = (room_contents){0};
@@ -401,6 +416,7 @@ void room_free(room *place)
     queue_free(&place->queue);
     free(place->recording_path);
     world_destroy(place->world);
+    profiler_free(place->profiler);
     free(place->name);
 }
 

@@ -14,6 +14,8 @@
 #include "server/daemon/tenancy.h"
 #include "server/daemon/waker.h"
 #include "server/daemon/watcher.h"
+#include "server/monitor/meters.h"
+#include "server/monitor/profiler.h"
 
 // A world with its recording, ready to be hosted.
 typedef struct room_contents {
@@ -29,7 +31,8 @@ typedef struct room_contents {
 
 // What other threads may know of a room.
 typedef struct room_gauges {
-    _Atomic uint64_t tick;
+    counter tick, entities;
+    ledger_gauges recording;
     _Atomic uint32_t players, max_players, connections;
     atomic_bool paused;
 } room_gauges;
@@ -38,7 +41,9 @@ typedef struct room_def {
     struct worker *worker;
     alarm_clock *clock;
     authority *authority;
+    meters *meters;
     room_gauges *gauges; // may be NULL
+    bool profiled;       // from its start, and not only once somebody asks
     bool paused;
     double speed;     // 0 is 1
     uint32_t stagger; // unless 0, picks the part of a period in which its ticks fall
@@ -81,6 +86,7 @@ typedef struct room {
     loader loader;
     watcher watcher;
     struct playback *playback; // NULL for a live world
+    profiler *profiler;        // NULL while it is not timed
 
     bool paused;
     double speed;

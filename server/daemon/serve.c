@@ -11,6 +11,7 @@
 #include "server/commands.h"
 #include "server/daemon/host.h"
 #include "server/http/options.h"
+#include "server/monitor/options.h"
 #include "server/playback/branch.h"
 #include "server/rooms/founding.h"
 #include "server/rooms/revival.h"
@@ -257,7 +258,7 @@ const cli_command serve_command = {
     .arguments = {{.name = "LEVEL",
                    .description = "The level to start with. Default: an empty world.",
                    .optional = true}},
-    .options = {serve_options, authority_options, site_options, branch_options, script_swap_options,
+    .options = {serve_options, authority_options, site_options, monitor_options, branch_options, script_swap_options,
                 simulation_start_options, simulation_options},
     .environment = true,
     .run = serve,

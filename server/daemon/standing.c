@@ -323,5 +323,6 @@ const host_method ping_method = {
     .description = "Gives the last sealed tick, and how far the clock is into the next.",
     .anywhere = true,
     .role = WORLD_SPECTATOR,
+    .only_reads = true,
     .run = ping,
 };

@@ -156,6 +156,7 @@ void connection_write_released(connection *link)
     link->released_bytes = 0;
     link->marked_bytes -= link->marked_bytes < size ? link->marked_bytes : size;
     link->handed_bytes += size;
+    counter_add(&link->hub->sent_bytes, size);
     link->progress_ms = now_ms(link);
 
     uv_buf_t bytes = {.base = (char *)link->flight.bytes, .len = size};
@@ -336,6 +337,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
         return;
     }
     link->peer_ended = size == UV_EOF;
+    counter_add(&link->hub->received_bytes, size > 0 ? (uint64_t)size : 0);
     if (link->deaf) {
         close_if_finished(link);
         return;

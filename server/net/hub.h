@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "server/net/connection.h"
+#include "server/net/counter.h"
 
 enum {
     HUB_READ_BYTES = 64 << 10,
@@ -22,6 +23,7 @@ typedef struct hub {
     ARRAY(connection *) connections;
     ARRAY(connection *) awake; // in order of waking; NULL where one has closed since
     uint64_t closing_ms;       // when it began to close, or 0
+    counter received_bytes, sent_bytes;
 
     uv_async_t bell;
     uv_mutex_t lock; // guards the next two

@@ -133,11 +133,11 @@ static const host_method methods[] = {
     {"speed", "Sets how fast the recording plays.", WORLD_FIELDS(speed_params), .between_ticks = true,
      .run = set_speed},
     {"inputs", "Lists the recorded inputs of a range of ticks.", WORLD_FIELDS(listing_params), WORLD_SPECTATOR,
-     .between_ticks = true, .run = list_inputs},
+     .between_ticks = true, .only_reads = true, .run = list_inputs},
     {"events", "Lists the events of a range of ticks.", WORLD_FIELDS(listing_params), WORLD_SPECTATOR,
-     .between_ticks = true, .run = list_events},
+     .between_ticks = true, .only_reads = true, .run = list_events},
     {"sample", "Gives an entity's property over a range of ticks.", WORLD_FIELDS(sample_params), WORLD_SPECTATOR,
-     .between_ticks = true, .run = sample},
+     .between_ticks = true, .only_reads = true, .run = sample},
 };
 
 const host_methods playback_methods = {methods, WORLD_COUNT(methods)};

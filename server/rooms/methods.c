@@ -237,6 +237,7 @@ static const host_method methods[] = {
      .params = WORLD_FIELDS(list_params),
      .between_ticks = true,
      .anywhere = true,
+     .only_reads = true,
      .run = list_worlds},
     {.name = "shutdown",
      .description = "Answers what is pending, closes every recording and ends the daemon.",

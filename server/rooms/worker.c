@@ -18,7 +18,11 @@ static bool open_lobby(worker *self, world_error *error)
         return false;
     }
     room_open(&self->lobby, &self->loop, &contents,
-              &(room_def){.worker = self, .clock = &self->clock, .authority = self->roster->authority, .paused = true});
+              &(room_def){.worker = self,
+                          .meters = &self->meters,
+                          .clock = &self->clock,
+                          .authority = self->roster->authority,
+                          .paused = true});
     return true;
 }
 
@@ -33,6 +37,7 @@ worker *worker_create(roster *worlds, world_error *error)
         return NULL;
     }
     hub_open(&self->hub, &self->loop);
+    meters_open(&self->meters, &self->loop);
     if (!alarm_clock_open(&self->clock, &self->loop, error) || !open_lobby(self, error)) {
         worker_destroy(self);
         return NULL;
@@ -126,7 +131,9 @@ void worker_open_room(void *listed_pointer)
                   .worker = self,
                   .clock = &self->clock,
                   .authority = self->roster->authority,
+                  .meters = &self->meters,
                   .gauges = &listed->gauges,
+                  .profiled = is_main,
                   .paused = listed->paused,
                   .speed = options->speed,
                   .stagger = listed->stagger,

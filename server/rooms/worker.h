@@ -1,5 +1,5 @@
 // A worker is one thread with its loop, its connections and the rooms that it hosts. Nothing of a worker's is touched
-// by another thread: they send it errands.
+// by another thread: they send it errands, and read its counters.
 
 #ifndef SERVER_WORKER_H
 #define SERVER_WORKER_H
@@ -15,6 +15,7 @@ typedef struct worker {
     uv_loop_t loop;
     alarm_clock clock;
     hub hub;
+    meters meters;
     room lobby;       // for callers who are in no world
     map open_rooms;   // by their listings' numbers
     size_t rooms;     // counting those that have closed but still have callers

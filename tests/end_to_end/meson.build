@@ -6,6 +6,7 @@ test_sources += files('branch_test.c', 'playback_test.c')
 test_sources += files('log_test.c', 'plugin_test.c')
 test_sources += files('convert_test.c', 'diff_test.c')
 test_sources += files('gltf_test.c')
+test_sources += files('mcp_test.c', 'profile_test.c')
 test_sources += files('rooms_test.c')
 test_sources += files('variants_test.c')
 if lua.found()
@@ -14,7 +15,7 @@ if lua.found()
 endif
 test_sources += files('check_test.c')
 if with_http
-  test_sources += files('http_test.c')
+  test_sources += files('monitor_test.c', 'http_test.c')
 endif
 test_sources += files('published_hash_test.c')
 if sodium.found() and with_http

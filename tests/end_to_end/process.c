@@ -195,7 +195,8 @@ process process_start(const process_def *def)
 #ifdef __linux__
         prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-        if (getppid() == parent && chdir(working) == 0 && redirect(STDIN_FILENO, in_path, O_RDONLY) &&
+        if (getppid() == parent && chdir(working) == 0 &&
+            redirect(STDIN_FILENO, def->input_path != NULL ? def->input_path : in_path, O_RDONLY) &&
             redirect(STDOUT_FILENO, started.out_path, O_WRONLY | O_APPEND) &&
             redirect(STDERR_FILENO, started.err_path, O_WRONLY | O_APPEND)) {
             environ = environment;

@@ -22,6 +22,7 @@ typedef struct process_def {
     const char *folder;             // to work in, under the scratch folder
     const char *input;              // standard input; NULL for an empty one
     size_t input_size;              // 0 if `input` is a C string
+    const char *input_path;         // to read instead, such as a named pipe
 } process_def;
 
 typedef struct process_result {

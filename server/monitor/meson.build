@@ -1,0 +1,1 @@
+server_sources += files('meters.c', 'metrics.c', 'monitor.c', 'profile.c', 'profiler.c')
