@@ -27,7 +27,8 @@ typedef struct bridge {
     toolbox tools;
     bool has_listed; // so the agent has something to be out of date
     bool has_warned; // of the daemon's present absence
-    uint64_t retry_ms;
+    uint64_t
+        retry_ms; // counts from a success too, or two servers with one player's token would oust each other in a spin
 } bridge;
 
 static uint64_t now_ms(void)
@@ -38,6 +39,7 @@ static uint64_t now_ms(void)
 // The tools outlast a lost daemon, since some hosts list them only once.
 static bool reach_daemon(bridge *self)
 {
+    bool was_open = uplink_is_open(&self->link);
     if (uplink_open(&self->link) && self->link.commands_are_stale) {
         self->link.commands_are_stale = false;
         world_value reply = uplink_ask(&self->link, "commands", (world_value){0}, false);
@@ -51,7 +53,7 @@ static bool reach_daemon(bridge *self)
         cli_warn("%s (trying again each second)", self->link.failure.message);
     }
     self->has_warned = !is_open;
-    self->retry_ms = is_open ? 0 : now_ms() + RETRY_MS;
+    self->retry_ms = was_open ? self->retry_ms : now_ms() + RETRY_MS;
     return is_open;
 }
 
@@ -172,7 +174,7 @@ static void serve_first(bridge *self)
 
 static void idle(bridge *self)
 {
-    if (self->agent.is_initialized && now_ms() >= self->retry_ms) {
+    if (self->agent.is_initialized && (uplink_is_open(&self->link) || now_ms() >= self->retry_ms)) {
         reach_daemon(self);
     }
     if (inbox_first(&self->agent) == NULL && !self->agent.ended) {

@@ -23,7 +23,7 @@ typedef struct part {
 
 struct profiler {
     ARRAY(part *) parts;
-    size_t next_part; // parts mostly come in the same order, so the search begins here
+    size_t last_found; // parts mostly repeat or keep their order, so the search begins here
     size_t depth;
     uint64_t tick_began_ns, part_began_ns;
     uint64_t outside_ns; // of the parts since the last tick
@@ -51,23 +51,32 @@ static void free_part(part *gone)
     free(gone);
 }
 
-// NULL past the limit.
+static const char *name_of(const world_cause *cause)
+{
+    return cause->name != NULL ? cause->name : cause->kind == WORLD_CAUSE_REPAIR ? "hash" : "management";
+}
+
 static part *find_part(profiler *self, const world_cause *cause)
 {
-    const char *name = cause->name != NULL ? cause->name : cause->kind == WORLD_CAUSE_REPAIR ? "hash" : "management";
-    for (size_t tried = 0; tried < self->parts.count; tried++) {
-        self->next_part = self->next_part < self->parts.count ? self->next_part : 0;
-        part *each = self->parts.items[self->next_part++];
-        if (each->kind == cause->kind && text_equal(each->name, name)) {
+    for (size_t tried = 0; tried < self->parts.count; tried++, self->last_found++) {
+        self->last_found = self->last_found < self->parts.count ? self->last_found : 0;
+        part *each = self->parts.items[self->last_found];
+        if (each->kind == cause->kind && text_equal(each->name, name_of(cause))) {
             return each;
         }
     }
+    return NULL;
+}
+
+// NULL past the limit.
+static part *add_part(profiler *self, const world_cause *cause)
+{
     if (self->parts.count == PROFILER_MAX_PARTS) {
         return NULL;
     }
     part *made = memory_zeroed(1, sizeof *made);
     made->kind = cause->kind;
-    made->name = memory_copy_text(name);
+    made->name = memory_copy_text(name_of(cause));
     array_push(&self->parts, made);
     return made;
 }
@@ -121,11 +130,12 @@ static void leave(world *w, const world_cause *cause, void *context)
         end_tick(self, world_tick(w), now_ns() - self->tick_began_ns + self->outside_ns);
     } else if (--self->depth == 0) {
         uint64_t spent_ns = now_ns() - self->part_began_ns;
-        if (is_read(w, cause)) {
+        part *found = find_part(self, cause);
+        if (found == NULL && is_read(w, cause)) {
             return;
         }
         self->outside_ns += self->in_tick ? 0 : spent_ns;
-        part *found = find_part(self, cause);
+        found = found != NULL ? found : add_part(self, cause);
         if (found != NULL) {
             found->pending_ns += spent_ns;
         }

@@ -116,6 +116,7 @@ Test(monitor, names_only_the_oldest_worlds_and_sums_them_all)
     cr_assert_null(strstr(page, "w25"));
 }
 
+#ifdef WITH_AUTH
 Test(monitor, metrics_need_a_token_once_there_is_one_and_the_probes_do_not)
 {
     scratch_write("admin", "the-admin-token-of-this-test\n");
@@ -130,6 +131,7 @@ Test(monitor, metrics_need_a_token_once_there_is_one_and_the_probes_do_not)
     assert_contains(get_with(&daemon, "/healthz", NULL), "200 OK");
     await_text(&daemon, "/readyz", "200 OK");
 }
+#endif
 
 Test(monitor, a_stuck_thread_fails_both_probes_and_a_shutdown_fails_readiness)
 {
