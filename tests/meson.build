@@ -15,7 +15,7 @@ world_tests = executable(
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DPLUGINS_PATH="@0@"'.format(meson.current_build_dir() / 'plugins'),
     '-DWORLDD_PATH="@0@"'.format(worldd.full_path()),
-  ],
+  ] + auth_flags,
   dependencies: [internal_dep, http_libraries, criterion],
   # Tests spend their time in the library, and compile several times quicker like this.
   override_options: ['optimization=0'],

@@ -202,6 +202,20 @@ Test(mcp, offers_no_writes_on_a_replay)
     cr_assert_eq(integer_at(use("seek", "{'tick':3}"), "tick"), 3);
 }
 
+#ifdef WITH_AUTH
+Test(mcp, offers_a_player_only_what_a_player_may_call)
+{
+    scratch_write("key", "a-key-of-more-than-thirty-two-bytes-for-this-test\n");
+    served daemon = SERVE("--no-record", "--jwt-key-file", "key");
+    scratch_write("token", WORLDD("token", "ann", "--jwt-key-file", "key").out);
+    start(WORDS("mcp", "--connect", daemon.address, "--token-file", "token"));
+    cr_assert_null(listed("delete").bytes);
+    cr_assert_null(listed("profile").bytes);
+    use("input", "{'actions':{'jump':true}}");
+    assert_contains(json_of(use("players", "{}")), "ann");
+}
+#endif
+
 #ifdef WITH_LUA
 Test(mcp, follows_a_games_commands_through_a_reload_under_names_that_hosts_accept)
 {

@@ -82,11 +82,11 @@ Test(monitor, series_move_by_what_clients_do_on_every_thread)
         cr_assert_eq(value_of(after, series) - value_of(before, series), expected[i].rise, "%s in %s", series, after);
     }
     cr_assert_gt(value_of(after, "worldd_received_bytes_total"), 200 * strlen("{'method':'create'}"));
-    cr_assert_gt(value_of(after, "worldd_sent_bytes_total"), strlen(before) + 200 * strlen("{'result':{}}"));
+    cr_assert_gt(value_of(after, "worldd_sent_bytes_total"), (double)(strlen(before) + 200 * strlen("{'result':{}}")));
     cr_assert_gt(value_of(after, "process_resident_memory_bytes"), 1 << 20);
     size_t file_bytes = 0;
     scratch_read("worldd-data/main/latest", &file_bytes);
-    cr_assert_eq(value_of(after, "worldd_recording_bytes"), file_bytes);
+    cr_assert_eq(value_of(after, "worldd_recording_bytes"), (double)file_bytes);
     await_text(&daemon, "/metrics", "\nworldd_recording_unsynced_bytes 0\n");
     await_text(&daemon, "/metrics", "\nworldd_recording_lag_seconds 0\n");
 
