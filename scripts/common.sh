@@ -69,6 +69,24 @@ require_node_packages() {
         npm ci --prefix "$root" --no-audit --no-fund >&2
 }
 
+# Runs esbuild from the root, where `worldd-client` stands for the library's source.
+bundle() {
+    require_node_packages
+    (cd "$root" && node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning "$@")
+}
+
+# Runs TypeScript tests from the root, against the program that WORLDD names, or else the gcc build.
+run_node_tests() {
+    local out=$root/build-web/${0##*/}
+    if [[ -z ${WORLDD:-} ]]; then
+        configure gcc
+        compile worldd
+    fi
+    rm -rf "$out"
+    bundle "$@" --platform=node --packages=external --sourcemap --entry-names='[name]' --outdir="$out"
+    (cd "$root" && WORLDD=${WORLDD:-$build/worldd} node --enable-source-maps --test --test-reporter=spec "$out"/*.js)
+}
+
 # The benchmarks' peers, from conda-forge. PEERS may name a prefix that has them already.
 peers=${PEERS:-$root/build-peers}
 # shellcheck disable=SC2034 # for bench/run and scripts/lint

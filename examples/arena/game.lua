@@ -1,5 +1,6 @@
 -- The rules: who plays, the score, and rounds. Attached to the world, so it hears every event.
 
+local LONGEST_NAME = 20
 local COLORS = { "#e5533d", "#3d8be5", "#7cc242", "#c86be0", "#f29b30", "#f2f2f2" }
 
 local game = {
@@ -95,6 +96,21 @@ function game:award(name, points)
   end
   return true
 end
+
+game.commands = {
+  rename = {
+    description = "Sets the name that the others see.", role = "player", params = { name = "" },
+    run = function(self, params, name)
+      local player = name and self.state.players[name]
+      if not player then
+        return nil, "only a player has a name"
+      elseif utf8.len(params.name) > LONGEST_NAME then
+        return nil, "a name has at most " .. LONGEST_NAME .. " characters"
+      end
+      player.entity:set("nickname.text", params.name)
+    end,
+  },
+}
 
 game.events = {
   ["player:spawned"] = function(self, data)

@@ -1,0 +1,207 @@
+// Two headless Chromium pages play the arena, through the proxy of scripts/play. For scripts/check-browser.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { test, type TestContext } from "node:test";
+import { chromium, type Page } from "playwright-core";
+import { connect, type Entity } from "worldd-client";
+import { tcp } from "worldd-client/tcp";
+import { asFloats, assertNear, PROGRAM, scratchFolder, stateOf, until } from "../clients/js/test/daemon.js";
+import { startProxy } from "../examples/arena/proxy.js";
+
+const PICTURES = "build-web/screenshots";
+const MARKUP = "<b>Bob</b> &amp;";
+/** Drawing in software is slow, so pages are small except for their screenshots. */
+const SMALL = { width: 160, height: 120 };
+
+async function startGame(t: TestContext) {
+    const data = scratchFolder();
+    const options = ["--lag", "100", "--program", PROGRAM, "--listen", "127.0.0.1:0", "--data", data, "--grace", "300"];
+    const play = spawn("scripts/play", options, { stdio: ["ignore", "pipe", "inherit"] });
+    const exit = once(play, "exit");
+    t.after(() => play.kill());
+    const ports = [];
+    for await (const line of createInterface(play.stdout)) {
+        if (ports.push(Number(/127\.0\.0\.1:(\d+)/.exec(line)?.[1])) === 2) {
+            break;
+        }
+    }
+    const [direct = 0, lagging = assert.fail("scripts/play printed no address")] = ports;
+    const admin = await connect(tcp(direct));
+    t.after(() => admin.close());
+    return { admin, lagging, exit, recording: `${data}/main/latest` };
+}
+
+async function screenshot(page: Page, name: string): Promise<void> {
+    await page.setViewportSize({ width: 1100, height: 680 });
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    await page.screenshot({ path: `${PICTURES}/${name}.png` });
+    await page.setViewportSize(SMALL);
+}
+
+const avatarOf = (page: Page) => page.evaluate(() => arena?.prediction.avatar?.id ?? 0);
+const scoresOn = (page: Page) => page.locator("#scores li").allTextContents();
+
+test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
+    const { admin, lagging, exit, recording } = await startGame(t);
+    const browser = await chromium.launch({
+        executablePath: process.env.CHROMIUM ?? assert.fail("CHROMIUM must be the browser's path"),
+        args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+    });
+    t.after(() => browser.close());
+    const faults: string[] = [];
+    async function open(port: number, name: string): Promise<Page> {
+        const page = await browser.newPage({ viewport: SMALL });
+        const origin = `http://127.0.0.1:${port}`;
+        page.setDefaultTimeout(90_000);
+        page.on("pageerror", (error) => faults.push(error.message));
+        page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
+        page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
+        await page.goto(`${origin}/game/?name=${encodeURIComponent(name)}`);
+        await page.waitForFunction(() => globalThis.arena?.prediction.avatar);
+        return page;
+    }
+    const get = (entity: number | string) => admin.call("get", { entity });
+    const placeOf = async (entity: number | string) => (await get(entity)).world.position;
+
+    const cable = await startProxy("127.0.0.1", lagging, { lagMs: 0, jitterMs: 0 });
+    t.after(() => cable.close());
+    const ann = await open(lagging, "Ann");
+    const bob = await open(cable.port, MARKUP);
+    const [annId, bobId] = [await avatarOf(ann), await avatarOf(bob)];
+
+    /** Lets go within the page, as a player would on seeing the avatar arrive. */
+    async function walk(page: Page, code: string, lane: 0 | 2, goal: number): Promise<void> {
+        await page.evaluate(async (given) => {
+            const { nodes, prediction } = arena ?? (undefined as never);
+            const left = () => (nodes.update(), given.goal - (nodes.node(prediction.avatar?.id)?.position.getComponent(given.lane) ?? 0));
+            const way = Math.sign(left());
+            dispatchEvent(new KeyboardEvent("keydown", given));
+            while (left() * way > 0.3) {
+                await new Promise((resolve) => setTimeout(resolve, 5));
+            }
+            dispatchEvent(new KeyboardEvent("keyup", given));
+        }, { code, lane, goal });
+    }
+
+    await t.test("each sees both names, as text", async () => {
+        for (const page of [ann, bob]) {
+            await until("the names are shown", async () => String(await scoresOn(page)) === `Ann0,${MARKUP}0`);
+            assert.deepEqual(await page.locator("#labels span").allTextContents(), ["Ann", MARKUP]);
+        }
+    });
+
+    await t.test("the avatar moves within two frames of a key, before the daemon can have answered", async () => {
+        const metres = await ann.evaluate((id) => {
+            const x = () => (arena?.nodes.update(), arena?.nodes.node(id)?.position.x ?? NaN);
+            const [before, startMs] = [x(), performance.now()];
+            dispatchEvent(new KeyboardEvent("keydown", { code: "KeyD" }));
+            while (performance.now() - startMs < 2000 / 60) {
+                // Nothing can arrive while this runs.
+            }
+            const moved = x() - before;
+            dispatchEvent(new KeyboardEvent("keyup", { code: "KeyD" }));
+            return moved;
+        }, annId);
+        assert.ok(metres > 0.01, `it moved ${metres} m`);
+    });
+
+    await t.test("Ann takes a coin, jumps and carries a gem, with small corrections", async () => {
+        const corrections = await ann.evaluateHandle(() => {
+            const all: number[] = [];
+            const speed = () => Math.hypot(...(arena?.prediction.avatar?.components.character?.velocity ?? []));
+            arena?.prediction.on("correction", (metres) => speed() > 0 && all.push(metres));
+            return all;
+        });
+        await walk(ann, "KeyD", 0, -4);
+        await ann.keyboard.down("Space");
+        await until("she is in the air", async () => (await placeOf(annId))[1] > 1.2);
+        await ann.keyboard.up("Space");
+        await until("she has landed", async () => (await get(annId)).components.character?.grounded);
+        await walk(ann, "KeyW", 2, -2.5);
+        await until("she stands", async () => (await get(annId)).components.character?.velocity[2] === 0);
+        const sorted = (await corrections.jsonValue()).sort((a, b) => a - b);
+        const share = (part: number) => sorted[Math.ceil(sorted.length * part) - 1] ?? NaN;
+        t.diagnostic(`${sorted.length} corrections in motion: median ${share(0.5)}, 90% ${share(0.9)}, most ${share(1)} m`);
+        assert.ok(share(0.5) < 0.01);
+
+        // On a busy machine she may have overshot.
+        await admin.call("teleport", { entity: annId, position: [-4, 0.9, -3] });
+        await admin.call("teleport", { entity: "west gem", position: [-4, 0.25, -4] });
+        await ann.keyboard.press("KeyE");
+        await bob.waitForFunction((id) => {
+            return arena?.nodes.node(arena.client.mirror.get("west gem")?.id)?.parent === arena?.nodes.node(id);
+        }, annId);
+        assert.equal((await get("west gem")).parent, annId);
+    });
+
+    await t.test("Bob pushes a crate, and Ann sees it move", async () => {
+        await admin.call("teleport", { entity: "east crate", position: [4.5, 0.5, 2] });
+        await admin.call("teleport", { entity: bobId, position: [6, 0.9, 2] });
+        await bob.waitForFunction((id) => (arena?.nodes.node(id)?.position.z ?? 0) > 1.9, bobId);
+        await walk(bob, "KeyA", 0, 4);
+        await ann.waitForFunction(() => (arena?.nodes.node(arena.client.mirror.get("east crate")?.id)?.position.x ?? 9) < 3.8);
+        await walk(ann, "KeyS", 2, -0.5);
+        await screenshot(ann, "ann");
+    });
+
+    await t.test("Ann puts the gem down in the goal, and both see the score", async () => {
+        const { points } = (await get(annId)).components.score ?? assert.fail();
+        await admin.call("teleport", { entity: annId, position: [0, 0.9, 0] });
+        await ann.keyboard.press("KeyE");
+        for (const page of [ann, bob]) {
+            await until("the score is shown", async () => (await scoresOn(page)).includes(`Ann${points + 3}`));
+        }
+    });
+
+    await t.test("Bob keeps his avatar when the connection breaks, and when he reloads", async () => {
+        const shown = await bob.evaluateHandle(() => {
+            const all: unknown[] = [];
+            arena?.client.on("status", () => all.push(document.getElementById("status")?.dataset.status));
+            return all;
+        });
+        cable.cut();
+        await until("he is back", async () => String(await shown.jsonValue()) === "reconnecting,open");
+        assert.deepEqual(await bob.evaluate(() => [arena?.client.identity.resumed, arena?.client.identity.entity]), [true, bobId]);
+        await bob.reload();
+        await until("he has an avatar", () => bob.evaluate(() => globalThis.arena?.prediction.avatar?.id));
+        assert.equal(await avatarOf(bob), bobId);
+        await bob.keyboard.down("Space");
+        await until("he jumps", async () => (await placeOf(bobId))[1] > 1.2);
+        await screenshot(bob, "bob");
+        await Promise.all([ann.close(), bob.close()]);
+    });
+
+    await t.test("a late joiner's mirror equals the daemon's state", async () => {
+        const late = await open(lagging, "Cy");
+        await until("Cy has a name", async () => (await scoresOn(late)).includes("Cy0"));
+        await admin.call("pause");
+        const { tick } = await admin.call("step");
+        await late.waitForFunction((last) => arena?.client.mirror.tick === last, tick);
+        const mirrored = await late.evaluate(() => [...(arena?.client.mirror.entities.values() ?? [])]);
+        const state = await stateOf(admin);
+        for (const { id, components } of state) {
+            const [real, seen] = [components.transform ?? assert.fail(), mirrored.find((each) => each.id === id)?.components.transform];
+            const sign = Math.sign(real.rotation.reduce((sum, lane, i) => sum + lane * (seen?.rotation[i] ?? NaN), 0));
+            assertNear(seen?.position, real.position, 0.00051);
+            assertNear(seen?.rotation.map((lane) => lane * sign), real.rotation, 0.001);
+            assertNear(seen?.scale, real.scale);
+        }
+        assert.ok(mirrored.every(({ components }) => !("script" in components)));
+        const rest = (entity: Entity) => ({ ...entity, components: { ...entity.components, transform: undefined, script: undefined } });
+        assert.deepEqual(asFloats(mirrored.map(rest)), asFloats(state.map(rest)));
+        await late.close();
+    });
+
+    await t.test("the match replays hash for hash", async () => {
+        const { tick, hash } = await admin.call("step");
+        await admin.call("shutdown");
+        assert.deepEqual(await exit, [0, null]);
+        const replayed = JSON.parse(execFileSync(PROGRAM, ["replay", recording], { encoding: "utf8" })) as Record<string, unknown>;
+        assert.deepEqual([replayed.tick, replayed.hash], [tick, hash]);
+    });
+
+    assert.deepEqual(faults, []);
+});
