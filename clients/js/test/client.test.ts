@@ -45,7 +45,7 @@ test("a token makes a player of that name, and a forged one is refused", async (
     const key = join(scratchFolder(), "key");
     writeFileSync(key, "0123456789abcdef".repeat(4));
     const daemon = await serve(t, [ARENA, "--jwt-key-file", key]);
-    const token = async () => (await run(PROGRAM, ["token", "--jwt-key-file", key, "--player", "ann"])).stdout.trim();
+    const token = async () => (await run(PROGRAM, ["token", "--jwt-key-file", key, "ann"])).stdout.trim();
     const { identity } = await daemon.connect({ token });
     assert.deepEqual([identity.role, identity.player], ["player", "ann"]);
     await assert.rejects(daemon.connect({ token: `${(await token()).slice(0, -8)}AAAAAAAA` }), { reason: "forbidden" });
