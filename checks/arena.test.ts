@@ -31,6 +31,7 @@ async function startGame(t: TestContext) {
     const [direct = 0, lagging = assert.fail("scripts/play printed no address")] = ports;
     const admin = await connect(tcp(direct));
     t.after(() => admin.close());
+    await admin.request("setBehaviour", { name: "game", params: { round_seconds: 3600 } });
     return { admin, lagging, exit, recording: `${data}/main/latest` };
 }
 
@@ -74,16 +75,24 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
 
     /** Lets go within the page, as a player would on seeing the avatar arrive. */
     async function walk(page: Page, code: string, lane: 0 | 2, goal: number): Promise<void> {
-        await page.evaluate(async (given) => {
-            const { nodes, prediction } = arena ?? (undefined as never);
-            const left = () => (nodes.update(), given.goal - (nodes.node(prediction.avatar?.id)?.position.getComponent(given.lane) ?? 0));
-            const way = Math.sign(left());
-            dispatchEvent(new KeyboardEvent("keydown", given));
-            while (left() * way > 0.3) {
-                await new Promise((resolve) => setTimeout(resolve, 5));
-            }
-            dispatchEvent(new KeyboardEvent("keyup", given));
-        }, { code, lane, goal });
+        await page.evaluate(
+            async (given) => {
+                const left = () => {
+                    arena?.nodes.update();
+                    return (
+                        given.goal -
+                        (arena?.nodes.node(arena.prediction.avatar?.id)?.position.getComponent(given.lane) ?? 0)
+                    );
+                };
+                const way = Math.sign(left());
+                dispatchEvent(new KeyboardEvent("keydown", given));
+                while (left() * way > 0.3) {
+                    await new Promise((resolve) => setTimeout(resolve, 5));
+                }
+                dispatchEvent(new KeyboardEvent("keyup", given));
+            },
+            { code, lane, goal },
+        );
     }
 
     await t.test("each sees both names, as text", async () => {
@@ -116,6 +125,9 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
             return all;
         });
         await walk(ann, "KeyD", 0, -4);
+        await until("she has scored", async () => (await get(annId)).components.score?.points);
+        // Or she would win the round by standing there.
+        await admin.call("delete", { entity: (await admin.call("find", { tag: "coin" })).entities[0] ?? 0 });
         await ann.keyboard.down("Space");
         await until("she is in the air", async () => (await placeOf(annId))[1] > 1.2);
         await ann.keyboard.up("Space");
@@ -124,7 +136,9 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         await until("she stands", async () => (await get(annId)).components.character?.velocity[2] === 0);
         const sorted = (await corrections.jsonValue()).sort((a, b) => a - b);
         const share = (part: number) => sorted[Math.ceil(sorted.length * part) - 1] ?? NaN;
-        t.diagnostic(`${sorted.length} corrections in motion: median ${share(0.5)}, 90% ${share(0.9)}, most ${share(1)} m`);
+        t.diagnostic(
+            `${sorted.length} corrections in motion: median ${share(0.5)}, 90% ${share(0.9)}, most ${share(1)} m`,
+        );
         assert.ok(share(0.5) < 0.01);
 
         // On a busy machine she may have overshot.
@@ -142,7 +156,9 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         await admin.call("teleport", { entity: bobId, position: [6, 0.9, 2] });
         await bob.waitForFunction((id) => (arena?.nodes.node(id)?.position.z ?? 0) > 1.9, bobId);
         await walk(bob, "KeyA", 0, 4);
-        await ann.waitForFunction(() => (arena?.nodes.node(arena.client.mirror.get("east crate")?.id)?.position.x ?? 9) < 3.8);
+        await ann.waitForFunction(
+            () => (arena?.nodes.node(arena.client.mirror.get("east crate")?.id)?.position.x ?? 9) < 3.8,
+        );
         await walk(ann, "KeyS", 2, -0.5);
         await screenshot(ann, "ann");
     });
@@ -164,7 +180,10 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         });
         cable.cut();
         await until("he is back", async () => String(await shown.jsonValue()) === "reconnecting,open");
-        assert.deepEqual(await bob.evaluate(() => [arena?.client.identity.resumed, arena?.client.identity.entity]), [true, bobId]);
+        assert.deepEqual(await bob.evaluate(() => [arena?.client.identity.resumed, arena?.client.identity.entity]), [
+            true,
+            bobId,
+        ]);
         await bob.reload();
         await until("he has an avatar", () => bob.evaluate(() => globalThis.arena?.prediction.avatar?.id));
         assert.equal(await avatarOf(bob), bobId);
@@ -183,14 +202,24 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         const mirrored = await late.evaluate(() => [...(arena?.client.mirror.entities.values() ?? [])]);
         const state = await stateOf(admin);
         for (const { id, components } of state) {
-            const [real, seen] = [components.transform ?? assert.fail(), mirrored.find((each) => each.id === id)?.components.transform];
+            const [real, seen] = [
+                components.transform ?? assert.fail(),
+                mirrored.find((each) => each.id === id)?.components.transform,
+            ];
             const sign = Math.sign(real.rotation.reduce((sum, lane, i) => sum + lane * (seen?.rotation[i] ?? NaN), 0));
             assertNear(seen?.position, real.position, 0.00051);
-            assertNear(seen?.rotation.map((lane) => lane * sign), real.rotation, 0.001);
+            assertNear(
+                seen?.rotation.map((lane) => lane * sign),
+                real.rotation,
+                0.001,
+            );
             assertNear(seen?.scale, real.scale);
         }
         assert.ok(mirrored.every(({ components }) => !("script" in components)));
-        const rest = (entity: Entity) => ({ ...entity, components: { ...entity.components, transform: undefined, script: undefined } });
+        const rest = (entity: Entity) => ({
+            ...entity,
+            components: { ...entity.components, transform: undefined, script: undefined },
+        });
         assert.deepEqual(asFloats(mirrored.map(rest)), asFloats(state.map(rest)));
         await late.close();
     });
@@ -199,7 +228,10 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         const { tick, hash } = await admin.call("step");
         await admin.call("shutdown");
         assert.deepEqual(await exit, [0, null]);
-        const replayed = JSON.parse(execFileSync(PROGRAM, ["replay", recording], { encoding: "utf8" })) as Record<string, unknown>;
+        const replayed = JSON.parse(execFileSync(PROGRAM, ["replay", recording], { encoding: "utf8" })) as Record<
+            string,
+            unknown
+        >;
         assert.deepEqual([replayed.tick, replayed.hash], [tick, hash]);
     });
 

@@ -3,7 +3,7 @@
 import { add, dot, length, limit, subtract, times, ZERO } from "./math.js";
 import type { Mirror } from "./mirror.js";
 import type { Placement, Predictor, TickInput } from "./prediction.js";
-import { type Capsule, contact, distanceTo, type Solid, solidOf } from "./solids.js";
+import { type Capsule, type Contact, contact, distanceTo, type Solid, solidOf } from "./solids.js";
 import type { Character, Entity, Quat, Vec3 } from "./types.js";
 
 /** Nothing further away than this many metres is reached before the next frames have come. */
@@ -11,6 +11,7 @@ const NEAR = 5;
 /** A body that rises or falls faster than this is not sliding on the ground. */
 const SLIDING_SPEED = 0.5;
 const TOUCHING = 1e-4;
+const POINT: Capsule = { reach: 0, radius: 0 };
 
 interface Obstacle {
     id: number;
@@ -71,29 +72,31 @@ function slide(obstacle: Obstacle, gravity: number, dt: number): Obstacle {
     };
 }
 
-/** How high the character's centre would be if it stood on the solid, looking no lower than `lowest`. */
-function heightOn(solid: Solid, state: CharacterState, lowest: number): number | undefined {
-    const { capsule, position, settings, grounded } = state;
-    let height = lowest;
-    let touch = contact(solid, capsule, withHeight(position, height));
-    if (!touch || touch.depth < 0) {
-        return undefined;
-    }
-    for (let i = 0; i < 4 && touch && touch.normal[1] > 0.1; i++) {
-        height += touch.depth / touch.normal[1];
+/** How high the character's centre would be if it stood on the solid, or -Infinity if that gives it no footing. */
+function heightOn(solid: Solid, { capsule, position, settings, grounded }: CharacterState): number {
+    const step = grounded ? settings.stepHeight : 0;
+    const leastUp = Math.cos(settings.slopeLimit);
+    let height = position[1] + step;
+    let touch: Contact | undefined;
+    // Newton's method on the gap.
+    for (let i = 0; i < 5; i++) {
         touch = contact(solid, capsule, withHeight(position, height));
+        if (!touch || touch.normal[1] < (grounded ? 0.1 : leastUp)) {
+            return -Infinity;
+        }
+        height += touch.depth / touch.normal[1];
     }
-    if (!touch || touch.normal[1] <= 0.1) {
-        return undefined;
+    if (!touch || Math.abs(height - position[1]) > step + capsule.radius || height < position[1] - step) {
+        return -Infinity;
     }
-    const rise = touch.point[1] - (position[1] - capsule.reach - capsule.radius);
-    const isStep = grounded && rise <= settings.stepHeight && height > position[1] + TOUCHING;
-    return isStep || touch.normal[1] >= Math.cos(settings.slopeLimit) ? height : undefined;
+    // The round foot meets an edge at a steep angle, however level the ground on top of it is.
+    const rise = touch.point[1] - (Math.min(position[1], height) - capsule.reach - capsule.radius);
+    const top = rise <= step ? contact(solid, POINT, add(touch.point, [0, 0.01, 0])) : undefined;
+    return Math.max(touch.normal[1], top?.normal[1] ?? 0) >= leastUp ? height : -Infinity;
 }
 
 function land(state: CharacterState): void {
-    const drop = state.grounded ? Math.min(state.settings.stepHeight, state.capsule.radius * 0.9) : 0;
-    const heights = state.obstacles.map(({ solid }) => heightOn(solid, state, state.position[1] - drop) ?? -Infinity);
+    const heights = state.obstacles.map(({ solid }) => heightOn(solid, state));
     const height = Math.max(...heights, state.grounded && state.isOnUnknownGround ? state.position[1] : -Infinity);
     state.grounded = height > -Infinity;
     if (state.grounded) {
@@ -169,7 +172,11 @@ export class CharacterPredictor implements Predictor<CharacterState> {
         if (settings.facesMove && length(move) > 0) {
             state.rotation = facing(move);
         }
-        if (state.grounded && settings.jumpSpeed > 0 && (held[settings.jumpAction] || pressed.has(settings.jumpAction))) {
+        if (
+            state.grounded &&
+            settings.jumpSpeed > 0 &&
+            (held[settings.jumpAction] || pressed.has(settings.jumpAction))
+        ) {
             state.velocity = withHeight(state.velocity, settings.jumpSpeed);
         }
         state.grounded &&= state.velocity[1] <= 0;

@@ -94,7 +94,7 @@ export class Client extends Emitter<ClientSignals> {
         method: Name,
         ...[params]: Arguments<Params<Name>>
     ): Promise<wire.Methods[Name]["result"]> {
-        return this.request(method, params) as Promise<never>;
+        return this.request(method, params);
     }
 
     /** `call` without types. */

@@ -53,7 +53,7 @@ export class Decoder {
         frame.deleted = reader.list(() => this.#forget(reader.varint()));
         frame.left = reader.list(() => this.#forget(reader.varint()));
         const records = new Map(reader.list(() => this.#record(reader)).map((record) => [record.id, record]));
-        for (let slot = -1; !reader.done; ) {
+        for (let slot = -1; !reader.done;) {
             const head = reader.varint();
             slot += 1 + Math.floor(head / MOVE.gap);
             const known = this.#slots.get(slot) ?? reader.fail(`no entity is in slot ${slot}`);

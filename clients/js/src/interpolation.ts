@@ -125,7 +125,10 @@ export class Interpolation implements Poses {
             this.#deadlines = [...this.#deadlines.slice(1 - ARRIVALS), shown - now];
         }
         this.#frameTick = tick;
-        const oldest = Math.max(this.#oldestTick(), Math.min(this.tick, tick) - this.#clock.ticksIn(LONGEST_DELAY_MS / 4));
+        const oldest = Math.max(
+            this.#oldestTick(),
+            Math.min(this.tick, tick) - this.#clock.ticksIn(LONGEST_DELAY_MS / 4),
+        );
         for (const [id, track] of this.#tracks) {
             while ((track[1]?.tick ?? Infinity) < oldest) {
                 track.shift();

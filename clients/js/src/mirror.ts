@@ -133,7 +133,11 @@ export class Mirror extends Emitter<MirrorSignals> {
             this.world = {};
         }
         const removed: [Entity, Removal][] = [];
-        for (const [ids, why] of [[deleted, "deleted"], [left, "left"], [stale, "reset"]] as const) {
+        for (const [ids, why] of [
+            [deleted, "deleted"],
+            [left, "left"],
+            [stale, "reset"],
+        ] as const) {
             for (const id of ids) {
                 const entity = this.#entities.get(id);
                 if (entity) {

@@ -6,6 +6,7 @@ import { CharacterPredictor } from "./character.js";
 import type { Client } from "./client.js";
 import { Playhead } from "./clock.js";
 import { Emitter, type Stop } from "./emitter.js";
+import type { WorlddError } from "./errors.js";
 import { Interpolation, type InterpolationOptions, type Pose, type Poses } from "./interpolation.js";
 import { add, clamp, distance, length, mix, slerp, subtract, times, ZERO } from "./math.js";
 import type { Mirror } from "./mirror.js";
@@ -43,7 +44,7 @@ export interface PredictionSignals {
     correction: [metres: number];
     /** An input missed its tick. */
     late: [ticks: number];
-    refused: [error: Error];
+    refused: [error: WorlddError];
 }
 
 /** What prediction needs of a client. */
@@ -57,6 +58,7 @@ interface Drawn extends Placement {
 
 /** With no news for longer than this, the avatar waits. */
 const HORIZON_MS = 1000;
+const RETRY_MS = 100;
 const FADED = 1e-3;
 
 export class Prediction extends Emitter<PredictionSignals> implements Poses {
@@ -145,7 +147,9 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
 
     #tick(): number {
         const { clock } = this.#client;
-        return clock.paused ? this.mirror.tick : this.#playhead.follow(clock.arrivalTick() + (this.#options.marginTicks ?? 1));
+        return clock.paused
+            ? this.mirror.tick
+            : this.#playhead.follow(clock.arrivalTick() + (this.#options.marginTicks ?? 1));
     }
 
     /** The daemon releases what a lost connection held. */
@@ -156,7 +160,8 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
     }
 
     #send(): void {
-        const differs = ([name, value]: [string, unknown]) => JSON.stringify(value) !== JSON.stringify(this.#sent[name]);
+        const differs = ([name, value]: [string, unknown]) =>
+            JSON.stringify(value) !== JSON.stringify(this.#sent[name]);
         const changes = Object.fromEntries(Object.entries(this.#wanted).filter(differs));
         const values = Object.values(changes);
         clearTimeout(this.#timer);
@@ -179,8 +184,20 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
                     entry.tick = tick;
                 }
             },
-            (error: unknown) => this.#client.status === "open" && this.emit("refused", error as Error),
+            (error: unknown) => this.#takeBack(changes, error as WorlddError),
         );
+    }
+
+    /** Were a release lost to the rate limit, the avatar would run on. */
+    #takeBack(changes: Actions, error: WorlddError): void {
+        if (error.reason === "limit") {
+            this.#sent = Object.fromEntries(Object.entries(this.#sent).filter(([name]) => !(name in changes)));
+            clearTimeout(this.#timer);
+            this.#timer = setTimeout(() => this.#send(), RETRY_MS);
+        }
+        if (error.code !== undefined) {
+            this.emit("refused", error);
+        }
     }
 
     #findAvatar(): Entity | undefined {

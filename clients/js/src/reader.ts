@@ -83,7 +83,7 @@ export class Reader {
             return this.#leaf(tag);
         }
         const fields: Fields = {};
-        for (const end = this.#end(); this.#offset < end; ) {
+        for (const end = this.#end(); this.#offset < end;) {
             const name = this.text();
             setMember(fields, name, this.value(leaves, leaves && [...path, name]));
         }
@@ -115,7 +115,7 @@ export class Reader {
 
     #array(): unknown[] {
         const items = [];
-        for (const end = this.#end(); this.#offset < end; ) {
+        for (const end = this.#end(); this.#offset < end;) {
             items.push(this.value());
         }
         return items;

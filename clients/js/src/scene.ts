@@ -106,7 +106,11 @@ export interface ThreeNode {
     removeFromParent(): unknown;
 }
 
-export function bindThree<Node extends ThreeNode>(poses: Poses, root: ThreeNode, looks: Looks<Node>): SceneBinding<Node> {
+export function bindThree<Node extends ThreeNode>(
+    poses: Poses,
+    root: ThreeNode,
+    looks: Looks<Node>,
+): SceneBinding<Node> {
     const renderer: Renderer<Node> = {
         attach: (node, parent) => (parent ?? root).add(node),
         remove: (node) => node.removeFromParent(),

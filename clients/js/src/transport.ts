@@ -28,7 +28,9 @@ export type WebSocketClass = new (url: string) => WebSocketLike;
 export function webSocket(url: string, given?: WebSocketClass): Transport {
     const Socket = given ?? (globalThis as { WebSocket?: WebSocketClass }).WebSocket;
     if (!Socket) {
-        throw new TypeError('there is no global WebSocket: pass one as "WebSocket", or use tcp() from worldd-client/tcp');
+        throw new TypeError(
+            'there is no global WebSocket: pass one as "WebSocket", or use tcp() from worldd-client/tcp',
+        );
     }
     return (receiver) => {
         const socket = new Socket(url);

@@ -185,7 +185,10 @@ type Listed<Name extends string> = Record<Name, (Fields & { name: string })[]>;
 
 export interface Methods {
     create: Method<Creation, Written & { entity: number }>;
-    delete: Method<{ entity: EntityRef; dispose?: boolean; children?: "delete" | "detach" }, Written & { deleted: number }>;
+    delete: Method<
+        { entity: EntityRef; dispose?: boolean; children?: "delete" | "detach" },
+        Written & { deleted: number }
+    >;
     setParent: Method<{ entity: EntityRef; parent: EntityRef | null; preserveWorldTransform?: boolean }>;
     set: Method<{ entity: EntityRef; component: string; value: unknown }>;
     remove: Method<{ entity: EntityRef; component: string }>;
@@ -201,13 +204,27 @@ export interface Methods {
 
     get: Method<{ entity: EntityRef }, Entity & { world: Transform; visible?: false }>;
     find: Method<
-        { name?: string; tag?: string; with?: readonly string[]; parent?: EntityRef | null; limit?: number; after?: number },
+        {
+            name?: string;
+            tag?: string;
+            with?: readonly string[];
+            parent?: EntityRef | null;
+            limit?: number;
+            after?: number;
+        },
         { entities: number[] }
     >;
     players: Method<None, { players: (OfPlayer & { connected: boolean; data?: unknown })[] }>;
     status: Method<
         None,
-        Fields & { tick: number; hash?: string; entities: number; rate: number; paused: boolean; recording?: string | null }
+        Fields & {
+            tick: number;
+            hash?: string;
+            entities: number;
+            rate: number;
+            paused: boolean;
+            recording?: string | null;
+        }
     >;
     commands: Method<None, Listed<"commands">>;
     schemas: Method<None, Listed<"schemas">>;

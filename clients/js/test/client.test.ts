@@ -6,7 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { connect, type Receiver, type StateOptions, type Transport, type WorlddError } from "worldd-client";
+import { connect, Prediction, type Receiver, type StateOptions, type Transport, type WorlddError } from "worldd-client";
 import { tcp } from "worldd-client/tcp";
 import WebSocket from "ws";
 import { ARENA, asFloats, assertNear, PROGRAM, reach, scratchFolder, serve, stateOf, until } from "./daemon.js";
@@ -106,7 +106,10 @@ test("a player's session outlives a daemon that is killed and resumed", async (t
     const renamed = client.write("rename", { name: "after" });
     await serve(t, ["--resume"], data, daemon.port);
     await renamed;
-    await until("the name is seen", () => JSON.stringify(mirror.get(entity)?.components.nickname) === '{"text":"after"}');
+    await until(
+        "the name is seen",
+        () => JSON.stringify(mirror.get(entity)?.components.nickname) === '{"text":"after"}',
+    );
 });
 
 test("a write is not sent again to a session that has ended", async (t) => {
@@ -131,10 +134,31 @@ test("a player who is kicked or replaced stays away", async (t) => {
     await until("the first is closed", () => first.status === "closed");
     await (await daemon.connect()).call("kick", { player: second.identity.player ?? "", reason: "enough" });
     await until("the second is closed", () => second.status === "closed");
-    assert.deepEqual(causes.map((cause) => cause?.reason), ["replaced", "kicked"]);
+    assert.deepEqual(
+        causes.map((cause) => cause?.reason),
+        ["replaced", "kicked"],
+    );
 });
 
-for (const [format, way] of [["json", "TCP"], ["binary", "TCP"], ["binary", "WebSocket"]] as const) {
+test("an input that the rate limit refuses is sent again", async (t) => {
+    const daemon = await serve(t, [ARENA]);
+    const client = await daemon.connect({ role: "player" });
+    await client.watch();
+    const prediction = new Prediction(client);
+    const reasons: string[] = [];
+    prediction.on("refused", ({ reason }) => reasons.push(reason));
+    const flood = Promise.allSettled(Array.from({ length: 600 }, () => client.call("status")));
+    prediction.input({ move: [0, 1] });
+    await flood;
+    await until("it walks", () => prediction.avatar?.components.character?.velocity[2]);
+    assert.equal(reasons[0], "limit");
+});
+
+for (const [format, way] of [
+    ["json", "TCP"],
+    ["binary", "TCP"],
+    ["binary", "WebSocket"],
+] as const) {
     test(`a mirror equals the world through every kind of change, in ${format} over ${way}`, async (t) => {
         const daemon = await serve(t, [ARENA, "--paused"]);
         const client = await daemon.connect({ WebSocket }, way === "TCP" ? undefined : daemon.url);
@@ -142,7 +166,10 @@ for (const [format, way] of [["json", "TCP"], ["binary", "TCP"], ["binary", "Web
         const changes: [string, object][] = [
             ["join", { player: "ann" }],
             ["input", { player: "ann", actions: { move: [-1, 0], jump: true } }],
-            ["set", { entity: "goal", component: "extras", value: { b: { 2: 1, 1: [1, { x: null }] }, a: -(2 ** 40) } }],
+            [
+                "set",
+                { entity: "goal", component: "extras", value: { b: { 2: 1, 1: [1, { x: null }] }, a: -(2 ** 40) } },
+            ],
             ["set", { entity: "goal", component: "extras", value: { b: { 2: "two", 1: [] }, a: 0.1 } }],
             ["setParent", { entity: "west gem", parent: "east crate" }],
             ["remove", { entity: "west gem", component: "physics" }],
@@ -163,7 +190,9 @@ test("quantised poses stay within their precision", async (t) => {
     const options: StateOptions = { format: "binary", precision: 0.001 };
     const mirror = await client.watch(options);
     for (const speed of [0.01, 1, 30, 900, 9000]) {
-        await client.call("create", { components: { velocity: { linear: [speed, -speed / 3, 0], angular: [1, 2, 3] } } });
+        await client.call("create", {
+            components: { velocity: { linear: [speed, -speed / 3, 0], angular: [1, 2, 3] } },
+        });
     }
     for (let i = 0; i < 30; i++) {
         await reach(mirror, (await client.call("step", { ticks: 3 })).tick);

@@ -15,9 +15,12 @@ import { tcp } from "worldd-client/tcp";
 export const PROGRAM = process.env.WORLDD ?? "build/worldd";
 export const ARENA = "examples/arena/level.json";
 
+const folders: string[] = [];
+process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
 export function scratchFolder(): string {
     const folder = mkdtempSync(join(tmpdir(), "worldd-"));
-    process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+    folders.push(folder);
     return folder;
 }
 
@@ -32,7 +35,10 @@ export interface Daemon {
 export async function serve(t: TestContext, options: string[], data = scratchFolder(), port = 0): Promise<Daemon> {
     const child = spawn(PROGRAM, ["serve", "--guests", "--data", data, "--listen", `127.0.0.1:${port}`, ...options]);
     const exit = once(child, "exit");
-    const kill = async () => void (child.kill("SIGKILL"), await exit);
+    const kill = async () => {
+        child.kill("SIGKILL");
+        await exit;
+    };
     t.after(kill);
     let log = "";
     child.stderr.on("data", (text) => (log += String(text)));
@@ -77,7 +83,9 @@ export async function stateOf(client: Client): Promise<Entity[]> {
 /** JSON gives a 32-bit float in its fewest digits, and binary gives it exactly, so they agree as such floats. */
 export function asFloats(entities: Iterable<{ id: number }>): unknown {
     const sorted = [...entities].sort((a, b) => a.id - b.id);
-    return JSON.parse(JSON.stringify(sorted, (_, value: unknown) => (typeof value === "number" ? Math.fround(value) : value)));
+    return JSON.parse(
+        JSON.stringify(sorted, (_, value: unknown) => (typeof value === "number" ? Math.fround(value) : value)),
+    );
 }
 
 export function assertNear(actual: readonly number[] | undefined, expected: readonly number[], within = 1e-6): void {

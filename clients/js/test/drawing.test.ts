@@ -94,5 +94,8 @@ test("Babylon.js's tree follows the mirror, and a child outlives its parent", ()
 
     mirror.apply({ tick: 1, deleted: [1], entities: [placed(2, 7)] });
     assertNear(whereIsChild(), [7, 0, 0]);
-    assert.deepEqual(scene.transformNodes.map(({ name }) => name), ["2"]);
+    assert.deepEqual(
+        scene.transformNodes.map(({ name }) => name),
+        ["2"],
+    );
 });

@@ -69,7 +69,10 @@ test("parents are added before their children, and removals say why", () => {
     assert.deepEqual(heard(mirror, { tick: 0, entities }), ["add 3", "add 2", "add 1", "add 4"]);
     assert.deepEqual(heard(mirror, { tick: 1, deleted: [1], left: [2] }), ["deleted 1", "left 2"]);
     const kept = mirror.get(3);
-    assert.deepEqual(heard(mirror, { tick: 2, reset: true, entities: [fresh(3, null, { a: 1 })] }), ["reset 4", "change 3 a"]);
+    assert.deepEqual(heard(mirror, { tick: 2, reset: true, entities: [fresh(3, null, { a: 1 })] }), [
+        "reset 4",
+        "change 3 a",
+    ]);
     assert.equal(mirror.get(3), kept);
 });
 

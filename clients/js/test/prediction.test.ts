@@ -109,7 +109,18 @@ test("walls, ledges and the floor's edge are foreseen", async (t) => {
     assertNear([drawn()[1], real()[1]], [1.7, 1.7], 0.005);
     await hold({ move: [0, -1] }, 60);
     assert.ok(real()[1] < 1);
-    assert.ok(worst() < 0.1);
+    assert.ok(worst() < 0.05);
+});
+
+test("a step is walked up and down", async (t) => {
+    const { admin, hold, real, worst } = await join(t, [0, 0.9, 3]);
+    await admin.call("create", { kind: "block", transform: { position: [3, 0.125, 3], scale: [2, 0.25, 2] } });
+    await hold({}, 20);
+    await hold({ move: [1, 0] }, 48);
+    assertNear([real()[1]], [1.15], 0.005);
+    await hold({}, 50);
+    assertNear([real()[1]], [0.9], 0.005);
+    assert.ok(worst() < 0.05);
 });
 
 test("a crate that is pushed stays ahead of the avatar", async (t) => {
@@ -122,7 +133,7 @@ test("a crate that is pushed stays ahead of the avatar", async (t) => {
     }
     await hold({ move: [0, 0] }, 100);
     assert.ok(real()[0] > 1);
-    assert.ok(worst() < 0.1);
+    assert.ok(worst() < 0.05);
     assertNear(drawn("east crate"), (await admin.call("get", { entity: "east crate" })).world.position, 0.01);
 });
 

@@ -48,7 +48,7 @@ function paint(repeats: number, draw: (pen: CanvasRenderingContext2D) => void): 
 }
 
 const TILES = paint(5, (pen) => {
-    pen.fillStyle = "#d4d4d4";
+    pen.fillStyle = "#b8b8b8";
     pen.fillRect(0, 0, 0.5, 0.5);
     pen.fillRect(0.5, 0.5, 0.5, 0.5);
 });
@@ -63,13 +63,19 @@ const PLANKS = paint(1, (pen) => {
 });
 
 function dressFloor(body: Body): void {
-    body.material.map = TILES;
+    body.material.setValues({ map: TILES, emissive: "#1c2740" });
     body.castShadow = false;
     const edge = { color: "#000", emissive: "#7fe7ff", emissiveIntensity: 0.9 };
     const rock = { color: "#4a4166", flatShading: true };
     body.add(
         bodyOf(new THREE.BoxGeometry(20.3, 0.16, 20.3).translate(0, 0.3, 0), edge),
-        bodyOf(new THREE.ConeGeometry(14, 9, 4).rotateX(Math.PI).rotateY(Math.PI / 4).translate(0, -5, 0), rock),
+        bodyOf(
+            new THREE.ConeGeometry(14, 9, 4)
+                .rotateX(Math.PI)
+                .rotateY(Math.PI / 4)
+                .translate(0, -5, 0),
+            rock,
+        ),
     );
 }
 
@@ -107,13 +113,15 @@ function dress(body: Body, { key, tags, components }: Entity): void {
     } else if (tags.includes("crate")) {
         body.material.map = PLANKS;
     } else if (components.meshGeometry?.shape === "cylinder") {
-        body.material.setValues({ roughness: 0.3, emissive: "#7a5200" });
+        body.material.setValues({ roughness: 0.3, emissive: "#9a6a00" });
     }
 }
 
+const isBody = (part: THREE.Object3D): part is Body => part instanceof THREE.Mesh;
+
 /** An entity's node is a group, so that its own meshes can be told from its children's. */
 function ownBody(node: THREE.Group): Body | undefined {
-    return node.children.find((child): child is Body => child instanceof THREE.Mesh);
+    return node.children.find(isBody);
 }
 
 export const looks: Looks<THREE.Group> = {
@@ -135,8 +143,10 @@ export const looks: Looks<THREE.Group> = {
 
     destroy(node) {
         ownBody(node)?.traverse((part) => {
-            (part as Body).geometry.dispose();
-            (part as Body).material.dispose();
+            if (isBody(part)) {
+                part.geometry.dispose();
+                part.material.dispose();
+            }
         });
     },
 };

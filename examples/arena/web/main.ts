@@ -24,15 +24,19 @@ function offerNames(client: Client): void {
 
 function markAbsentees(client: Client, hud: Hud): void {
     const ask = () => {
-        client.call("players").then(
-            ({ players }) => players.forEach(({ player, connected }) => hud.markAway(player, !connected)),
-            console.warn,
-        );
+        client
+            .call("players")
+            .then(
+                ({ players }) => players.forEach(({ player, connected }) => hud.markAway(player, !connected)),
+                console.warn,
+            );
     };
     client.on("status", (status) => status === "open" && ask());
-    client.listen("player:*connected", ({ name, data }) => {
-        hud.markAway((data as { player: string }).player, name === "player:disconnected");
-    }).catch(console.warn);
+    client
+        .listen("player:*connected", ({ name, data }) => {
+            hud.markAway((data as { player: string }).player, name === "player:disconnected");
+        })
+        .catch(console.warn);
 }
 
 async function play(client: Client, hud: Hud): Promise<void> {

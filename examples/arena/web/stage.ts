@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 
-const CAMERA_OFFSET = new THREE.Vector3(0, 11.5, 15.5);
+const CAMERA_OFFSET = new THREE.Vector3(0, 13, 19);
 /** The camera goes this share of the way from the middle to the player, which keeps the whole arena in view. */
 const FOLLOW = 0.45;
 
@@ -17,8 +17,8 @@ function makeSun(): THREE.DirectionalLight {
 }
 
 export class Stage {
-    readonly scene = new THREE.Scene().add(makeSun(), new THREE.HemisphereLight("#b9c8ff", "#c98a8a", 1.5));
-    readonly #camera = new THREE.PerspectiveCamera(46, 1, 0.5, 120);
+    readonly scene = new THREE.Scene().add(makeSun(), new THREE.HemisphereLight("#b9c8ff", "#e0a9a0", 1.9));
+    readonly #camera = new THREE.PerspectiveCamera(42, 1, 0.5, 120);
     readonly #focus = new THREE.Vector3();
     readonly #renderer: THREE.WebGLRenderer;
     readonly #clock = new THREE.Clock();
@@ -26,7 +26,6 @@ export class Stage {
     constructor(canvas: HTMLCanvasElement) {
         this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
         this.#renderer.shadowMap.enabled = true;
-        this.#renderer.toneMapping = THREE.NeutralToneMapping;
         addEventListener("resize", () => this.#fit());
         this.#fit();
     }
