@@ -94,7 +94,8 @@ export class Client extends Emitter<ClientSignals> {
         method: Name,
         ...[params]: Arguments<Params<Name>>
     ): Promise<wire.Methods[Name]["result"]> {
-        return this.request(method, params);
+        // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- tsc does need it
+        return this.request(method, params) as Promise<wire.Methods[Name]["result"]>;
     }
 
     /** `call` without types. */
