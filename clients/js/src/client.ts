@@ -94,7 +94,6 @@ export class Client extends Emitter<ClientSignals> {
         method: Name,
         ...[params]: Arguments<Params<Name>>
     ): Promise<wire.Methods[Name]["result"]> {
-        // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- tsc does need it
         return this.request(method, params) as Promise<wire.Methods[Name]["result"]>;
     }
 
@@ -116,7 +115,7 @@ export class Client extends Emitter<ClientSignals> {
         const names = matcher(pattern);
         const deafen = this.on("event", (event) => {
             if (names.test(event.name)) {
-                listener(event as wire.WorldEvent<wire.Events[Pattern]>);
+                listener(event);
             }
         });
         let isListening = true;
