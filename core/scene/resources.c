@@ -34,7 +34,8 @@ const char *resources_declared_name(resource_pool *pool, size_t slot)
     size_t row = resources_is_authored(name) ? find(pool, name) : NO_SLOT;
     for (size_t i = VARIETY; row != NO_SLOT && i < pool->users->def.fields.count; i++) {
         const column *own = &pool->users->columns[i];
-        if (memcmp(column_at(own, slot), column_at(&pool->rows->columns[i], row), type_infos[own->type].size_bytes) != 0) {
+        if (memcmp(column_at(own, slot), column_at(&pool->rows->columns[i], row), type_infos[own->type].size_bytes) !=
+            0) {
             return NULL;
         }
     }
