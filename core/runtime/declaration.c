@@ -114,6 +114,31 @@ static bool read_field(world_item item, world_field *field, arena *memory, world
            (read_initial(field, members[MEMBER_DEFAULT].value, error) || world_error_within(error, "default"));
 }
 
+bool declarations_read_visibility(world_value word, world_visibility *visibility)
+{
+    static const char *const words[] = {
+        [WORLD_PUBLIC] = "public", [WORLD_OWNER_ONLY] = "owner", [WORLD_SERVER_ONLY] = "server"};
+    for (world_visibility each = WORLD_PUBLIC; each <= WORLD_SERVER_ONLY; each++) {
+        if (text_equal(text_or_empty(world_value_text(word)), words[each])) {
+            *visibility = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A field is an object, so one may have this name too.
+static bool is_visibility(world_item member)
+{
+    return text_equal(member.key, "visibility") && world_value_shape(member.value) == WORLD_TEXT;
+}
+
+static bool check_visibility(world_value word, world_error *error)
+{
+    return declarations_read_visibility(word, &(world_visibility){0}) ||
+           world_error_set(error, WORLD_INVALID, "expected \"public\", \"owner\" or \"server\"");
+}
+
 // A declaration is an object of fields, or the word "value" for a component that holds any data.
 bool declarations_read_fields(world_value declaration, world_fields *fields, arena *memory, world_error *error)
 {
@@ -125,13 +150,17 @@ bool declarations_read_fields(world_value declaration, world_fields *fields, are
     if (world_value_shape(declaration) != WORLD_OBJECT) {
         return world_error_set(error, WORLD_INVALID, "expected an object of fields, or \"value\"");
     }
-    size_t count = world_value_count(declaration);
+    size_t count = 0;
+    WORLD_EACH_ITEM(declaration, item) {
+        count += !is_visibility(item);
+    }
     if (count > WORLD_MAX_FIELDS) {
         return world_error_set(error, WORLD_LIMIT, "has %zu fields; the limit is %d", count, WORLD_MAX_FIELDS);
     }
     world_field *items = arena_allocate(memory, count * sizeof *items);
+    world_field *next = items;
     WORLD_EACH_ITEM(declaration, item) {
-        if (!read_field(item, &items[item.index], memory, error)) {
+        if (is_visibility(item) ? !check_visibility(item.value, error) : !read_field(item, next++, memory, error)) {
             return world_error_within(error, "%s", item.key);
         }
     }
@@ -155,6 +184,7 @@ static bool declare(world *w, const char *name, blob *declaration)
     }
     arena memory = {0};
     world_schema_def def = {.name = name};
+    declarations_read_visibility(world_value_get(blob_value(declaration), "visibility"), &def.visibility);
     if (declarations_read_fields(blob_value(declaration), &def.fields, &memory, &w->error)) {
         schema = store_add_component(&w->store, &def, &w->error);
     }

@@ -177,6 +177,9 @@ static inline uint64_t runtime_current_tick(const world *w)
 
 void declarations_install(world *w);
 
+// False, with nothing changed, unless `word` is the name of one.
+bool declarations_read_visibility(world_value word, world_visibility *visibility);
+
 // Reads an object of fields as `schemas` has them. They point into it and into `memory`.
 bool declarations_read_fields(world_value declaration, world_fields *fields, arena *memory, world_error *error);
 

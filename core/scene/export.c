@@ -311,6 +311,7 @@ static void warn_of_losses(world *w)
         {"world:creations", "queued creations"},
         {"world:subscriptions", "subscriptions"},
         {"world:awaitedParents", "links to parents that do not exist yet"},
+        {"world:players", "players, whose avatars stay as plain entities"},
         {"world:inputPlayers", "players' input"},
         {"world:nextLevel", "requests for another level"},
     };

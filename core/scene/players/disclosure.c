@@ -30,7 +30,7 @@ bool world_may_see_entity(const world *w, world_viewer viewer, world_entity enti
 static world_visibility own_visibility(const world *w, const char *component)
 {
     world_visibility visibility = WORLD_PUBLIC;
-    if (rules_read_visibility(world_value_get(rules_get(w, "visibility"), component), &visibility)) {
+    if (declarations_read_visibility(world_value_get(rules_get(w, "visibility"), component), &visibility)) {
         return visibility;
     }
     const world_schema *schema = store_find_component(&w->store, component);
@@ -44,7 +44,7 @@ static world_visibility own_visibility(const world *w, const char *component)
 world_visibility world_component_visibility(const world *w, const char *component)
 {
     // These are views of the same state, so the strictest holds for all.
-    static const char *const body[] = {"physics", "rigidbody", "collider"};
+    static const char *const body[] = {"physics", "physics.rigidbody", "physics.collider"};
     bool is_body = false;
     for (size_t i = 0; i < WORLD_COUNT(body); i++) {
         is_body |= text_equal(component, body[i]);
@@ -52,7 +52,7 @@ world_visibility world_component_visibility(const world *w, const char *componen
     world_visibility visibility = own_visibility(w, component);
     for (size_t i = 0; is_body && i < WORLD_COUNT(body); i++) {
         world_visibility other = WORLD_PUBLIC;
-        rules_read_visibility(world_value_get(rules_get(w, "visibility"), body[i]), &other);
+        declarations_read_visibility(world_value_get(rules_get(w, "visibility"), body[i]), &other);
         visibility = other > visibility ? other : visibility;
     }
     return visibility;

@@ -64,9 +64,6 @@ world_value rules_get(const world *w, const char *member);
 
 size_t rules_quota(const world *w, quota which);
 
-// False unless `word` is the name of one.
-bool rules_read_visibility(world_value word, world_visibility *visibility);
-
 // authority.c, disclosure.c, match.c
 
 extern const command_guard authority_guard;

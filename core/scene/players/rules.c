@@ -61,19 +61,6 @@ size_t rules_quota(const world *w, quota which)
     return (size_t)(is_sound ? number : quota_fields[which].initial[0]);
 }
 
-bool rules_read_visibility(world_value word, world_visibility *visibility)
-{
-    static const char *const words[] = {
-        [WORLD_PUBLIC] = "public", [WORLD_OWNER_ONLY] = "owner", [WORLD_SERVER_ONLY] = "server"};
-    for (world_visibility each = WORLD_PUBLIC; each <= WORLD_SERVER_ONLY; each++) {
-        if (text_equal(text_or_empty(world_value_text(word)), words[each])) {
-            *visibility = each;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool check_members(world *w, world_fields fields, world_value object)
 {
     world_datum data[WORLD_MAX_FIELDS];
@@ -119,7 +106,7 @@ static bool check_visibility(world *w)
     WORLD_EACH_ITEM(rules_get(w, "visibility"), item) {
         world_visibility visibility;
         if (!check_component(w, item.key, always_public, "is public on every entity that is not hidden") ||
-            !(rules_read_visibility(item.value, &visibility) ||
+            !(declarations_read_visibility(item.value, &visibility) ||
               world_fail(w, WORLD_INVALID, "expected \"public\", \"owner\" or \"server\""))) {
             return world_error_within(&w->error, "visibility.%.100s", item.key);
         }

@@ -122,6 +122,24 @@ Test(model_nodes, are_waited_for_by_the_parts_of_a_prefab)
     test_finish(w);
 }
 
+Test(model_nodes, of_an_avatar_go_with_its_player_and_what_one_held_stays)
+{
+    world *w = test_world(NULL);
+    assert_ok(w,
+              world_load_level(w, test_json("{" ASSETS ",'prefabs':{'hero':{'kind':'model','params':{'asset':'ship'}}},"
+                                            "'players':{'prefab':'hero'},'entities':[{'key':'flag'}]}")));
+    test_call(w, "join", "{'player':'ann'}");
+    size_t with_one = world_entity_count(w);
+    cr_assert_gt(with_one, 2);
+    test_call(w, "setParent", "{'entity':'flag','parent':%zu}", with_one);
+    test_call(w, "join", "{'player':'bob'}");
+    test_call(w, "leave", "{'player':'ann'}");
+    cr_assert_eq(world_entity_count(w), with_one);
+    test_call(w, "leave", "{'player':'bob'}");
+    cr_assert(world_entity_count(w) == 1 && world_lookup(w, "flag") != 0);
+    test_finish(w);
+}
+
 Test(model_nodes, bad_data_and_dangling_parents_are_refused_by_place)
 {
     static const char *const cases[][2] = {

@@ -251,6 +251,95 @@ Test(players, events_reach_only_those_whom_they_are_for)
     test_finish(w);
 }
 
+// Who hears the event that `name` matches when ann's avatar appears in a zone, and a ball lands on the floor.
+static int hearers_of(const char *name, const char *zone, const char *floor, const char *rules)
+{
+    world *w = test_world(NULL);
+    assert_ok(
+        w, world_load_level(
+               w, test_json(
+                      "{'prefabs':{'hero':{'components':{'character':{}}}},'players':{'prefab':'hero'%s},'entities':["
+                      "{'components':{'zone':{}%s}},"
+                      "{'transform':{'position':[9,0,0]},'components':{'physics':{'collider':{}}%s}},"
+                      "{'transform':{'position':[9,1.1,0]},'components':{'physics':{'rigidbody':{},'collider':{'"
+                      "reportContacts':true}}}}]}",
+                      rules, zone, floor)));
+    int hearers = -1;
+    world_observe(w, name, note_hearers, &hearers);
+    test_call(w, "join", "{'player':'ann','data':1}");
+    test_step(w, 30);
+    test_finish(w);
+    return hearers;
+}
+
+Test(players, triggers_contacts_and_arrivals_are_heard_as_the_level_allows)
+{
+    const char *bobs = ",'owner':{'player':'bob'}";
+    const char *hidden = ",'owner':{'player':'bob'},'hidden':{}";
+    cr_assert_eq(hearers_of("trigger:enter", "", "", ""), 111);
+    cr_assert_eq(hearers_of("trigger:enter", hidden, "", ""), 10);
+    cr_assert_eq(hearers_of("trigger:enter", ",'owner':{'player':'bob'},'hidden':{'fromOwner':true}", "", ""), 0);
+    cr_assert_eq(hearers_of("trigger:enter", bobs, "", ",'visibility':{'zone':'owner'}"), 10);
+    cr_assert_eq(hearers_of("physics:contact", "", "", ""), 111);
+    cr_assert_eq(hearers_of("physics:contact", "", hidden, ""), 10);
+    cr_assert_eq(hearers_of("physics:contact", "", "", ",'visibility':{'physics.collider':'server'}"), 0);
+    cr_assert_eq(hearers_of("player:joined", "", "", ""), 100);
+    cr_assert_eq(hearers_of("player:joined", "", "", ",'shareData':true"), 111);
+}
+
+Test(players, params_the_avatar_and_others_data_are_open_only_where_the_level_says)
+{
+    world *w = make_game(",'may':{'create':['cube'],'change':['hand']}");
+    assert_has(w, ann, "create", "forbidden", "{'kind':'cube','params':{'color':'#ff0000'}}");
+    assert_has(w, ann, "set", "forbidden", "{'entity':%u,'component':'hand','value':1}", avatar(w, "ann"));
+    test_finish(w);
+
+    w = make_game(",'shareData':true,'may':{'create':['cube'],'change':['hand'],'giveParams':true,'changeAvatar':true,'"
+                  "delete':true}");
+    assert_has(w, ann, "create", "'entity'", "{'kind':'cube','params':{'color':'#ff0000'}}");
+    assert_has(w, ann, "set", "'tick'", "{'entity':%u,'component':'hand','value':1}", avatar(w, "ann"));
+    assert_has(w, ann, "set", "forbidden", "{'entity':%u,'component':'hand','value':1}", avatar(w, "bob"));
+    assert_has(w, ann, "set", "forbidden", "{'entity':%u,'component':'transform','value':{}}", avatar(w, "ann"));
+    assert_has(w, ann, "delete", "forbidden", "{'entity':%u}", avatar(w, "ann"));
+    assert_has(w, watcher, "players", "'red'", "{}");
+    test_finish(w);
+}
+
+Test(players, a_secret_part_of_a_body_shows_under_none_of_its_names)
+{
+    static const char *const names[] = {"physics", "physics.rigidbody", "physics.collider"};
+    for (size_t i = 0; i < WORLD_COUNT(names); i++) {
+        world *w = test_world(NULL);
+        assert_ok(w, world_load_level(w, test_json("{'players':{'visibility':{'%s':'server'}},'entities':["
+                                                   "{'components':{'physics':{'rigidbody':{},'collider':{}}}}]}",
+                                                   names[i])));
+        assert_lacks(w, ann, "get", "physics", "{'entity':1}");
+        assert_lacks(w, ann, "schemas", "'name':'physics", "{}");
+        assert_has(w, ann, "find", "unknown component", "{'with':'physics.rigidbody'}");
+        test_finish(w);
+    }
+}
+
+Test(players, a_schema_says_who_sees_its_component_unless_the_rules_do)
+{
+    world *w = test_world(NULL);
+    assert_ok(
+        w, world_load_level(
+               w, test_json(
+                      "{'schemas':{'purse':{'visibility':'owner','yen':{'type':'u32'}},'mood':{'visibility':'server'},"
+                      "'rank':{'visibility':'server'},'fog':{'visibility':{'type':'f32','default':9}}},"
+                      "'players':{'visibility':{'rank':'public'}},'entities':[{'components':"
+                      "{'owner':{'player':'ann'},'purse':{'yen':5},'mood':{},'rank':{},'fog':{}}}]}")));
+    assert_has(w, ann, "get", "'purse':{'yen':5}", "{'entity':1}");
+    assert_lacks(w, ann, "get", "mood", "{'entity':1}");
+    assert_lacks(w, bob, "get", "purse", "{'entity':1}");
+    assert_has(w, bob, "get", "rank", "{'entity':1}");
+    assert_has(w, bob, "get", "'fog':{'visibility':9}", "{'entity':1}");
+    cr_assert_not(world_load_level(w, test_json("{'schemas':{'a':{'visibility':'private'}}}")));
+    check_answer(world_last_error(w)->message, "schemas.a.visibility: expected", true);
+    test_finish(w);
+}
+
 static world *make_empty(void)
 {
     return test_world(NULL);
