@@ -217,6 +217,9 @@ bool calls_run(const script_call *call)
     lua_pushlightuserdata(program->lua, &copy);
     const sandbox_fault *fault = call_as(call->instance.script, entity, 2, 0);
     program->depth--;
+    if (fault != NULL && fault->is_overrun && call->has_overrun != NULL) {
+        *call->has_overrun = true;
+    }
     if (fault != NULL) {
         report(call->instance, entity, fault, call->spares_instance ? STAYS : STOPS);
     }

@@ -55,13 +55,23 @@ static void take_results(lua_State *L, void *context)
 // A fault fails the call and disables nothing, or any caller who found one could stop the game.
 static bool run(world *w, const world_invocation *call)
 {
-    const script_command *command = call->context;
+    script_command *command = call->context;
     world_instance row = behaviour_find(&command->owner->kind, 0, 0);
     if (row.id != 0 && !world_is_enabled(w, row)) {
         return world_fail(w, WORLD_FORBIDDEN, "the script \"%s\" is disabled", command->owner->kind.def.name);
     }
+    // Each further call could hold the thread as long. Reads are not recorded, so refusing one changes no result.
+    if (command->has_overrun && call->role != WORLD_ADMIN) {
+        return world_fail(w, WORLD_UNAVAILABLE, "\"%s\" has run for too long, and is closed until the scripts change",
+                          command->def.name);
+    }
     invocation self = {command, call};
-    script_call wanted = {{command->owner, row}, push_call, take_results, &self, .spares_instance = true};
+    script_call wanted = {{command->owner, row},
+                          push_call,
+                          take_results,
+                          &self,
+                          .spares_instance = true,
+                          .has_overrun = command->def.writes ? NULL : &command->has_overrun};
     if (command->def.writes ? calls_run(&wanted) : calls_run_aside(&wanted)) {
         return !self.refused;
     }

@@ -43,6 +43,7 @@ typedef struct script_command {
     script_fields params;
     struct script *owner;
     int function;
+    bool has_overrun; // a read-only one: it has run out of time or memory
 } script_command;
 
 // How a hook is called. Only the cost can change a result.
@@ -217,6 +218,7 @@ typedef struct script_call {
     void (*take)(lua_State *L, void *context); // optional: given two results
     void *context;
     bool spares_instance; // a fault does not disable it
+    bool *has_overrun;    // optional: set if it runs out of time or memory
 } script_call;
 
 // On a fault: reports it, and returns false with the world's error.

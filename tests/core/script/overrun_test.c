@@ -16,11 +16,12 @@ static bool runs_out(bool is_first, void *context)
     return self->used > self->allowed;
 }
 
-static const char *const busy = "local function work() for i = 1, 100000 do end end\n"
-                                "return { state = { n = 0 },\n"
-                                "  update = function(self) self.state.n = self.state.n + 1 world.create('cube')\n"
-                                "    if self.state.n == 2 then work() end end,\n"
-                                "  commands = { change = { run = work }, look = { writes = false, run = work } } }";
+static const char *const busy =
+    "local function work() for i = 1, 100000 do end end\n"
+    "return { state = { n = 0 },\n"
+    "  update = function(self) self.state.n = self.state.n + 1 world.create('cube')\n"
+    "    if self.state.n == 2 then work() end end,\n"
+    "  commands = { change = { run = work }, look = { writes = false, role = 'player', run = work } } }";
 
 static bool call(world *w, const char *method)
 {
@@ -65,6 +66,23 @@ Test(script_overrun, an_overdue_input_stops_the_world_until_it_is_restored_and_a
     cr_assert(world_restore(w, sound));
     cr_assert(call(w, "create"));
     world_snapshot_release(sound);
+    world_destroy(w);
+}
+
+Test(script_overrun, a_read_that_was_overdue_is_not_run_for_players_again)
+{
+    world *w = scripted_world(SCRIPTS("s", busy), ONE_ENTITY);
+    const world_request look = {.method = "look", .player = "ann", .role = WORLD_PLAYER};
+    patience watchdog = {10};
+    world_set_watchdog(w, runs_out, &watchdog);
+    cr_assert_not(world_call(w, &look, NULL));
+    watchdog.allowed = 1000;
+    cr_assert_not(world_call(w, &look, NULL));
+    assert_error_has(w, "is closed until the scripts change");
+    cr_assert(call(w, "look"));
+    test_call(w, "reload",
+              "{'scripts':{'s':{'source':'return {commands={look={writes=false,role=[[player]],run=type}}}'}}}");
+    cr_assert(world_call(w, &look, NULL));
     world_destroy(w);
 }
 
