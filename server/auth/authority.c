@@ -12,7 +12,7 @@
 #include "server/auth/jwt.h"
 #include "server/auth/secret_file.h"
 
-enum { DAY_SECONDS = 24 * 3600, MOST_GUESTS = 1 << 20, DEFAULT_HELLO_TIMEOUT_MS = 10000 };
+enum { DAY_SECONDS = 24 * 3600, MOST_GUESTS = 1 << 20 };
 
 const cli_option authority_options[] = {
     {.name = "token-file", .value = "FILE", .description = "The admin token. Without one, local clients are admins."},
@@ -69,7 +69,6 @@ static bool read_secrets(authority *self, const cli_call *given, world_error *er
 
 bool authority_open(authority *self, const cli_call *given, listener_rules *rules, world_error *error)
 {
-    self->hello_timeout_ms = DEFAULT_HELLO_TIMEOUT_MS; // for a command without these options
     self->admits_guests = cli_given(given, "guests");
     if (!read_secrets(self, given, error) ||
         !cli_integer(given, "max-guests", 1, MOST_GUESTS, &self->max_guests, error) ||

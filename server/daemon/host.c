@@ -97,7 +97,7 @@ bool host_read_address(const cli_call *given, struct sockaddr_storage *address, 
     if (!address_is_loopback(address) && !cli_given(given, "token-file")) {
         world_error_set(error, WORLD_FORBIDDEN,
                         "%s is not a loopback address, and with no token anyone who connects is an admin; use %s, or "
-                        "`serve --token-file`",
+                        "--token-file",
                         address_format(address).text, ADDRESS_DEFAULT);
         return cli_blame(given, "listen", error);
     }

@@ -1,6 +1,8 @@
 // `worldd replay`: simulates a recording again, and compares every tick's hash with the recorded one.
 
+#include "server/auth/authority.h"
 #include "server/commands.h"
+#include "server/http/options.h"
 
 #include <inttypes.h>
 #include <world/recording.h>
@@ -124,7 +126,7 @@ const cli_command replay_command = {
                 "worldd replay match.replay --since 14:05 --to 14:06 --events -\n"
                 "worldd replay match.replay --serve --paused",
     .arguments = {{.name = "FILE", .description = "The recording."}},
-    .options = {replay_options, script_swap_options, playback_options, outputs_options, files_options,
-                simulation_options},
+    .options = {replay_options, script_swap_options, playback_options, authority_options, site_options, outputs_options,
+                files_options, simulation_options},
     .run = replay,
 };

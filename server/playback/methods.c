@@ -127,17 +127,18 @@ static host_outcome sample(const host_invocation *invoked)
                                       .every = (uint64_t)params[EVERY].number});
 }
 
+// For admins: the lists are not screened for what a viewer may see.
 static const host_method methods[] = {
     {"seek", "Jumps to a tick of the recording, forwards or backwards.", WORLD_FIELDS(seek_params),
      .between_ticks = true, .run = seek},
     {"speed", "Sets how fast the recording plays.", WORLD_FIELDS(speed_params), .between_ticks = true,
      .run = set_speed},
-    {"inputs", "Lists the recorded inputs of a range of ticks.", WORLD_FIELDS(listing_params), WORLD_SPECTATOR,
-     .between_ticks = true, .only_reads = true, .run = list_inputs},
-    {"events", "Lists the events of a range of ticks.", WORLD_FIELDS(listing_params), WORLD_SPECTATOR,
-     .between_ticks = true, .only_reads = true, .run = list_events},
-    {"sample", "Gives an entity's property over a range of ticks.", WORLD_FIELDS(sample_params), WORLD_SPECTATOR,
-     .between_ticks = true, .only_reads = true, .run = sample},
+    {"inputs", "Lists the recorded inputs of a range of ticks.", WORLD_FIELDS(listing_params), .between_ticks = true,
+     .only_reads = true, .run = list_inputs},
+    {"events", "Lists the events of a range of ticks.", WORLD_FIELDS(listing_params), .between_ticks = true,
+     .only_reads = true, .run = list_events},
+    {"sample", "Gives an entity's property over a range of ticks.", WORLD_FIELDS(sample_params), .between_ticks = true,
+     .only_reads = true, .run = sample},
 };
 
 const host_methods playback_methods = {methods, WORLD_COUNT(methods)};

@@ -5,6 +5,7 @@
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/daemon/host.h"
+#include "server/http/options.h"
 #include "server/offline/ending.h"
 #include "server/playback/playback.h"
 #include "server/rooms/founding.h"
@@ -14,7 +15,7 @@ const cli_option playback_options[] = {
     {.name = "listen",
      .value = "HOST:PORT",
      .initial = ADDRESS_DEFAULT,
-     .description = "With --serve: a loopback address to listen on. Port 0 picks a free one."},
+     .description = "With --serve: where to listen. Beyond loopback, it needs --token-file."},
     {.name = "paused", .description = "With --serve: start with the clock stopped."},
     {.name = "speed",
      .value = "X",
@@ -23,12 +24,23 @@ const cli_option playback_options[] = {
     {0},
 };
 
+static bool refuse_without_serve(const cli_call *given, const cli_option *options, world_error *error)
+{
+    for (; options->name != NULL; options++) {
+        if (!cli_refuse_given(given, (const char *const[]){options->name, NULL}, "needs --serve", error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool playback_check_options(const cli_call *given, world_error *error)
 {
-    static const char *const needing[] = {"listen", "paused", "speed", NULL};
     static const char *const ruled_out[] = {"to", "state", "hashes", "events", NULL};
     return cli_given(given, "serve") ? cli_refuse_given(given, ruled_out, "cannot be used with --serve", error)
-                                     : cli_refuse_given(given, needing, "needs --serve", error);
+                                     : refuse_without_serve(given, playback_options, error) &&
+                                           refuse_without_serve(given, authority_options, error) &&
+                                           refuse_without_serve(given, site_options, error);
 }
 
 static bool make_worlds(const cli_call *given, world_replay *replay, playback *player, world_error *error)
