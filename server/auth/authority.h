@@ -32,8 +32,8 @@ typedef struct credentials {
 typedef struct identity {
     world_role role;
     char *world;
-    char *player;      // NULL unless a token named one
-    world_writer data; // likewise
+    char *player;      // a JWT's `sub`, or "" if it has none; NULL without a JWT
+    world_writer data; // a JWT's
     bool is_guest;     // it has no token, and counts towards the limit on guests
     bool must_resume;  // it has shown nothing but a session's secret, which is still to be checked
 } identity;

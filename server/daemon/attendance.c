@@ -79,11 +79,17 @@ static void expel(session *member, const char *reason, const char *message)
     }
 }
 
-static void end(attendance *roll, session *member)
+static void release_guest(attendance *roll, session *member)
 {
     if (member->is_guest) {
         authority_release_guest(roll->room->def.authority);
+        member->is_guest = false;
     }
+}
+
+static void end(attendance *roll, session *member)
+{
+    release_guest(roll, member);
     session_table_remove(&roll->table, member);
 }
 
@@ -322,6 +328,13 @@ void attendance_open(attendance *roll, room *place, session_table *table, bool r
     }
 }
 
+void attendance_close(attendance *roll)
+{
+    ARRAY_EACH(&roll->table.all, member) {
+        release_guest(roll, *member);
+    }
+}
+
 void attendance_free(attendance *roll)
 {
     waker_cancel(&roll->alarm);
@@ -330,4 +343,5 @@ void attendance_free(attendance *roll)
         end(roll, roll->table.all.items[0]);
     }
     session_table_free(&roll->table);
+    gallery_free(&roll->spectators);
 }

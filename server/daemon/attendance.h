@@ -7,6 +7,7 @@
 #include <world/event.h>
 
 #include "server/auth/authority.h"
+#include "server/daemon/gallery.h"
 #include "server/daemon/session_table.h"
 #include "server/daemon/waker.h"
 
@@ -17,6 +18,7 @@ enum { ATTENDANCE_MAX_AWAY_ADMINS = 1024 }; // past this, an admin's session end
 typedef struct attendance {
     struct room *room;
     session_table table;
+    gallery spectators;
     waker alarm;     // for a world that makes no ticks
     uint64_t due_ms; // when there is next something to do
     world_listener_id observer;
@@ -39,6 +41,9 @@ void attendance_tend(attendance *roll);
 
 // The session's connection has closed, or has taken another session.
 void attendance_note_absence(attendance *roll, session *member);
+
+// Once the world has ended. A caller that stays keeps the room, and must not keep its guests' places with it.
+void attendance_close(attendance *roll);
 
 void attendance_free(attendance *roll);
 

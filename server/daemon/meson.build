@@ -3,6 +3,7 @@ server_sources += files(
   'audience.c',
   'caller.c',
   'data_folder.c',
+  'gallery.c',
   'host.c',
   'ledger.c',
   'log_interest.c',

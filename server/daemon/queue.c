@@ -39,9 +39,8 @@ static void answer_command(size_t index, world_value result, const world_error *
     queue_answer(running->waiting, answered, result, error);
     if (answered->numbered && answered->writes) {
         uint64_t sealed = world_tick(running->waiting->room->world);
-        bool may_be_ahead = error == NULL && strcmp(answered->request.method, "input") == 0;
-        uint64_t tick = may_be_ahead ? (uint64_t)world_value_number(world_value_get(result, "tick")) : sealed + 1;
-        session_note_write(answered->from->session, (stream_input){true, answered->request.seq, tick}, sealed);
+        session_note_request(answered->from->session, &answered->request, error == NULL ? result : (world_value){0},
+                             sealed);
     }
     if (answered->numbered) {
         session_remember(answered->from->session, answered->request.seq, world_buffer_text(&running->waiting->outcome));

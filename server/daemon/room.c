@@ -340,6 +340,7 @@ static void on_recording_closed(void *context)
 {
     room *place = context;
     place->phase = ROOM_CLOSED;
+    attendance_close(&place->attendance);
     place->def.closed(place->def.context);
     tenancy_note_closed(place);
 }

@@ -111,3 +111,10 @@ void session_note_write(session *memory, stream_input write, uint64_t sealed_tic
         memory->applied = write;
     }
 }
+
+void session_note_request(session *memory, const world_request *write, world_value result, uint64_t sealed_tick)
+{
+    world_value asked = strcmp(write->method, "input") == 0 ? world_value_get(result, "tick") : (world_value){0};
+    uint64_t tick = asked.bytes != NULL ? (uint64_t)world_value_number(asked) : sealed_tick + 1;
+    session_note_write(memory, (stream_input){true, write->seq, tick}, sealed_tick);
+}

@@ -6,7 +6,7 @@
 #ifndef SERVER_SESSION_H
 #define SERVER_SESSION_H
 
-#include <world/api.h>
+#include <world/command.h>
 
 #include "base/array.h"
 #include "protocol/stream/stream.h"
@@ -59,6 +59,9 @@ const char *session_recall(const session *memory, uint64_t seq);
 
 // Call it for each numbered write that has run, in order. `sealed_tick` is the world's.
 void session_note_write(session *memory, stream_input write, uint64_t sealed_tick);
+
+// The same, from the write and its result, which is absent if it failed.
+void session_note_request(session *memory, const world_request *write, world_value result, uint64_t sealed_tick);
 
 // The last write that has taken effect, along with all before it.
 stream_input session_last_applied(session *memory, uint64_t sealed_tick);

@@ -138,6 +138,14 @@ session *session_table_find_secret(session_table *table, const char *secret)
 
 // Keyframes
 
+static void save_write(stream_input write, world_writer *out)
+{
+    world_write_array(out, NULL);
+    world_write_number(out, NULL, (double)write.seq);
+    world_write_number(out, NULL, (double)write.tick);
+    world_write_end(out);
+}
+
 static void save_session(const session *member, world_writer *out)
 {
     world_write_object(out, NULL);
@@ -149,6 +157,14 @@ static void save_session(const session *member, world_writer *out)
     world_write_end(out);
     world_write_number(out, "number", (double)member->number);
     world_write_text(out, "player", member->player);
+    world_write_array(out, "writes");
+    if (member->applied.exists) {
+        save_write(member->applied, out);
+    }
+    ARRAY_EACH(&member->ahead, write) {
+        save_write(*write, out);
+    }
+    world_write_end(out);
     world_write_end(out);
 }
 
@@ -186,6 +202,16 @@ static void restore_answers(session *member, world_value answers)
     }
 }
 
+// Each counts once the world has reached its tick.
+static void restore_writes(session *member, world_value writes)
+{
+    WORLD_EACH_ITEM(writes, item) {
+        stream_input write = {true, whole_number(world_value_at(item.value, 0)),
+                              whole_number(world_value_at(item.value, 1))};
+        array_push(&member->ahead, write);
+    }
+}
+
 static void restore(world_value saved, void *context)
 {
     session_table *table = context;
@@ -194,7 +220,9 @@ static void restore(world_value saved, void *context)
         uint64_t number = whole_number(world_value_get(item.value, "number"));
         const char *player = world_value_text(world_value_get(item.value, "player"));
         if (number != 0 && find_number(table, number) == NULL) {
-            restore_answers(session_table_add(table, number, player), world_value_get(item.value, "answers"));
+            session *member = session_table_add(table, number, player);
+            restore_answers(member, world_value_get(item.value, "answers"));
+            restore_writes(member, world_value_get(item.value, "writes"));
         }
     }
 }
@@ -237,10 +265,12 @@ static void note_input(const world_request *input, world_value result, const wor
         }
     } else if (member != NULL && session_admit(member, input->seq)) {
         remember_again(member, input->seq, result, error);
+        session_note_request(member, input, error == NULL ? result : (world_value){0}, world_tick(table->resumed));
     }
 }
 
-replay_listener session_table_listener(session_table *table)
+replay_listener session_table_listener(session_table *table, const world *w)
 {
+    table->resumed = w;
     return (replay_listener){restore, note_input, table};
 }

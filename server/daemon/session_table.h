@@ -22,6 +22,7 @@ typedef struct session_table {
     uint64_t last_number; // the highest that has been given in turn
     uint8_t key[32];
     bool has_key;
+    const world *resumed; // while the listener is in use
 } session_table;
 
 // Reads FOLDER/WORLD/session.key if `resumes`. Otherwise, or if it is missing, writes a new one, which ends all older
@@ -44,8 +45,8 @@ void session_table_write_secret(session_table *table, const session *member, wor
 // The host value for a keyframe. It writes nothing if there is nothing to keep.
 void session_table_save(const session_table *table, world_writer *out);
 
-// Fills an empty table while a recording is resumed.
-replay_listener session_table_listener(session_table *table);
+// Fills an empty table while a recording is resumed into `w`.
+replay_listener session_table_listener(session_table *table, const world *w);
 
 void session_table_free(session_table *table);
 

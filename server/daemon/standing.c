@@ -63,6 +63,7 @@ void standing_free(standing *self)
     if (self->is_guest) {
         authority_release_guest(self->authority);
     }
+    gallery_leave(self->named);
     identity_free(&self->claim);
 }
 
@@ -96,7 +97,9 @@ bool standing_charge(caller *client, const char *method, bool writes, world_erro
         return true;
     }
     unsigned points = points_for(method, writes);
-    throttle_verdict verdict = throttle_charge(&client->session->throttle, points, uv_now(client->link->socket.loop));
+    spectator *named = client->standing.named;
+    throttle *allowance = named != NULL ? &named->throttle : &client->session->throttle;
+    throttle_verdict verdict = throttle_charge(allowance, points, uv_now(client->link->socket.loop));
     if (verdict == THROTTLE_DROP) {
         caller_expel(client, "flood", "too many requests were over the rate limit");
     }
@@ -193,14 +196,27 @@ static void take_session(caller *client, session *member)
     session_release(earlier);
 }
 
+// Whoever has no name to be counted under is counted as a guest.
+static bool admit_spectator(room *place, standing *self, world_error *error)
+{
+    const identity *who = &self->claim;
+    if (text_or_empty(who->player)[0] != 0) {
+        self->named =
+            gallery_enter(&place->attendance.spectators, who->player, STANDING_DEAR_POINTS, uv_now(place->loop), error);
+        return self->named != NULL;
+    }
+    bool is_admin = !who->is_guest && who->player == NULL;
+    self->is_guest = !is_admin && authority_count_guest(self->authority, error);
+    return is_admin || self->is_guest;
+}
+
 static bool admit(const host_invocation *invoked, session *resumed)
 {
     caller *client = invoked->call->from;
     standing *self = &client->standing;
     const identity *who = &self->claim;
     if (who->role == WORLD_SPECTATOR) {
-        self->is_guest = who->is_guest && authority_count_guest(self->authority, invoked->error);
-        return self->is_guest == who->is_guest;
+        return admit_spectator(invoked->room, self, invoked->error);
     }
     if (who->role == WORLD_PLAYER && invoked->room->phase == ROOM_CLOSED) {
         room_explain_closing(invoked->room, invoked->error);

@@ -7,6 +7,7 @@
 #define SERVER_STANDING_H
 
 #include "server/auth/authority.h"
+#include "server/daemon/gallery.h"
 #include "server/daemon/methods.h"
 
 // What a request costs of the throttle's points. Writes, `get`, `ping` and `status` cost 1.
@@ -21,6 +22,7 @@ typedef struct standing {
     world_viewer viewer; // a stranger's is a spectator's
     bool is_stranger;    // it may only say hello
     bool has_greeted;
+    spectator *named; // for a spectator whose token has a name
     bool is_guest;    // a spectator that counts towards the limit; a player's session counts for itself
     bool is_greeting; // between the halves of a hello, or waiting for the second
     identity claim;   // meanwhile

@@ -62,7 +62,7 @@ void tenancy_release(caller *client)
     room_publish(place);
 }
 
-static void write_notice(const room *place, world_buffer *message)
+static void write_notice(const room *place, const char *method, world_buffer *message)
 {
     world_writer params = {0};
     world_write_object(&params, NULL);
@@ -71,7 +71,7 @@ static void write_notice(const room *place, world_buffer *message)
     world_write_number(&params, "tick", (double)world_tick(place->world));
     world_write_value(&params, "result", world_result(place->world));
     world_write_end(&params);
-    rpc_write_notification(message, "closed", world_writer_value(&params));
+    rpc_write_notification(message, method, world_writer_value(&params));
     world_writer_free(&params);
 }
 
@@ -80,16 +80,20 @@ void tenancy_give_notice(room *place)
     if (place->ending == ROOM_SHUT_DOWN) {
         return;
     }
-    world_buffer message = {0};
-    write_notice(place, &message);
+    world_buffer closed = {0};
+    world_buffer ended = {0};
+    write_notice(place, "closed", &closed);
+    write_notice(place, "ended", &ended);
     ARRAY_EACH(&place->tenancy.callers, each) {
         caller *client = *each;
         client->dismissed = client->link != NULL && caller_leaves_with_world(client);
-        if (client->dismissed && connection_introduce(client->link)->transport != CONNECTION_POST) {
-            connection_send(client->link, &message);
+        if (client->link != NULL && !client->standing.is_stranger &&
+            connection_introduce(client->link)->transport != CONNECTION_POST) {
+            connection_send(client->link, client->dismissed ? &closed : &ended);
         }
     }
-    world_buffer_free(&message);
+    world_buffer_free(&closed);
+    world_buffer_free(&ended);
 }
 
 void tenancy_note_closed(room *place)

@@ -118,7 +118,7 @@ bool founding_resume(const cli_call *given, room_contents *contents, world_error
         return false;
     }
     recorder_recovery recovery;
-    replay_listener rebuilder = session_table_listener(&contents->sessions);
+    replay_listener rebuilder = session_table_listener(&contents->sessions, contents->world);
     world_recorder_options options = {.trace = cli_given(given, "trace")};
     contents->recorder = recorder_resume_hosted(contents->world, path, &options, &rebuilder, &recovery, error);
     if (contents->recorder == NULL) {

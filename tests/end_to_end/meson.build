@@ -19,6 +19,6 @@ if with_http
 endif
 test_sources += files('published_hash_test.c')
 if sodium.found() and with_http
-  test_sources += files('auth_test.c', 'hello.c', 'sessions_test.c')
+  test_sources += files('auth_test.c', 'hello.c', 'multiplayer_test.c', 'sessions_test.c')
 endif
 test_sources += files('state_test.c')

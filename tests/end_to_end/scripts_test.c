@@ -126,3 +126,20 @@ Test(script_files, a_served_world_that_stalls_is_paused_and_goes_on_once_it_is_m
     cr_assert(strstr(stopped.err, "paused: tick 3 was discarded"), "%s", stopped.err);
     cr_assert_eq(WORLDD("replay", "worldd-data/main/000001.replay").status, 0);
 }
+
+Test(script_files, a_script_finishes_its_world_with_a_result_that_replays)
+{
+    scratch_write(
+        "game.lua",
+        "return { commands = { win = { run = function() world.finish { mode = world.params().mode } end } } }");
+    scratch_write("level.json", quoted("{'scripts':{'game':'game.lua'}}"));
+    served daemon = SERVE("level.json", "--threads=2");
+    client *backend = client_connect(&daemon);
+    client_call(backend, "createWorld", "{'world':'match','params':{'mode':'duel'}}");
+    client_call(backend, "hello", "{'world':'match'}");
+    client_call(backend, "win", NULL);
+    cr_assert_str_eq(text_at(client_read(backend), "params.result.mode"), "duel");
+    world_value entry = client_call(backend, "deleteWorld", "{'world':'match'}");
+    cr_assert_str_eq(text_at(entry, "status"), "finished");
+    assert_contains(WORLDD("replay", "worldd-data/match/latest").out, text_at(entry, "hash"));
+}

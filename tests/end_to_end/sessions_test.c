@@ -178,6 +178,26 @@ static world_value await_frame_with(client *peer, const char *member)
     return frame;
 }
 
+Test(sessions, frames_name_the_last_write_from_before_a_restart)
+{
+    served daemon = SERVE_GUARDED("--paused");
+    client *admin = greeted_admin(&daemon);
+    guest players[] = {greeted_player(&daemon, "red"), greeted_player(&daemon, "blue")};
+    int64_t ticks[2];
+    ticks[0] = integer_at(client_call(players[0].peer, "input", "{'seq':5,'actions':{}}"), "tick");
+    run_past_a_keyframe(admin, text_at(client_call(admin, "status", NULL), "recording"));
+    ticks[1] = integer_at(client_call(players[1].peer, "input", "{'seq':5,'actions':{}}"), "tick");
+    process_stop(&daemon.process, SIGKILL);
+
+    daemon = SERVE_GUARDED("--paused", "--resume");
+    for (size_t i = 0; i < WORLD_COUNT(players); i++) {
+        client *back = come_back(&daemon, players[i]).peer;
+        client_call(back, "subscribe", "{'state':true}");
+        world_value frame = await_notice(back, "state");
+        cr_assert(integer_at(frame, "seq") == 5 && integer_at(frame, "seqTick") == ticks[i], "%s", json_of(frame));
+    }
+}
+
 Test(sessions, a_players_frames_keep_their_seq_across_connections_and_hold_nothing_hidden)
 {
     served daemon = SERVE_GUARDED("--paused");

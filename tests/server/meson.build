@@ -16,3 +16,4 @@ if with_http
     dependencies: [internal_dep, http_libraries, libuv],
   )
 endif
+test_sources += files('gallery_test.c', '../../server/daemon/gallery.c', '../../server/daemon/throttle.c')
