@@ -6,12 +6,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { KEPT_BUFFER_BYTES = 4 << 20 };
+enum { KEPT_BUFFER_BYTES = 4 << 20, PROBE_BYTES = 64 << 10 };
 
 static bool cannot(const char *verb, world_error *error)
 {
@@ -108,13 +110,78 @@ bool appender_sync(const appender *file, world_error *error)
     return !file->regular || fsync(file->descriptor) == 0 || cannot("sync", error);
 }
 
-void appender_sync_folder(const char *path)
+bool appender_sync_folder(const char *path)
 {
     char *copy = memory_copy_text(path);
     int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = folder >= 0 ? fsync(folder) == 0 || errno == EINVAL || errno == ENOTSUP : errno == EACCES;
+    int cause = errno;
     if (folder >= 0) {
-        (void)fsync(folder);
         (void)close(folder);
     }
     free(copy);
+    errno = cause;
+    return synced;
+}
+
+bool appender_draw_salt(appender *file, world_error *error)
+{
+    return getentropy(&file->salt, sizeof file->salt) == 0 ||
+           world_error_set(error, WORLD_UNAVAILABLE, "cannot get random bytes: %s", strerror(errno));
+}
+
+bool appender_probe(appender *file, world_error *error)
+{
+    INVARIANT(file->pending.size == 0);
+    uint64_t size_bytes = file->size_bytes;
+    memset(world_buffer_reserve(&file->pending, PROBE_BYTES), 0, PROBE_BYTES);
+    file->pending.size = PROBE_BYTES;
+    bool written = appender_write(file, error);
+    file->pending.size = 0;
+    if (written && !appender_cut(file, size_bytes, error)) {
+        file->broken = true;
+    }
+    return written && !file->broken;
+}
+
+// Drafts
+
+static char *draft_of(const char *path)
+{
+    world_buffer draft = {0};
+    world_buffer_print(&draft, "%s.draft", path);
+    return (char *)world_buffer_text(&draft);
+}
+
+bool appender_open_draft(appender *file, const char *path, world_error *error)
+{
+    if (access(path, F_OK) == 0) {
+        return world_error_set(error, WORLD_EXISTS, "exists already");
+    }
+    char *draft = draft_of(path);
+    appender unopened = *file;
+    bool opened = appender_open(file, draft, APPENDER_OVERWRITE, error);
+    file->salt = unopened.salt;
+    file->pending = unopened.pending;
+    free(draft);
+    return opened;
+}
+
+bool appender_publish(const char *path, world_error *error)
+{
+    char *draft = draft_of(path);
+    bool renamed = rename(draft, path) == 0 || cannot("name", error);
+    bool published = renamed && (appender_sync_folder(path) || cannot("sync the folder that holds", error));
+    if (renamed && !published) {
+        (void)unlink(path);
+    }
+    free(draft);
+    return published;
+}
+
+void appender_discard_draft(const char *path)
+{
+    char *draft = draft_of(path);
+    (void)unlink(draft);
+    free(draft);
 }

@@ -20,6 +20,17 @@ typedef struct appender {
 bool appender_open(appender *file, const char *path, appender_mode mode, world_error *error);
 void appender_close(appender *file);
 
+// A file that is to have that path once it is whole. What is pending, and the salt, stay. Publishing renames it and
+// syncs the folder, and leaves no file if it fails.
+bool appender_open_draft(appender *file, const char *path, world_error *error);
+bool appender_publish(const char *path, world_error *error);
+void appender_discard_draft(const char *path);
+
+bool appender_draw_salt(appender *file, world_error *error);
+
+// Whether there is room to go on: writes some zeroes, which is what a torn tail may hold, and cuts them off again.
+bool appender_probe(appender *file, world_error *error);
+
 // Where the next record will begin.
 uint64_t appender_offset(const appender *file);
 
@@ -37,6 +48,6 @@ bool appender_cut(appender *file, uint64_t size_bytes, world_error *error);
 bool appender_sync(const appender *file, world_error *error);
 
 // Makes a new file's name survive a power cut, where the file system can.
-void appender_sync_folder(const char *path);
+bool appender_sync_folder(const char *path);
 
 #endif

@@ -28,7 +28,7 @@ static bool read_tick(cursor *at, world_error *error)
     world_writer_clear(&at->inputs);
     world_write_array(&at->inputs, NULL);
     record found = {0};
-    while (found.kind != RECORD_SEAL && at->offset < at->replay->info.size_bytes) {
+    while (found.kind != RECORD_SEAL && at->offset < at->replay->end_offset) {
         if (!source_record(&at->replay->file, at->offset, &found, error)) {
             return world_error_at(error, "%s", at->replay->name);
         }

@@ -12,6 +12,8 @@
 
 #include <world/recording.h>
 
+#include "replays/rehearsal.h"
+
 // What a host needs to rebuild its own memory, such as sessions' answers, while a recording is replayed.
 // Either function may be NULL. What they are handed lasts until they return.
 typedef struct replay_listener {
@@ -29,19 +31,40 @@ typedef struct recorder_recovery {
     uint64_t unsealed_inputs;         // applied after it, as the first part of the next tick
     uint64_t torn_offset, torn_bytes; // what was cut off, if torn_bytes is not 0
     bool closed;                      // the last writer stopped cleanly
+
+    // If `cause` is set, the next tick cannot be made as it is. Where inputs are to blame, resuming fails, and
+    // succession_begin_without leaves them behind.
+    rehearsal_verdict verdict;
+    uint64_t fatal_inputs; // those that follow the verdict's kept ones
 } recorder_recovery;
 
 // As world_recorder_start and world_recorder_resume, but hosted. Both sync before they return. Resuming logs nothing;
-// `listener` may be NULL. To refuse a rate or seed first, look at world_replay_describe.
+// `host` may be NULL. To refuse a rate or seed first, look at world_replay_describe.
 world_recorder *recorder_start_hosted(world *w, const char *path, const world_recorder_options *options,
                                       world_error *error);
 world_recorder *recorder_resume_hosted(world *w, const char *path, const world_recorder_options *options,
-                                       const replay_listener *listener, recorder_recovery *recovery,
-                                       world_error *error);
+                                       const replay_listener *host, recorder_recovery *recovery, world_error *error);
 
 // Tries again to write what a failure left over, and on success clears the failure. A failed sync is never cleared,
 // since the system may have dropped the bytes.
 bool recorder_flush(world_recorder *recorder);
+
+// The same, but it also checks that there is room for more. No job may be out. If it succeeds and a new part is still
+// needed, because a sync has failed, go on with a succession.
+bool recorder_mend(world_recorder *recorder);
+bool recorder_needs_new_part(const world_recorder *recorder);
+
+// After a failure: whether the file may lack something that the world has done.
+bool recorder_is_behind(const world_recorder *recorder);
+
+// Inputs fail with this error, which is not copied, until it is NULL again.
+void recorder_refuse(world_recorder *recorder, const world_error *refusal);
+
+// Of the part that is being written.
+const char *recorder_path(const world_recorder *recorder);
+
+// Brings `w` to the last tick, with no watchdog: those ticks were made once, so they end, however slow this machine is.
+bool recorder_reach_last_tick(world_replay *replay, world *w, const replay_listener *host, world_error *error);
 
 // How much of the file has been written, and how much of that is known to be on the disk. What was revealed by the
 // time the first was N is safe from a power cut once the second reaches N. Sync marks do not raise the first.

@@ -58,7 +58,11 @@ recorder_job *recorder_begin_keyframe(world_recorder *recorder, world_value host
 
 static recorder_job *begin_sync(world_recorder *recorder, record_kind kind)
 {
+    uint64_t offset = appender_offset(&recorder->file);
     times_settle(&recorder->times, &recorder->file);
+    if (offset < appender_offset(&recorder->file)) {
+        recorder_write_or_take_back(recorder, offset); // a full disk must not keep what is written from being synced
+    }
     // The mark counts every seal so far, so none may still be waiting. An earlier failure is left for the host to
     // clear.
     if (recorder->file.broken || (recorder->file.pending.size > 0 && !recorder_flush(recorder))) {
@@ -135,6 +139,7 @@ bool recorder_finish_job(world_recorder *recorder, recorder_job *job)
         finished = is_keyframe ? append_keyframe(recorder, job) : append_mark(recorder, job);
     } else if (job->ran) {
         recorder_fail(recorder, &job->error);
+        recorder->sync_failed = recorder->sync_failed || !is_keyframe;
         recorder->file.broken = recorder->file.broken || !is_keyframe;
     }
     world_snapshot_release(job->snapshot);
@@ -142,6 +147,15 @@ bool recorder_finish_job(world_recorder *recorder, recorder_job *job)
     world_buffer_free(&job->state);
     free(job);
     return finished;
+}
+
+bool recorder_write_keyframe(world_recorder *recorder, recorder_job *job)
+{
+    recorder_job_run(job);
+    bool written = job->succeeded ? append_keyframe(recorder, job) : recorder_fail(recorder, &job->error);
+    job->ran = job->succeeded = false;
+    recorder->keyframe_out = false;
+    return written;
 }
 
 bool recorder_keyframe_now(world_recorder *recorder)

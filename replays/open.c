@@ -24,7 +24,7 @@ static bool take_integer(world_value object, const char *key, uint64_t max, uint
     return true;
 }
 
-static bool read_header(world_replay *replay, world_error *error)
+bool replay_read_header(world_replay *replay, world_error *error)
 {
     record found;
     if (!source_record(&replay->file, FORMAT_PREAMBLE_BYTES, &found, error)) {
@@ -105,7 +105,7 @@ static bool survey(world_replay *replay, world_error *error)
     }
     bool marked = mark.kind != 0;
     format_mark place = marked ? format_take_mark(&mark.payload) : (format_mark){0};
-    if (!read_header(replay, error)) {
+    if (!replay_read_header(replay, error)) {
         return !marked && error->reason == WORLD_DAMAGED && holds_no_tick(FORMAT_PREAMBLE_BYTES, error);
     }
     world_replay_info *info = &replay->info;
@@ -122,14 +122,14 @@ static bool survey(world_replay *replay, world_error *error)
         return holds_no_tick(place.offset, error);
     }
     info->last_tick = place.tick;
-    info->size_bytes = place.offset;
+    info->size_bytes = replay->end_offset = place.offset;
     info->torn_bytes = replay->file.size_bytes - place.offset;
     info->closed = info->closed && info->torn_bytes == 0;
     replay->last_keyframe_offset = place.keyframe;
     return replay_read_keyframe(replay, place.keyframe, &replay->last_keyframe, error);
 }
 
-static bool read_preamble(world_replay *replay, world_error *error)
+bool replay_read_preamble(world_replay *replay, world_error *error)
 {
     source *file = &replay->file;
     size_t size = file->size_bytes < FORMAT_PREAMBLE_BYTES ? file->size_bytes : FORMAT_PREAMBLE_BYTES;
@@ -150,22 +150,61 @@ bool replay_read_keyframe(world_replay *replay, uint64_t offset, format_keyframe
     if (!source_record(&replay->file, offset, &found, error)) {
         return false;
     }
-    return (found.kind == RECORD_KEYFRAME && format_take_keyframe(&found.payload, offset, keyframe)) ||
-           source_damaged(offset, "the keyframe at this offset is malformed", error);
+    uint64_t base = replay->file.base;
+    if (found.kind != RECORD_KEYFRAME || !format_take_keyframe(&found.payload, offset - base, keyframe)) {
+        return source_damaged(offset, "the keyframe at this offset is malformed", error);
+    }
+    keyframe->read_on += base;
+    keyframe->state_offset += base;
+    for (size_t i = 0; i < format_link_count(keyframe->number); i++) {
+        keyframe->links[i].offset += base;
+    }
+    return true;
 }
 
-world_replay *world_replay_open(const char *path, world_error *error)
+static world_replay *open_file(const char *path, bool (*read)(world_replay *, world_error *), world_error *error)
 {
     world_replay *replay = memory_zeroed(1, sizeof *replay);
     replay->name = memory_copy_text(text_equal(path, "-") ? "standard input" : path);
-    if (!source_open(&replay->file, path, error) || !read_preamble(replay, error) || !survey(replay, error)) {
+    if (!source_open(&replay->file, path, error) || !replay_read_preamble(replay, error) || !read(replay, error)) {
         world_error_at(error, "%s", replay->name);
         world_replay_close(replay);
         return NULL;
     }
+    replay->info.parts = 1;
     replay->info.keyframes = replay->last_keyframe.number + 1;
     replay->info.last_hash = replay->last_keyframe.hash; // unless a seal follows it
     return replay;
+}
+
+world_replay *replay_open_header(const char *path, world_error *error)
+{
+    return open_file(path, replay_read_header, error);
+}
+
+static world_replay *open_folder(const char *folder, world_error *error)
+{
+    char *latest = parts_latest(folder);
+    if (latest == NULL) {
+        world_error_set(error, WORLD_NOT_FOUND,
+                        "%.300s: is a folder with no recording in it; a world's has parts such as 000001.replay",
+                        folder);
+        return NULL;
+    }
+    world_replay *replay = open_file(latest, survey, error);
+    free(latest);
+    if (replay == NULL || !parts_join(replay, folder, error)) {
+        world_replay_close(replay);
+        return NULL;
+    }
+    free(replay->name);
+    replay->name = memory_copy_text(folder);
+    return replay;
+}
+
+world_replay *world_replay_open(const char *path, world_error *error)
+{
+    return parts_is_folder(path) ? open_folder(path, error) : open_file(path, survey, error);
 }
 
 const world_replay_info *world_replay_describe(const world_replay *replay)

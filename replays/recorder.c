@@ -42,6 +42,44 @@ bool recorder_flush(world_recorder *recorder)
     return true;
 }
 
+bool recorder_mend(world_recorder *recorder)
+{
+    appender *file = &recorder->file;
+    world_error error;
+    if (file->broken && !appender_cut(file, file->size_bytes, &error)) {
+        return recorder_fail(recorder, &error);
+    }
+    file->broken = false;
+    world_error earlier = recorder->failure;
+    bool mended = recorder_flush(recorder) &&
+                  (recorder->sync_failed || appender_probe(file, &error) || recorder_fail(recorder, &error));
+    if (recorder->sync_failed) {
+        file->broken = true;
+        recorder->failure = mended ? earlier : recorder->failure;
+    }
+    return mended;
+}
+
+bool recorder_needs_new_part(const world_recorder *recorder)
+{
+    return recorder->sync_failed;
+}
+
+bool recorder_is_behind(const world_recorder *recorder)
+{
+    return recorder->file.pending.size > 0 || recorder->sync_failed;
+}
+
+void recorder_refuse(world_recorder *recorder, const world_error *refusal)
+{
+    recorder->refusal = refusal;
+}
+
+const char *recorder_path(const world_recorder *recorder)
+{
+    return recorder->name;
+}
+
 bool recorder_write_or_take_back(world_recorder *recorder, uint64_t offset)
 {
     if (recorder_flush(recorder)) {
@@ -92,6 +130,10 @@ static bool write_inputs(world *w, const world_request *const *inputs, size_t co
 {
     (void)w;
     world_recorder *recorder = context;
+    if (recorder->refusal != NULL) {
+        *error = *recorder->refusal;
+        return false;
+    }
     for (size_t i = 0; i < count && !recorder->hosted; i++) {
         if (!check_readable(inputs[i], error)) {
             return false;
@@ -123,6 +165,7 @@ static void write_seal(world *w, uint64_t tick, uint64_t hash, void *context)
         trace_add_tick(recorder);
     }
     recorder->tick = tick;
+    recorder->hash = hash;
     recorder->inputs_since_seal = false;
     bool can_wait = recorder->buffered && file->pending.size < SEAL_BLOCK_BYTES;
     if (!can_wait && !recorder_flush(recorder)) {

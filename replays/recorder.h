@@ -5,6 +5,7 @@
 
 #include "replays/appender.h"
 #include "replays/host.h"
+#include "replays/parts.h"
 #include "replays/times.h"
 
 struct world_recorder {
@@ -15,7 +16,10 @@ struct world_recorder {
     world_buffer payload; // scratch
     world_error failure;  // WORLD_OK while all is well
 
-    uint64_t tick; // the last one sealed
+    const world_error *refusal; // the host's answer to inputs, while it wants none
+    bool sync_failed;
+
+    uint64_t tick, hash; // the last one sealed
     bool inputs_since_seal;
     world_snapshot *traced; // the state of that tick; NULL unless it writes a trace
     uint64_t written_bytes, synced_bytes;
@@ -27,6 +31,22 @@ struct world_recorder {
     uint64_t last_keyframe_offset; // 0 before the first
     bool keyframe_out;
 };
+
+// What a header says of the part before. Zeroed, it says nothing.
+typedef struct recorder_lineage {
+    parts_link previous;
+    bool is_inside_tick; // the state has inputs since the seal, whose hash this is
+    uint64_t sealed_hash;
+    uint64_t set_aside;
+} recorder_lineage;
+
+void recorder_write_header(world_writer *header, const world *w, const recorder_lineage *lineage);
+
+// Makes the preamble and the header pending.
+bool recorder_add_header(world_recorder *recorder, const recorder_lineage *lineage);
+
+// Runs the job and appends its keyframe, on any thread. Finishing it then only frees it.
+bool recorder_write_keyframe(world_recorder *recorder, recorder_job *job);
 
 // Makes it the world's journal.
 void recorder_attach(world_recorder *recorder);

@@ -5,6 +5,7 @@
 #include "replays/plugins.h"
 #include "replays/state.h"
 #include "runtime/tick.h"
+#include "runtime/watchdog.h"
 
 #include <inttypes.h>
 
@@ -59,6 +60,10 @@ static bool apply_input(world_replay *replay, world *w, const world_request *rec
                                "tick %" PRIu64 " needs the command \"%.100s\", whose code is not registered",
                                replay->tick + 1, input->method);
     }
+    if (!succeeded && !watchdog_check(w)) {
+        *error = *world_last_error(w);
+        return false;
+    }
     if (listener->applied != NULL) {
         listener->applied(input, succeeded ? world_writer_value(&replay->result) : (world_value){0},
                           succeeded ? NULL : world_last_error(w), listener->context);
@@ -71,7 +76,7 @@ static bool apply_input(world_replay *replay, world *w, const world_request *rec
 static bool apply_until_seal(world_replay *replay, world *w, record *found, world_error *error)
 {
     *found = (record){0};
-    while (found->kind != RECORD_SEAL && replay->offset < replay->info.size_bytes) {
+    while (found->kind != RECORD_SEAL && replay->offset < replay->end_offset) {
         if (!source_record(&replay->file, replay->offset, found, error)) {
             return false;
         }
@@ -98,7 +103,7 @@ static bool scan_from(world_replay *replay, uint64_t offset, uint64_t tick, worl
 {
     world_replay_info *info = &replay->info;
     info->unsealed_inputs = 0;
-    for (record found; offset < replay->info.size_bytes; offset = found.next_offset) {
+    for (record found; offset < replay->end_offset; offset = found.next_offset) {
         if (!source_record(&replay->file, offset, &found, error)) {
             return false;
         }
@@ -170,11 +175,29 @@ world_replay_status world_replay_step(world_replay *replay, world *w, world_erro
     return compare_hash(replay, hash, recorded, error);
 }
 
+// The last keyframe of the part to look in. A tick that two parts share is the later one's, if that has its very state.
+static bool find_part(world_replay *replay, uint64_t tick, uint64_t time_ms, format_keyframe *keyframe,
+                      world_error *error)
+{
+    *keyframe = replay->last_keyframe;
+    if (replay->file.parts.count < 2) {
+        return true;
+    }
+    const source_part *first = replay->file.parts.items;
+    const source_part *part = first + replay->file.parts.count - 1;
+    while (part > first && (part->first_tick + part->begins_inside_tick > tick || part->started_ms > time_ms)) {
+        part--;
+    }
+    return replay_read_keyframe(replay, source_part_base(part) + part->link.keyframe, keyframe, error);
+}
+
 // Follows the oldest link that is still too late, or else the newest, which is to the keyframe just before.
 static bool find_keyframe(world_replay *replay, uint64_t tick, uint64_t time_ms, format_keyframe *keyframe,
                           world_error *error)
 {
-    *keyframe = replay->last_keyframe;
+    if (!find_part(replay, tick, time_ms, keyframe, error)) {
+        return false;
+    }
     while (keyframe->tick > tick || (keyframe->time_ms > time_ms && keyframe->number > 0)) {
         size_t count = format_link_count(keyframe->number);
         if (count == 0) {

@@ -13,6 +13,7 @@ struct world_replay {
     world_replay_info info;
     world_writer header;
     uint64_t body_offset; // just after the header
+    uint64_t end_offset;  // of the whole records
     format_keyframe last_keyframe;
     uint64_t last_keyframe_offset;
 
@@ -26,6 +27,11 @@ struct world_replay {
     replay_listener listener;
     world_writer result; // of the input that the listener is being told of
 };
+
+// Reads no further than the header, so only what that says is known.
+world_replay *replay_open_header(const char *path, world_error *error);
+bool replay_read_preamble(world_replay *replay, world_error *error);
+bool replay_read_header(world_replay *replay, world_error *error);
 
 bool replay_read_keyframe(world_replay *replay, uint64_t offset, format_keyframe *keyframe, world_error *error);
 

@@ -1,5 +1,6 @@
 #include "replays/source.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -63,6 +64,58 @@ void source_close(source *from)
         (void)fclose(from->file);
     }
     world_buffer_free(&from->window);
+    array_free(&from->parts);
+    free(from->folder);
+}
+
+uint64_t source_part_base(const source_part *part)
+{
+    return part->link.number << SOURCE_PART_SHIFT;
+}
+
+void source_span_parts(source *from, const char *folder)
+{
+    from->folder = memory_copy_text(folder);
+    from->open_part = from->parts.count - 1;
+    from->base = source_part_base(&from->parts.items[from->open_part]);
+}
+
+static bool open_part(source *from, size_t index, world_error *error)
+{
+    const source_part *part = &from->parts.items[index];
+    char *path = parts_path(from->folder, part->link.number);
+    source opened;
+    bool is_open = source_open(&opened, path, error) || world_error_at(error, "%s", path);
+    if (is_open) {
+        FILE *last = from->file;
+        from->file = opened.file;
+        opened.file = last;
+        from->size_bytes = opened.size_bytes;
+        from->salt = part->link.salt;
+        from->window.size = 0;
+        from->open_part = index;
+        from->base = source_part_base(part);
+    }
+    source_close(&opened);
+    free(path);
+    return is_open;
+}
+
+// Opens the part that holds the offset, which moves on if it is where a part hands over.
+static bool reach(source *from, uint64_t *offset, world_error *error)
+{
+    const source_part *parts = from->parts.items;
+    size_t index = from->open_part;
+    while (index > 0 && *offset < source_part_base(&parts[index])) {
+        index--;
+    }
+    while (index + 1 < from->parts.count && *offset >= source_part_base(&parts[index + 1])) {
+        index++;
+    }
+    if (index + 1 < from->parts.count && *offset - source_part_base(&parts[index]) == parts[index].link.end) {
+        *offset = source_part_base(&parts[++index]) + FORMAT_PREAMBLE_BYTES;
+    }
+    return index == from->open_part || open_part(from, index, error);
 }
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -107,18 +160,28 @@ const uint8_t *source_bytes(source *from, uint64_t offset, size_t size, world_er
 
 bool source_damaged(uint64_t offset, const char *what, world_error *error)
 {
-    world_error_set(error, WORLD_DAMAGED, "damaged at byte %" PRIu64 ": %s", offset, what);
+    uint64_t number = offset >> SOURCE_PART_SHIFT;
+    if (number == 0) {
+        world_error_set(error, WORLD_DAMAGED, "damaged at byte %" PRIu64 ": %s", offset, what);
+    } else {
+        world_error_set(error, WORLD_DAMAGED, "%06" PRIu64 ".replay: damaged at byte %" PRIu64 ": %s", number,
+                        offset - (number << SOURCE_PART_SHIFT), what);
+    }
     return false;
 }
 
 bool source_record(source *from, uint64_t offset, record *found, world_error *error)
 {
-    uint64_t left = offset < from->size_bytes ? from->size_bytes - offset : 0;
+    if (from->folder != NULL && !reach(from, &offset, error)) {
+        return false;
+    }
+    uint64_t within = offset - from->base;
+    uint64_t left = within < from->size_bytes ? from->size_bytes - within : 0;
     if (left == 0) {
         return source_damaged(offset, "a record should begin at this offset, but the file has ended", error);
     }
     size_t peeked = least(left, FORMAT_MAX_HEAD_BYTES);
-    const uint8_t *bytes = source_bytes(from, offset, peeked, error);
+    const uint8_t *bytes = source_bytes(from, within, peeked, error);
     if (bytes == NULL) {
         return false;
     }
@@ -129,11 +192,11 @@ bool source_record(source *from, uint64_t offset, record *found, world_error *er
     if (head.failed || payload_bytes > FORMAT_MAX_PAYLOAD_BYTES || size > left) {
         return source_damaged(offset, "the record at this offset has an impossible size", error);
     }
-    bytes = source_bytes(from, offset, size, error);
+    bytes = source_bytes(from, within, size, error);
     if (bytes == NULL) {
         return false;
     }
-    if (!format_check_record(bytes, size, from->salt, offset)) {
+    if (!format_check_record(bytes, size, from->salt, within)) {
         return source_damaged(offset, "the record at this offset fails its checksum", error);
     }
     *found = (record){.kind = bytes[0],
@@ -145,7 +208,8 @@ bool source_record(source *from, uint64_t offset, record *found, world_error *er
 
 bool source_quick_seal(const source *from, uint64_t offset, uint64_t *hash)
 {
-    if (!holds(from, offset, FORMAT_SEAL_BYTES)) {
+    offset -= from->base;
+    if (offset >= from->size_bytes || !holds(from, offset, FORMAT_SEAL_BYTES)) {
         return false;
     }
     const uint8_t *bytes = from->window.bytes + (offset - from->window_offset);

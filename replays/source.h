@@ -1,13 +1,27 @@
 // Reads a recording's records at any offset, through a window on the file.
 //
 // The file is read rather than mapped, so that one which shrinks meanwhile gives an error and not a signal.
+//
+// Over a folder of parts, an offset's high bits are a part's number, and reading on from where one part hands over
+// leads into the next. So whatever walks records needs to know nothing of parts. One is open at a time.
 
 #ifndef REPLAYS_SOURCE_H
 #define REPLAYS_SOURCE_H
 
+#include "base/array.h"
 #include "replays/format.h"
+#include "replays/parts.h"
 
 #include <stdio.h>
+
+enum { SOURCE_PART_SHIFT = 40, SOURCE_MAX_PART_NUMBER = (1 << 24) - 1 };
+
+typedef struct source_part {
+    parts_link link;
+    uint64_t first_tick, started_ms;
+    bool begins_inside_tick; // its first state has the inputs that end the part before
+    bool follows_set_aside;
+} source_part;
 
 typedef struct source {
     FILE *file; // used only for its descriptor
@@ -15,6 +29,11 @@ typedef struct source {
     uint64_t salt;
     world_buffer window;
     uint64_t window_offset;
+
+    char *folder;             // NULL for a lone file
+    ARRAY(source_part) parts; // oldest first
+    size_t open_part;
+    uint64_t base; // what is added to offsets in that one
 } source;
 
 // The payload lasts until the next read.
@@ -28,7 +47,11 @@ typedef struct record {
 bool source_open(source *from, const char *path, world_error *error);
 void source_close(source *from);
 
-// The bytes must lie within the file. They last until the next read.
+// Once `parts` lists them, with the open file as the last.
+void source_span_parts(source *from, const char *folder);
+uint64_t source_part_base(const source_part *part);
+
+// The bytes must lie within the open file, from whose start this offset counts. They last until the next read.
 const uint8_t *source_bytes(source *from, uint64_t offset, size_t size, world_error *error);
 
 // Fails with WORLD_DAMAGED unless a whole record begins there.

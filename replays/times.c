@@ -64,7 +64,7 @@ static bool find_neighbours(world_replay *replay, uint64_t time_ms, time_point *
     }
     *before = (time_point){keyframe.tick, keyframe.time_ms};
     record found;
-    for (uint64_t offset = keyframe.read_on; offset < replay->info.size_bytes; offset = found.next_offset) {
+    for (uint64_t offset = keyframe.read_on; offset < replay->end_offset; offset = found.next_offset) {
         time_point point = {0};
         if (!source_record(&replay->file, offset, &found, error) || !take_point(&found, &point, error)) {
             return false;

@@ -127,7 +127,7 @@ static bool come_to_know(walk *w, world_snapshot *state, uint64_t tick, bool fol
 static bool pass_last_state(walk *w, record *found, world_error *error)
 {
     // In the middle of a file, one that follows inputs is the state of no moment that a replay stops at.
-    if (w->follows_inputs && found->next_offset + FORMAT_MARK_BYTES != w->replay->info.size_bytes) {
+    if (w->follows_inputs && found->next_offset + FORMAT_MARK_BYTES != w->replay->end_offset) {
         return true;
     }
     uint64_t state_bytes = bytes_take_varint(&found->payload);
@@ -153,8 +153,8 @@ static bool pass_record(walk *w, record *found, world_error *error)
         return apply_trace(found, &w->known.state, error);
     case RECORD_KEYFRAME:
         return replay_read_keyframe(w->replay, found->offset, &keyframe, error) &&
-               (keyframe.tick < w->wanted ||
-                come_to_know(w, read_keyframe_state(w->replay, &keyframe, error), keyframe.tick, false));
+               (keyframe.tick < w->wanted || come_to_know(w, read_keyframe_state(w->replay, &keyframe, error),
+                                                          keyframe.tick, w->follows_inputs && keyframe.number == 0));
     case RECORD_LAST_STATE:
         return pass_last_state(w, found, error);
     default:
@@ -176,7 +176,7 @@ static bool walk_to(walk *w, world_error *error)
     }
     w->tick = keyframe.tick;
     for (record found = {.next_offset = keyframe.read_on}; w->known.tick < w->wanted;) {
-        if (found.next_offset >= w->replay->info.size_bytes) {
+        if (found.next_offset >= w->replay->end_offset) {
             return holds_none(w->wanted, " or later", error);
         }
         if (!source_record(&w->replay->file, found.next_offset, &found, error) || !pass_record(w, &found, error)) {

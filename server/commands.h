@@ -13,6 +13,7 @@ extern const cli_command history_command;
 extern const cli_command info_command;
 extern const cli_command diff_command;
 extern const cli_command convert_command;
+extern const cli_command repair_command;
 extern const cli_command call_command;
 extern const cli_command watch_command;
 extern const cli_command mcp_command;

@@ -12,6 +12,7 @@ static const cli_command *const commands[] = {
     &info_command,
     &diff_command,
     &convert_command,
+    &repair_command,
     &call_command,
     &watch_command,
     &mcp_command,

@@ -13,6 +13,7 @@
 #include "replays/check/lane.h"
 #include "replays/check/trace.h"
 #include "replays/format.h"
+#include "replays/parts.h"
 #include "runtime/runtime.h"
 #include "store/hash.h"
 
@@ -41,7 +42,7 @@ typedef struct runner {
 bool ways_is_recording(const char *path)
 {
     // Whatever is wrong with a file of such a name, the reader of levels would not say it.
-    if (path != NULL && text_equal(text_or_empty(strrchr(path, '.')), ".replay")) {
+    if (path != NULL && (text_equal(text_or_empty(strrchr(path, '.')), ".replay") || parts_highest_number(path) > 0)) {
         return true;
     }
     FILE *file = path != NULL ? fopen(path, "rb") : NULL;

@@ -255,6 +255,7 @@ void attendance_note_absence(attendance *roll, session *member)
 
 static void tend_absent(attendance *roll, session *member, bool is_one_too_many)
 {
+    ledger *book = &roll->room->ledger;
     uint64_t now_ms = clock_ms();
     if (member->expires_ms == 0) {
         member->expires_ms = now_ms + (is_one_too_many ? 0 : roll->room->def.authority->grace_ms);
@@ -262,17 +263,23 @@ static void tend_absent(attendance *roll, session *member, bool is_one_too_many)
             disconnect(roll, member->player);
         }
     }
+    // What could not be recorded has not happened, and is tried again.
+    if (ledger_has_stalled(book)) {
+        member->expires_ms = 0;
+        return;
+    }
     if (!member->has_ended && member->expires_ms <= now_ms && member->player != NULL) {
         leave(roll, member->player, "timeout", NULL);
     }
-    if (!member->has_ended && member->expires_ms <= now_ms) {
+    if (!member->has_ended && member->expires_ms <= now_ms && !ledger_has_stalled(book)) {
         end(roll, member);
     }
 }
 
 void attendance_tend(attendance *roll)
 {
-    if (roll->due_ms == NEVER || roll->room->phase != ROOM_OPEN || clock_ms() < roll->due_ms) {
+    if (roll->due_ms == NEVER || roll->room->phase != ROOM_OPEN || clock_ms() < roll->due_ms ||
+        ledger_has_stalled(&roll->room->ledger)) {
         return;
     }
     // Game code that hears of one player may take others out, so the table cannot be walked meanwhile.

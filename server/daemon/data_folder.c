@@ -8,7 +8,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -18,8 +17,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "replays/appender.h"
-
-enum { MAX_DIGITS = 18 };
+#include "replays/parts.h"
 
 static char *join(const char *folder, const char *name)
 {
@@ -115,8 +113,7 @@ void data_folder_close(data_folder *folder)
 
 bool data_folder_names_recording(const char *file_name)
 {
-    size_t digits = strspn(file_name, "0123456789");
-    return digits > 0 && digits <= MAX_DIGITS && text_equal(file_name + digits, ".replay");
+    return strchr(file_name, '/') == NULL && parts_number(file_name) > 0;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -154,25 +151,10 @@ data_folder_names data_folder_recordings(const data_folder *folder, const char *
     return names;
 }
 
-static uint64_t highest_number(const char *home)
-{
-    data_folder_names names = list_recordings(home);
-    uint64_t highest = names.count > 0 ? names.items[names.count - 1].number : 0;
-    array_free(&names);
-    return highest;
-}
-
-static char *numbered_path(const char *home, uint64_t number)
-{
-    char name[32];
-    snprintf(name, sizeof name, "%06" PRIu64 ".replay", number);
-    return join(home, name);
-}
-
 char *data_folder_next(const data_folder *folder, const char *world_name, world_error *error)
 {
     char *home = join(folder->path, world_name);
-    char *path = make_folder(home, error) ? numbered_path(home, highest_number(home) + 1) : NULL;
+    char *path = make_folder(home, error) ? parts_path(home, parts_highest_number(home) + 1) : NULL;
     free(home);
     return path;
 }
@@ -180,16 +162,7 @@ char *data_folder_next(const data_folder *folder, const char *world_name, world_
 char *data_folder_latest(const data_folder *folder, const char *world_name)
 {
     char *home = join(folder->path, world_name);
-    char *link_path = join(home, "latest");
-    struct stat status;
-    // A copy of the folder may have made a file of the link.
-    bool is_link = lstat(link_path, &status) == 0 && S_ISLNK(status.st_mode);
-    char *path = is_link ? data_folder_resolve(link_path) : NULL;
-    uint64_t number = highest_number(home);
-    if (path == NULL && number > 0) {
-        path = numbered_path(home, number);
-    }
-    free(link_path);
+    char *path = parts_latest(home);
     free(home);
     return path;
 }

@@ -1,7 +1,7 @@
 // The folder in which a daemon keeps its recordings:
 //
 //     daemon.lock           held while a daemon uses the folder
-//     main/000001.replay    a folder for each world, and a recording for each start
+//     main/000001.replay    a folder for each world, and a file for each start and each rollover
 //     main/latest           a link to the one that was last recorded into
 //     main/world.json       its manifest
 

@@ -11,6 +11,7 @@ server_sources += files(
   'methods.c',
   'pace.c',
   'queue.c',
+  'rollover.c',
   'room.c',
   'serve.c',
   'session.c',

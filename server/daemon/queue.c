@@ -87,19 +87,48 @@ static void answer_resend(queue *waiting, const call *resent)
     queue_answer(waiting, resent, (world_value){0}, &error);
 }
 
+static bool is_resend(const call *next)
+{
+    return next->numbered && next->request.seq < next->from->session->next_seq;
+}
+
+// A stalled world takes no write, not even against a quota. One that is ahead of its recording also tells nothing.
+static bool is_barred(const ledger *book, const call *next)
+{
+    if (book->failure.reason == WORLD_OK || next->refusal != NULL || (next->method != NULL && next->method->anywhere)) {
+        return false;
+    }
+    return book->overtaken || (next->writes && !is_resend(next));
+}
+
+// A resend's answer waits, since to refuse it would deny a write that has been applied.
+static void answer_barred(queue *waiting, const call *next)
+{
+    ledger *book = &waiting->room->ledger;
+    if (is_resend(next)) {
+        answer_resend(waiting, next);
+        ledger_note_disclosure(book);
+    } else {
+        queue_answer(waiting, next, (world_value){0}, &book->refusal);
+    }
+}
+
 static void run_calls(queue *waiting, const call *calls, size_t count)
 {
     size_t first = 0;
     for (size_t i = 0; i < count; i++) {
         const call *next = &calls[i];
         bool is_wanted = !next->from->expelled && !next->from->session->has_ended;
-        bool is_command = is_wanted && next->refusal == NULL && next->method == NULL;
+        bool barred = is_wanted && is_barred(&waiting->room->ledger, next);
+        bool is_command = is_wanted && !barred && next->refusal == NULL && next->method == NULL;
         if (is_command && (!next->numbered || session_admit(next->from->session, next->request.seq))) {
             continue;
         }
         run_commands(waiting, calls + first, i - first);
         first = i + 1;
-        if (is_command) {
+        if (barred) {
+            answer_barred(waiting, next);
+        } else if (is_command) {
             answer_resend(waiting, next);
         } else if (next->refusal != NULL) {
             caller_answer(next->from, &next->envelope, next->refusal);
@@ -112,6 +141,9 @@ static void run_calls(queue *waiting, const call *calls, size_t count)
 
 void queue_drain(queue *waiting)
 {
+    if (waiting->room->ledger.rolling) {
+        return;
+    }
     run_calls(waiting, waiting->calls.items, waiting->calls.count);
     ARRAY_EACH(&waiting->calls, answered) {
         caller_note_dequeued(answered->from);

@@ -34,7 +34,7 @@ bool queue_has_room_for(const queue *waiting, const struct caller *from);
 // Runs the call now if it changes nothing and nothing of its caller's is ahead of it; otherwise keeps a copy.
 void queue_submit(queue *waiting, const call *submitted);
 
-// Runs and answers all that it holds.
+// Runs and answers all that it holds, unless the recording is rolling over.
 void queue_drain(queue *waiting);
 
 // Answers a call that its host method took over.

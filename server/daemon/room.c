@@ -5,6 +5,8 @@
 
 #include <world/player.h>
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "server/daemon/caller.h"
 #include "server/playback/playback.h"
 
@@ -13,7 +15,7 @@ enum { SLICE_NS = 2000000, LAG_WAIT_NS = 1000000, STATE_WAIT_NS = 4000000, SOON 
 // Rooms that share a part of the period wake their thread once between them.
 enum { STAGGER_PARTS = 16, SECOND_NS = 1000000000 };
 
-const char *const room_ending_names[] = {"stopped", "finished", "deleted", "expired", "failed"};
+const char *const room_ending_names[] = {"stopped", "finished", "deleted", "expired"};
 
 bool room_is_lobby(const room *place)
 {
@@ -48,9 +50,9 @@ static bool keeps_time(const room *place)
     return !place->paused && place->runs.count == 0;
 }
 
-static bool is_recordable(const room *place)
+static bool is_recordable(room *place)
 {
-    return place->ledger.failure.reason == WORLD_OK;
+    return ledger_lets_world_change(&place->ledger);
 }
 
 static bool has_halted(const room *place)
@@ -62,7 +64,7 @@ static void note_step(room *place)
 {
     place->hash = world_hash(place->world);
     audience_tell_hash(&place->audience, world_tick(place->world), place->hash);
-    ledger_note_step(&place->ledger, &place->attendance.table);
+    ledger_note_step(&place->ledger);
 }
 
 static void look_for_loads(room *place)
@@ -74,8 +76,10 @@ static void look_for_loads(room *place)
 
 static void deliver_files(room *place)
 {
-    loader_deliver(&place->loader);
-    watcher_deliver(&place->watcher);
+    if (is_recordable(place)) {
+        loader_deliver(&place->loader);
+        watcher_deliver(&place->watcher);
+    }
 }
 
 static void step(room *place)
@@ -101,7 +105,7 @@ static void step(room *place)
 static void present(room *place, uint64_t last_tick)
 {
     uint64_t ticks = world_tick(place->world) - last_tick;
-    if (ticks > 0 && is_recordable(place)) {
+    if (ticks > 0 && !ledger_has_stalled(&place->ledger)) {
         world_present(place->world, (double)ticks / world_rate(place->world));
     }
 }
@@ -149,7 +153,8 @@ static void make_due_ticks(room *place)
     uint64_t now_ns = uv_hrtime();
     uint64_t until_ns = now_ns + SLICE_NS;
     uint64_t due_ns = pace_deadline_ns(&place->pace);
-    while (now_ns < until_ns && !place->paused && !has_finished(place) && pace_take(&place->pace, now_ns)) {
+    while (now_ns < until_ns && !place->paused && !has_finished(place) && is_recordable(place) &&
+           pace_take(&place->pace, now_ns)) {
         histogram_add(&place->def.meters->tick_lateness, now_ns - due_ns);
         queue_drain(&place->queue);
         step(place);
@@ -181,6 +186,15 @@ static void end_runs(room *place)
 {
     ARRAY_EACH(&place->runs, run) {
         answer_run(place, run);
+    }
+    place->runs.count = 0;
+}
+
+static void refuse_runs(room *place)
+{
+    ARRAY_EACH(&place->runs, run) {
+        queue_answer(&place->queue, &run->call, (world_value){0}, &place->ledger.refusal);
+        caller_note_run_over(run->call.from);
     }
     place->runs.count = 0;
 }
@@ -259,7 +273,7 @@ void room_set_speed(room *place, double speed)
 // A finish is noticed before anything is let out, so whoever hears of it finds the recording complete.
 static void commit(room *place)
 {
-    if (has_finished(place)) {
+    if (has_finished(place) && !ledger_has_stalled(&place->ledger)) {
         room_close(place, ROOM_FINISHED);
     }
     look_for_loads(place);
@@ -270,7 +284,7 @@ static void commit(room *place)
 void room_settle(room *place)
 {
     ledger_note_attention(&place->ledger);
-    if (!keeps_time(place)) {
+    if (!keeps_time(place) || ledger_has_stalled(&place->ledger)) {
         queue_drain(&place->queue);
     }
     if (!keeps_time(place) && place->phase == ROOM_OPEN) {
@@ -316,9 +330,22 @@ static void wind_up(room *place)
 static void on_waking(void *context)
 {
     room *place = context;
+    if (place->ledger.rolling) {
+        return;
+    }
     if (place->phase == ROOM_CLOSING) {
         wind_up(place);
         return;
+    }
+    if (ledger_has_stalled(&place->ledger)) {
+        refuse_runs(place);
+        queue_drain(&place->queue);
+        commit(place);
+        return;
+    }
+    if (is_at_rest(place)) {
+        queue_drain(&place->queue); // what waited for the ledger
+        deliver_files(place);
     }
     uint64_t last_tick = world_tick(place->world);
     if (place->runs.count > 0) {
@@ -331,9 +358,15 @@ static void on_waking(void *context)
     commit(place);
 }
 
-static void on_recording_failed(void *context)
+static void on_recording_changed(void *context)
 {
-    room_close(context, ROOM_FAILED);
+    room *place = context;
+    const char *path = recorder_path(place->ledger.def.recorder);
+    if (!text_equal(path, place->recording_path)) {
+        free(place->recording_path);
+        place->recording_path = memory_copy_text(path);
+    }
+    waker_set(&place->waker, SOON);
 }
 
 static void on_recording_closed(void *context)
@@ -359,14 +392,15 @@ void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .loader = {contents->world, loop, def->level_folder, on_files_read, place},
         .watcher = {contents->world, def->level_folder, on_files_read, place},
         .playback = contents->playback,
-        .paused = def->paused,
+        .paused = def->paused || contents->must_pause,
         .speed = def->speed != 0 ? def->speed : 1,
         .waker = {def->clock, on_waking, place},
     };
     place->profiler = def->profiled ? profiler_start(place->world) : NULL;
     ledger_open(&place->ledger, loop,
-                &(ledger_def){contents->recorder, def->sync_always, on_recording_failed, on_recording_closed, place,
-                              def->clock, def->gauges != NULL ? &def->gauges->recording : NULL});
+                &(ledger_def){contents->recorder, def->sync_always, on_recording_changed, on_recording_closed, place,
+                              def->clock, def->gauges != NULL ? &def->gauges->recording : NULL, place->name,
+                              &place->attendance.table, def->parts});
     tenancy_open(place);
     attendance_open(&place->attendance, place, &contents->sessions, contents->resumed);
     *contents = (room_contents){0};
@@ -393,7 +427,7 @@ void room_close(room *place, room_ending ending)
 
 void room_explain_closing(const room *place, world_error *error)
 {
-    if (!is_recordable(place)) {
+    if (place->phase == ROOM_CLOSED && place->ledger.failure.reason != WORLD_OK) {
         world_error_set(error, WORLD_UNAVAILABLE, "the world \"%s\" has failed: %s", place->name,
                         place->ledger.failure.message);
     } else if (place->ending == ROOM_SHUT_DOWN) {

@@ -26,6 +26,7 @@ typedef struct room_contents {
     char *recording_path;     // likewise
     session_table sessions;   // as the recording had them
     bool resumed;
+    bool must_pause;           // its next step would crash
     struct playback *playback; // which outlives the room; NULL unless the world is a replay
 } room_contents;
 
@@ -48,6 +49,7 @@ typedef struct room_def {
     double speed;     // 0 is 1
     uint32_t stagger; // unless 0, picks the part of a period in which its ticks fall
     bool sync_always;
+    const rollover_rules *parts;
     bool watch;                     // the scripts' files
     const char *level_folder;       // which outlives the room; NULL if no level file is served
     uint64_t empty_ms;              // how long it stays open with no caller and no player; 0 is for ever
@@ -65,7 +67,7 @@ typedef struct room_run {
 
 typedef enum room_phase { ROOM_OPEN, ROOM_CLOSING, ROOM_CLOSED } room_phase;
 
-typedef enum room_ending { ROOM_SHUT_DOWN, ROOM_FINISHED, ROOM_DELETED, ROOM_EXPIRED, ROOM_FAILED } room_ending;
+typedef enum room_ending { ROOM_SHUT_DOWN, ROOM_FINISHED, ROOM_DELETED, ROOM_EXPIRED } room_ending;
 
 extern const char *const room_ending_names[];
 

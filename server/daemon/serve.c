@@ -16,7 +16,9 @@
 #include "server/rooms/founding.h"
 #include "server/rooms/revival.h"
 
-enum { MAX_THREADS = 256, MAX_DEFAULT_THREADS = 8, MOST_WORLDS = 1000000 };
+enum { MAX_THREADS = 256, MAX_DEFAULT_THREADS = 8, MOST_WORLDS = 1000000, LEAST_PART_BYTES = 4096 };
+
+#define MOST_PART_BYTES (UINT64_C(256) << 30)
 
 static const cli_option serve_options[] = {
     {.name = "listen",
@@ -36,6 +38,14 @@ static const cli_option serve_options[] = {
      .value = "second|always",
      .initial = "second",
      .description = "Sync the recording every second, or before anything is answered."},
+    {.name = "part-bytes",
+     .value = "N",
+     .initial = "268435456",
+     .description = "Go on in a new part once a recording has this size."},
+    {.name = "keep-parts",
+     .value = "N",
+     .initial = "0",
+     .description = "At a rollover, remove all but this many of that recording's parts. 0: keep all."},
     {.name = "threads", .value = "N", .description = "How many threads host worlds. Default: one a core, up to 8."},
     {.name = "max-worlds", .value = "N", .initial = "4096", .description = "The most worlds, running or finished."},
     {.name = "empty-seconds",
@@ -50,9 +60,12 @@ static bool read_limits(const cli_call *given, host_options *options, world_erro
     uint64_t cores = uv_available_parallelism();
     uint64_t threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS;
     uint64_t max_worlds = 0;
-    bool read = cli_integer(given, "threads", 1, MAX_THREADS, &threads, error) &&
-                cli_integer(given, "max-worlds", 1, MOST_WORLDS, &max_worlds, error) &&
-                cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error);
+    bool read =
+        cli_integer(given, "threads", 1, MAX_THREADS, &threads, error) &&
+        cli_integer(given, "max-worlds", 1, MOST_WORLDS, &max_worlds, error) &&
+        cli_integer(given, "part-bytes", LEAST_PART_BYTES, MOST_PART_BYTES, &options->parts.part_bytes, error) &&
+        cli_integer(given, "keep-parts", 0, UINT32_MAX, &options->parts.kept_parts, error) &&
+        cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error);
     options->threads = threads;
     options->max_worlds = max_worlds;
     return read;
@@ -138,7 +151,9 @@ static char *find_resumed(const cli_call *given, const data_folder *folder)
 {
     const char *named = cli_text(given, "resume");
     if (named != NULL) {
-        char *path = data_folder_resolve(named);
+        char *part = parts_is_folder(named) ? parts_latest(named) : NULL;
+        char *path = data_folder_resolve(part != NULL ? part : named);
+        free(part);
         return path != NULL ? path : memory_copy_text(named);
     }
     char *latest = data_folder_latest(folder, FOUNDING_MAIN);
@@ -174,10 +189,9 @@ static main_outcome resume_main(const cli_call *given, const data_folder *folder
     if (!check_settings(given, contents->recording_path, error)) {
         return MAIN_REFUSED;
     }
-    if (!founding_resume(given, contents, error)) {
+    if (!founding_resume(given, folder, contents, error)) {
         return is_named ? MAIN_REFUSED : MAIN_DAMAGED;
     }
-    data_folder_set_latest(folder, first->name, contents->recording_path);
     session_table_keep_key(&contents->sessions, folder->path, first->name, true);
     return !is_named || listing_save_now(first, error) ? MAIN_READY : MAIN_REFUSED;
 }
@@ -231,7 +245,7 @@ static int serve(const cli_call *given)
     world_error error;
     struct sockaddr_storage address;
     data_folder folder = {0};
-    host_options options = {.folder = &folder};
+    host_options options = {.folder = &folder, .parts.folder = &folder};
     if (!read_options(given, &options, &error) || !host_read_address(given, &address, &error)) {
         return cli_report(&error);
     }

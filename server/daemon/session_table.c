@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "protocol/rpc.h"
+#include "replays/appender.h"
 #include "server/auth/crypto.h"
 #include "server/cli/cli.h"
 
@@ -99,6 +100,7 @@ static void write_key(session_table *table, const char *path)
     }
     if (file >= 0) {
         close(file);
+        appender_sync_folder(path);
     }
 }
 

@@ -160,7 +160,7 @@ static void write_worlds(page *self)
     }
     write_single(self, "worldd_entities", "gauge", "Entities in running worlds.", found.entities);
     write_single(self, "worldd_players", "gauge", "Players in running worlds, connected or not.", found.players);
-    write_single(self, "worldd_recording_bytes", "gauge", "The size of running worlds' recordings.",
+    write_single(self, "worldd_recording_bytes", "gauge", "The size of the parts that are being recorded into.",
                  found.recording_bytes);
     write_single(self, "worldd_recording_unsynced_bytes", "gauge", "How much of them may not be on the disk yet.",
                  found.unsynced_bytes);

@@ -49,6 +49,16 @@ static bool is_starting(const roster *worlds)
     return false;
 }
 
+static bool has_stalled_world(const roster *worlds)
+{
+    ARRAY_EACH(&worlds->listings, each) {
+        if ((*each)->hosted && (*each)->gauges.recording.stalled) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *why_not_ready(const monitor *self)
 {
     const struct {
@@ -57,6 +67,7 @@ static const char *why_not_ready(const monitor *self)
     } obstacles[] = {
         {self->worlds->stopping, "shutting down\n"},
         {is_starting(self->worlds), "starting\n"},
+        {has_stalled_world(self->worlds), "a recording cannot be written\n"},
     };
     for (size_t i = 0; i < WORLD_COUNT(obstacles); i++) {
         if (obstacles[i].holds) {

@@ -34,6 +34,22 @@ void gate_release(gate *keeper)
     gate_release_marked(keeper);
 }
 
+void gate_freeze(gate *keeper)
+{
+    ARRAY_EACH(&keeper->holding, link) {
+        array_push(&keeper->frozen, *link);
+    }
+    keeper->holding.count = 0;
+}
+
+void gate_thaw(gate *keeper)
+{
+    ARRAY_EACH(&keeper->frozen, link) {
+        array_push(&keeper->holding, *link);
+    }
+    keeper->frozen.count = 0;
+}
+
 void gate_retract(gate *keeper, const world_error *why)
 {
     ARRAY_EACH(&keeper->holding, link) {
@@ -46,6 +62,7 @@ void gate_retract(gate *keeper, const world_error *why)
 void gate_free(gate *keeper)
 {
     array_free(&keeper->holding);
+    array_free(&keeper->frozen);
 }
 
 void gate_hold(connection *link)
@@ -58,6 +75,12 @@ void gate_hold(connection *link)
 
 void gate_forget(connection *link)
 {
+    for (size_t i = 0; link->gated && i < link->gate->frozen.count; i++) {
+        if (link->gate->frozen.items[i] == link) {
+            array_remove(&link->gate->frozen, i);
+            link->gated = false;
+        }
+    }
     for (size_t i = 0; link->gated; i++) {
         if (link->gate->holding.items[i] == link) {
             array_remove(&link->gate->holding, i);

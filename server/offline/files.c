@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "replays/format.h"
+#include "replays/parts.h"
 
 const cli_option files_options[] = {
     {.name = "force", .description = "Let an output replace a recording."},
@@ -31,6 +32,21 @@ static bool find_regular_file(const files_entry *entry, struct stat *status)
     return failed == 0 && S_ISREG(status->st_mode);
 }
 
+static bool is_part_of(const files_entry *output, const files_entry *folder)
+{
+    struct stat written;
+    if (!output->written || folder->path == NULL || !find_regular_file(output, &written)) {
+        return false;
+    }
+    char *resolved = realpath(output->path, NULL);
+    char *path = parts_path(folder->path, resolved != NULL ? parts_number(resolved) : 0);
+    struct stat part;
+    bool is_part = stat(path, &part) == 0 && part.st_dev == written.st_dev && part.st_ino == written.st_ino;
+    free(path);
+    free(resolved);
+    return is_part;
+}
+
 static bool check_pair(const files_entry *a, const files_entry *b, world_error *error)
 {
     if (files_is_standard(a->path) && files_is_standard(b->path) && a->written == b->written) {
@@ -41,12 +57,16 @@ static bool check_pair(const files_entry *a, const files_entry *b, world_error *
     struct stat second;
     bool same = (a->written || b->written) && find_regular_file(a, &first) && find_regular_file(b, &second) &&
                 first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    same = same || is_part_of(a, b) || is_part_of(b, a);
     return !same || world_error_set(error, WORLD_INVALID, "%s: %s and %s are the same file; give each its own", b->path,
                                     a->label, b->label);
 }
 
 bool files_is_recording(const files_entry *entry)
 {
+    if (entry->path != NULL && !entry->written && parts_is_folder(entry->path)) {
+        return parts_highest_number(entry->path) > 0;
+    }
     struct stat status;
     FILE *file = !files_is_standard(entry->path) && find_regular_file(entry, &status) ? fopen(entry->path, "rb") : NULL;
     if (file == NULL) {

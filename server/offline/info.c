@@ -70,8 +70,9 @@ static void describe(const world_replay_info *info, uint64_t inputs, world_write
     world_write_number(writer, "seconds", (double)(info->last_tick - info->first_tick) / info->settings.rate);
     world_write_number(writer, "inputs", (double)inputs);
     world_write_number(writer, "unsealedInputs", (double)info->unsealed_inputs);
+    world_write_number(writer, "parts", (double)info->parts);
     world_write_number(writer, "keyframes", (double)info->keyframes);
-    world_write_number(writer, "bytes", (double)(info->size_bytes + info->torn_bytes));
+    world_write_number(writer, "bytes", (double)(info->earlier_bytes + info->size_bytes + info->torn_bytes));
     world_write_number(writer, "tornBytes", (double)info->torn_bytes);
     world_write_boolean(writer, "closed", info->closed);
     world_write_end(writer);

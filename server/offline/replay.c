@@ -8,6 +8,7 @@
 #include <world/recording.h>
 
 #include "protocol/file.h"
+#include "replays/rehearsal.h"
 #include "server/cli/moment.h"
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
@@ -84,6 +85,18 @@ static world_replay_status make_ticks(replayer *r, world_error *error)
     return status;
 }
 
+// Its outputs are complete by now, so a crash here takes nothing from them.
+static void try_unfinished_tick(replayer *r, const cli_call *call)
+{
+    const world_replay_info *info = world_replay_describe(r->replay);
+    if (!info->closed && cli_given(call, "plugin") && !cli_given(call, "scripts")) {
+        cli_note("trying tick %" PRIu64 ", which was not finished, in case the writer crashed in it",
+                 info->last_tick + 1);
+        fflush(stdout);
+        rehearsal_perform(r->replay, r->world);
+    }
+}
+
 static int replay(const cli_call *call)
 {
     replayer r = {0};
@@ -109,6 +122,9 @@ static int replay(const cli_call *call)
         differences_explain(call, r.replay, r.world);
     }
     status = outputs_close(&r.out, r.world, status, stdout);
+    if (outcome == WORLD_REPLAY_END) {
+        try_unfinished_tick(&r, call);
+    }
     world_destroy(r.world);
     world_replay_close(r.replay);
     script_swap_free(&r.swap);

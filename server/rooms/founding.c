@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "replays/succession.h"
 #include "server/cli/simulation.h"
 
 // Lines that name no world are about the main one.
@@ -105,27 +106,90 @@ static void report_recovery(const char *path, const recorder_recovery *recovery)
     }
 }
 
-bool founding_resume(const cli_call *given, room_contents *contents, world_error *error)
+// Gives the contents a fresh world with the recording's settings, and no sessions.
+static world_replay *begin_afresh(const cli_call *given, room_contents *contents, world_error *error)
 {
-    const char *path = contents->recording_path;
-    world_replay *replay = world_replay_open(path, error);
+    world_destroy(contents->world);
+    contents->world = NULL;
+    session_table_free(&contents->sessions);
+    contents->sessions = (session_table){0};
+    world_replay *replay = world_replay_open(contents->recording_path, error);
+    if (replay != NULL && !create(given, &world_replay_describe(replay)->settings, contents, error)) {
+        world_replay_close(replay);
+        return NULL;
+    }
+    return replay;
+}
+
+static bool try_resuming(const cli_call *given, room_contents *contents, recorder_recovery *recovery,
+                         world_error *error)
+{
+    *recovery = (recorder_recovery){0};
+    world_replay *replay = begin_afresh(given, contents, error);
     if (replay == NULL) {
         return false;
     }
-    world_settings settings = world_replay_describe(replay)->settings;
     world_replay_close(replay);
-    if (!create(given, &settings, contents, error)) {
-        return false;
-    }
-    recorder_recovery recovery;
     replay_listener rebuilder = session_table_listener(&contents->sessions, contents->world);
     world_recorder_options options = {.trace = cli_given(given, "trace")};
-    contents->recorder = recorder_resume_hosted(contents->world, path, &options, &rebuilder, &recovery, error);
-    if (contents->recorder == NULL) {
+    contents->recorder =
+        recorder_resume_hosted(contents->world, contents->recording_path, &options, &rebuilder, recovery, error);
+    return contents->recorder != NULL;
+}
+
+static bool write_part_without(world_replay *replay, room_contents *contents, uint64_t kept_inputs, const char *path,
+                               world_error *error)
+{
+    replay_listener rebuilder = session_table_listener(&contents->sessions, contents->world);
+    if (!recorder_reach_last_tick(replay, contents->world, &rebuilder, error)) {
         return false;
+    }
+    world_writer sessions = {0};
+    session_table_save(&contents->sessions, &sessions);
+    succession *next =
+        succession_begin_without(replay, contents->world, kept_inputs, world_writer_value(&sessions), error);
+    world_writer_free(&sessions);
+    return next != NULL && succession_complete(next, path, error);
+}
+
+static bool set_aside(const cli_call *given, const data_folder *folder, room_contents *contents,
+                      const recorder_recovery *recovery, world_error *error)
+{
+    world_replay *replay = begin_afresh(given, contents, error);
+    char *path = replay != NULL ? data_folder_next(folder, contents->name, error) : NULL;
+    bool done = path != NULL && write_part_without(replay, contents, recovery->verdict.kept_inputs, path, error);
+    world_replay_close(replay);
+    if (!done) {
+        free(path);
+        return false;
+    }
+    cli_warn("world %s: tick %" PRIu64 " %s; inputs set aside: %" PRIu64
+             ". They stay in %s, for `replay` and `info --inputs`",
+             contents->name, recovery->tick + 1, recovery->verdict.cause, recovery->fatal_inputs,
+             contents->recording_path);
+    data_folder_set_latest(folder, contents->name, path);
+    free(contents->recording_path);
+    contents->recording_path = path;
+    return true;
+}
+
+// Each new part has fewer inputs than the last, so this ends.
+bool founding_resume(const cli_call *given, const data_folder *folder, room_contents *contents, world_error *error)
+{
+    recorder_recovery recovery;
+    while (!try_resuming(given, contents, &recovery, error)) {
+        if (recovery.fatal_inputs == 0 || !set_aside(given, folder, contents, &recovery, error)) {
+            return false;
+        }
     }
     contents->hash = recovery.hash;
     contents->resumed = true;
-    report_recovery(path, &recovery);
+    contents->must_pause = recovery.verdict.step_is_fatal;
+    data_folder_set_latest(folder, contents->name, contents->recording_path);
+    report_recovery(contents->recording_path, &recovery);
+    if (contents->must_pause) {
+        cli_warn("world %s is paused: tick %" PRIu64 " %s, even with no input; `replay` shows it", contents->name,
+                 recovery.tick + 1, recovery.verdict.cause);
+    }
     return true;
 }

@@ -18,7 +18,8 @@ bool founding_build(const cli_call *given, const char *level_folder, world_value
 // Begins the world's next recording, and makes that its latest.
 bool founding_record(const cli_call *given, const data_folder *folder, room_contents *contents, world_error *error);
 
-// Goes on from the recording that the contents name.
-bool founding_resume(const cli_call *given, room_contents *contents, world_error *error);
+// Goes on from the recording that the contents name, and makes that the latest. If its last inputs are fatal, it goes
+// on in a new part without them.
+bool founding_resume(const cli_call *given, const data_folder *folder, room_contents *contents, world_error *error);
 
 #endif

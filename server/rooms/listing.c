@@ -292,6 +292,7 @@ void listing_describe(const listing *self, world_writer *writer)
     }
     if (self->hosted) {
         world_write_boolean(writer, "paused", gauges->paused);
+        world_write_boolean(writer, "stalled", gauges->recording.stalled);
         world_write_number(writer, "thread", (double)self->worker->index);
     }
     if (self->status == LISTING_FAILED) {

@@ -28,7 +28,7 @@ static void resume(uv_work_t *work)
     contents->name = memory_copy_text(job->listed->name);
     contents->recording_path = data_folder_latest(worlds->options->folder, contents->name);
     job->succeeded = contents->recording_path != NULL
-                         ? founding_resume(worlds->given, contents, &job->error)
+                         ? founding_resume(worlds->given, worlds->options->folder, contents, &job->error)
                          : world_error_set(&job->error, WORLD_NOT_FOUND, "its folder holds no recording");
     if (job->succeeded) {
         session_table_keep_key(&contents->sessions, worlds->options->folder->path, contents->name, true);

@@ -15,6 +15,7 @@ typedef struct host_options {
     bool paused;          // the worlds that it starts with
     double speed;         // 0 is 1
     bool sync_always;
+    rollover_rules parts;
     bool watch;
     bool read_only;           // it hosts a replay, and no other world
     const char *level_folder; // NULL if no level file is served

@@ -138,6 +138,7 @@ void worker_open_room(void *listed_pointer)
                   .speed = options->speed,
                   .stagger = listed->stagger,
                   .sync_always = options->sync_always,
+                  .parts = &options->parts,
                   .watch = options->watch && is_main,
                   .level_folder = options->level_folder,
                   .empty_ms = is_main ? 0 : listed->empty_ms,

@@ -258,13 +258,17 @@ Test(http, ticks_that_cannot_be_recorded_are_not_told_of)
     const char *step = "{'id':1,'method':'step','params':{'ticks':1000000}}";
     served first = serve_on_a_small_disk("first");
     response got = post(&first, "/rpc", JSON, step);
-    cr_assert_eq(got.status, 503, "%s", got.body);
+    cr_assert_not_null(strstr(got.body, "unavailable"), "%s", got.body);
     cr_assert_null(strstr(got.body, "result"));
 
     served second = serve_on_a_small_disk("second");
     client *peer = open_websocket(&second);
+    send_frame(peer, "{'id':0,'method':'subscribe','params':{'hashes':1}}");
     send_frame(peer, step);
-    cr_assert_not_null(strstr(read_frame(peer, 1), "unavailable"));
+    process_await_err(&second.process, "is paused until");
+    cr_assert_eq(process_stop(&second.process, SIGTERM).status, 2);
+    while (strstr(read_frame(peer, 1), "unavailable") == NULL) {
+    }
     cr_assert_eq(read_close_code(peer), 1011);
 }
 

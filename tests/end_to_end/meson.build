@@ -22,3 +22,4 @@ if sodium.found() and with_http
   test_sources += files('auth_test.c', 'hello.c', 'multiplayer_test.c', 'sessions_test.c')
 endif
 test_sources += files('state_test.c')
+test_sources += files('durability_test.c', 'parts_test.c')

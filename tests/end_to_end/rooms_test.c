@@ -267,7 +267,7 @@ Test(rooms, resuming_brings_back_every_world_that_is_not_damaged_even_from_anoth
     cr_assert_eq(integer_at(entry_of(client_connect(&other), "renamed"), "params.n"), 7);
 }
 
-Test(rooms, a_world_whose_recording_fails_stops_alone)
+Test(rooms, a_world_whose_recording_fails_pauses_alone)
 {
     struct rlimit before;
     cr_assert_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
@@ -279,8 +279,8 @@ Test(rooms, a_world_whose_recording_fails_stops_alone)
     client *peer = enter(&daemon, "full");
     while (member_at(client_ask(peer, "create", scratch_text("{'name':'%900d'}", 0)), "result").bytes != NULL) {
     }
-    process_await_err(&daemon.process, "world full has failed");
-    cr_assert_str_eq(text_at(entry_of(admin, "full"), "status"), "failed");
+    process_await_err(&daemon.process, "world full is paused");
+    cr_assert(world_value_boolean(member_at(entry_of(admin, "full"), "stalled")));
     cr_assert_eq(integer_at(client_call(admin, "step", NULL), "tick"), 1);
 }
 

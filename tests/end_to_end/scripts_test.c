@@ -143,3 +143,23 @@ Test(script_files, a_script_finishes_its_world_with_a_result_that_replays)
     cr_assert_str_eq(text_at(entry, "status"), "finished");
     assert_contains(WORLDD("replay", "worldd-data/match/latest").out, text_at(entry, "hash"));
 }
+
+Test(script_files, resume_sets_aside_an_input_that_stalls_and_pauses_at_a_tick_that_does)
+{
+    write_stalling_game();
+    served daemon = SERVE("level.json", "--paused", "--script-timeout", "100");
+    client *peer = client_connect(&daemon);
+    client_call(peer, "step", NULL);
+    client_call(peer, "create", "{'key':'kept'}");
+    cr_assert_str_eq(text_at(client_ask(peer, "stall", NULL), "error.data.reason"), "limit");
+    process_stop(&daemon.process, SIGINT);
+
+    for (int i = 0; i < 2; i++) {
+        daemon = SERVE("level.json", "--resume", "--script-timeout", "100");
+        process_await_err(&daemon.process, "paused: tick 3 was discarded");
+        client_call(client_connect(&daemon), "get", "{'entity':'kept'}");
+        const char *log = process_stop(&daemon.process, SIGKILL).err;
+        cr_assert_eq(strstr(log, "inputs set aside: 1") != NULL, i == 0, "%s", log);
+    }
+    cr_assert_eq(WORLDD("replay", "worldd-data/main").status, 0);
+}

@@ -125,6 +125,11 @@ Test(serve_recording, two_daemons_cannot_share_a_data_folder)
     cr_assert_eq(second.status, 2);
     assert_contains(second.err, "in use by another daemon");
     cr_assert_not(scratch_exists("worldd-data/main/000002.replay"));
+    cr_assert_eq(symlink("worldd-data", scratch_path("alias")), 0);
+    assert_contains(WORLDD("serve", "--listen=127.0.0.1:0", "--resume", "--data=alias").err,
+                    "in use by another daemon");
+    assert_contains(WORLDD("serve", "--listen=127.0.0.1:0", "--resume=alias/main", "--data=other").err,
+                    "another writer");
 }
 
 static served serve_with_a_small_disk(void)
@@ -147,9 +152,7 @@ Test(serve_recording, a_write_that_cannot_be_recorded_is_not_acknowledged)
         reply = client_ask(peer, "create", scratch_text("{'name':'%*d'}", 500, ++acknowledged));
     } while (member_at(reply, "result").bytes != NULL);
     cr_assert_str_eq(text_at(reply, "error.data.reason"), "unavailable");
-    process_result ended = process_wait(&daemon.process);
-    cr_assert_eq(ended.status, 2);
-    assert_contains(ended.err, "the recording failed");
+    assert_contains(process_stop(&daemon.process, SIGKILL).err, "paused until its recording can be written");
 
     served resumed = SERVE("--paused", "--resume");
     cr_assert_gt(acknowledged, 0);
@@ -168,6 +171,8 @@ Test(serve_recording, a_hash_that_cannot_be_recorded_is_not_sent)
         reply = client_read(actor);
     } while (member_at(reply, "result").bytes != NULL);
     cr_assert_str_eq(text_at(reply, "error.data.reason"), "unavailable");
-    cr_assert_eq(process_wait(&daemon.process).status, 2);
+    process_result ended = process_stop(&daemon.process, SIGTERM);
+    cr_assert_eq(ended.status, 2);
+    assert_contains(ended.err, "the recording failed");
     cr_assert_gt(assert_replay_agrees(watcher), 100);
 }

@@ -2,7 +2,9 @@
 
 #include <criterion/criterion.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/end_to_end/hello.h"
 
@@ -218,4 +220,36 @@ Test(sessions, a_players_frames_keep_their_seq_across_connections_and_hold_nothi
     client_call(admin, "emit", "{'name':'bell','data':1,'to':'blue'}");
     client_call(admin, "emit", "{'name':'bell','data':2,'to':'red'}");
     cr_assert_eq(integer_at(await_notice(red.peer, "event"), "data"), 2);
+}
+
+Test(sessions, answers_are_remembered_across_a_rollover_and_a_kill)
+{
+    served daemon = SERVE_GUARDED("--paused", "--part-bytes=4096", "--keep-parts=1");
+    guest red = greeted_player(&daemon, "red");
+    const char *answer = create_numbered(red.peer, 1);
+    client_call(greeted_admin(&daemon), "step", "{'ticks':1000}");
+    process_stop(&daemon.process, SIGKILL);
+    cr_assert_not(scratch_exists("worldd-data/main/000001.replay"));
+    daemon = SERVE_GUARDED("--paused", "--resume");
+    cr_assert_str_eq(create_numbered(come_back(&daemon, red).peer, 1), answer);
+}
+
+Test(sessions, a_player_who_goes_while_the_disk_is_full_leaves_once_there_is_room)
+{
+    setenv("LD_PRELOAD", built_plugin("disk"), true);
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    setenv("DISK_ROOT", scratch_path("worldd-data"), true);
+    setenv("DISK_BOOKS", scratch_folder("books"), true);
+    served daemon = SERVE_GUARDED("--paused", "--grace=0");
+    client *admin = greeted_admin(&daemon);
+    guest red = greeted_player(&daemon, "red");
+    guest blue = greeted_player(&daemon, "blue");
+    client_call(admin, "subscribe", "{'events':['player:left']}");
+    scratch_write("books/full", "");
+    client_reset(red.peer);
+    process_await_err(&daemon.process, "is paused until");
+    assert_refused(client_ask(blue.peer, "create", "{'kind':'cube','seq':1}"), "unavailable");
+    cr_assert_eq(unlink(scratch_path("books/full")), 0);
+    cr_assert_str_eq(text_at(await_notice(admin, "event"), "data.player"), "red");
+    create_numbered(blue.peer, 2);
 }

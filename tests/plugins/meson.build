@@ -17,6 +17,8 @@ foreach name, flags : {
   test_plugins += shared_module(name, 'probe.c', c_args: flags, dependencies: plugin_dep, name_prefix: '')
 endforeach
 test_plugins += shared_module('staller', 'staller.c', dependencies: plugin_dep, name_prefix: '')
+test_plugins += shared_module('fatal', 'fatal.c', dependencies: plugin_dep, name_prefix: '')
+test_plugins += shared_module('disk', 'disk.c', name_prefix: '')
 test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')
 
 foreach fault : ['none', 'counter', 'once', 'clock', 'rand', 'addresses', 'outside', 'undone', 'stamp', 'crash', 'hang', 'libm']

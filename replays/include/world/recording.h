@@ -40,7 +40,8 @@ WORLD_API world_recorder *world_recorder_start(world *w, const char *path, const
                                                world_error *error);
 
 // Brings `w` to where a recording stopped, verifying hashes from its last keyframe on, and goes on recording into it.
-// A torn tail is cut off, with a warning in the world's log. On failure the file is as it was.
+// A torn tail is cut off, with a warning in the world's log. On failure the file is as it was. Of a folder, it
+// takes the latest part.
 WORLD_API world_recorder *world_recorder_resume(world *w, const char *path, const world_recorder_options *options,
                                                 world_error *error);
 
@@ -67,6 +68,11 @@ typedef struct world_replay_info {
     uint64_t torn_bytes;
     bool closed; // its writer finished it
 
+    // Of a folder, the three above are those of its last part, and the header is that of its first.
+    uint64_t parts;
+    uint64_t earlier_bytes;   // of the parts before the last
+    bool lacks_earlier_parts; // the recording began in one that is no longer there
+
     // Known once world_replay_scan has succeeded, or a step has found the end.
     uint64_t last_hash;
     uint64_t unsealed_inputs; // after the last tick: a paused world took them, and was then stopped
@@ -80,6 +86,7 @@ typedef enum world_replay_status {
 } world_replay_status;
 
 // Reads only the two ends of the file; damage in between is found by whatever reads it. "-" is standard input.
+// A world's folder gives its latest recording, through all the parts that it has been rolled over into.
 WORLD_API world_replay *world_replay_open(const char *path, world_error *error);
 
 // Lasts until the replay is closed.
