@@ -1,8 +1,10 @@
-// The real daemon on one thread, recording, with 500 guests on WebSockets over loopback. Linux only.
+// The real daemon on one thread, recording, with guests on WebSockets over loopback: 500 in one world, and then eight
+// in each of many arenas. Linux only.
 
 #include <algorithm>
 #include <arpa/inet.h>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
@@ -25,7 +27,8 @@ namespace
 namespace fs = std::filesystem;
 
 constexpr size_t client_count = 500, entity_count = 2000;
-constexpr double tick_rate = 60, input_rate = 30, warming_seconds = 3, measured_seconds = 10;
+constexpr size_t most_rooms = 32, room_players = 8;
+constexpr double tick_rate = 60, input_rate = 30, asked_frame_rate = 20, warming_seconds = 3, measured_seconds = 10;
 
 double seconds_on(clockid_t clock)
 {
@@ -56,9 +59,8 @@ struct daemon_process {
     int port;
 };
 
-daemon_process start_daemon(const fs::path &folder)
+daemon_process start_daemon(const fs::path &folder, const fs::path &level)
 {
-    std::ofstream(folder / "level.json") << level_text();
     const fs::path program = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "worldd";
     int ends[2];
     bench::require(pipe(ends) == 0, "a pipe was made");
@@ -67,7 +69,7 @@ daemon_process start_daemon(const fs::path &folder)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         dup2(ends[1], STDOUT_FILENO);
         fs::current_path(folder);
-        execl(program.c_str(), "worldd", "serve", "level.json", "--listen=127.0.0.1:0", "--guests", "--threads=1",
+        execl(program.c_str(), "worldd", "serve", level.c_str(), "--listen=127.0.0.1:0", "--guests", "--threads=1",
               "--log-level=warning", nullptr);
         _exit(2);
     }
@@ -89,32 +91,45 @@ double seconds_kept_waiting(pid_t id)
 }
 
 struct tally {
-    size_t frames, frame_bytes, inputs;
+    size_t frames, frame_bytes, inputs, replies;
     std::map<uint64_t, double> arrivals; // of each tick's first frame
 };
 
 class guest
 {
   public:
-    explicit guest(int port) : descriptor(socket(AF_INET, SOCK_STREAM, 0))
+    guest(int port, const std::string &world) : descriptor(socket(AF_INET, SOCK_STREAM, 0))
     {
         const sockaddr_in place{AF_INET, htons(uint16_t(port)), {htonl(INADDR_LOOPBACK)}};
         const int on = 1;
         setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
         bench::require(connect(descriptor, reinterpret_cast<const sockaddr *>(&place), sizeof place) == 0,
                        "it connects");
-        send_all("GET /worlds/main HTTP/1.1\r\nHost: 127.0.0.1:" + std::to_string(port) +
+        send_all("GET /worlds/" + world + " HTTP/1.1\r\nHost: 127.0.0.1:" + std::to_string(port) +
                  "\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-                 "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n" +
-                 framed(R"({"id":1,"method":"hello","params":{"role":"player"}})") +
+                 "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n");
+    }
+
+    // As the admin that it is until it joins. Returns once the world is there.
+    void create_world(const std::string &name)
+    {
+        send_all(framed(R"({"id":0,"method":"createWorld","params":{"world":")" + name + R"("}})"));
+        for (tally counts{}; counts.replies == 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+            receive(counts);
+        }
+    }
+
+    void join() const
+    {
+        send_all(framed(R"({"id":1,"method":"hello","params":{"role":"player"}})") +
                  framed(R"({"id":2,"method":"subscribe","params":{"state":{"format":"binary","precision":0.001}}})"));
     }
 
-    void send_input()
+    void send_input(const std::string &actions)
     {
         seq++;
-        send_all(framed(R"({"method":"input","params":{"seq":)" + std::to_string(seq) + R"(,"actions":{"x":0.)" +
-                        std::to_string(seq % 10) + "}}}"));
+        send_all(framed(R"({"method":"input","params":{"seq":)" + std::to_string(seq) + R"(,"actions":{)" + actions +
+                        "}}}"));
     }
 
     void receive(tally &counts)
@@ -169,6 +184,7 @@ class guest
             counts.frame_bytes += size;
         } else {
             bench::require(unread.substr(head, size).find("\"error\"") == std::string::npos, unread.c_str() + head);
+            counts.replies++;
         }
         unread.erase(0, head + size);
         return true;
@@ -180,16 +196,36 @@ class guest
     std::string unread;
 };
 
+// The members of a guest's `actions`, in its nth input.
+using conduct = std::string (*)(size_t who, size_t nth);
+
+std::string fidget(size_t /*who*/, size_t nth)
+{
+    return R"("x":0.)" + std::to_string(nth % 10);
+}
+
+// Each runs round in 3 s, from a heading of its own, and jumps and tries to pick something up every 2 s.
+std::string run_and_jump(size_t who, size_t nth)
+{
+    const double heading = double(who) + 2 * M_PI * double(nth) / (3 * input_rate);
+    const char *pressed = (who + nth) % size_t(2 * input_rate) == 0 ? "true" : "false";
+    char text[80];
+    std::snprintf(text, sizeof text, R"("move":[%.2f,%.2f],"jump":%s,"action":%s)", std::cos(heading),
+                  std::sin(heading), pressed, pressed);
+    return text;
+}
+
 // The guests take turns, so their inputs are spread evenly over time. Each reads when it sends.
-tally play(std::vector<guest> &guests, double seconds)
+tally play(std::vector<guest> &guests, conduct actions, double seconds)
 {
     tally counts{};
     const double start = seconds_on(CLOCK_MONOTONIC);
     while (seconds_on(CLOCK_MONOTONIC) < start + seconds) {
         const double elapsed = seconds_on(CLOCK_MONOTONIC) - start;
-        for (; double(counts.inputs) < elapsed * input_rate * client_count; counts.inputs++) {
-            guests[counts.inputs % client_count].receive(counts);
-            guests[counts.inputs % client_count].send_input();
+        for (; double(counts.inputs) < elapsed * input_rate * double(guests.size()); counts.inputs++) {
+            const size_t who = counts.inputs % guests.size();
+            guests[who].receive(counts);
+            guests[who].send_input(actions(who, counts.inputs / guests.size()));
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
@@ -209,36 +245,92 @@ double percent_late(const std::map<uint64_t, double> &arrivals)
            double(offsets.size());
 }
 
-void run()
+struct measurement {
+    tally counts;
+    double cores, share_kept_waiting, frame_rate;
+};
+
+// Ends the daemon.
+measurement measure(const daemon_process &daemon, std::vector<guest> &guests, conduct actions)
 {
-    const fs::path folder = fs::temp_directory_path() / ("worldd-bench-" + std::to_string(getpid()));
-    fs::create_directory(folder);
-    const daemon_process daemon = start_daemon(folder);
     clockid_t cpu_clock = 0;
     bench::require(clock_getcpuclockid(daemon.id, &cpu_clock) == 0, "the daemon's CPU time can be read");
-    std::vector<guest> guests;
-    guests.reserve(client_count);
-    for (size_t i = 0; i < client_count; i++) {
-        guests.emplace_back(daemon.port);
-    }
-    play(guests, warming_seconds);
+    std::for_each(guests.begin(), guests.end(), [](const guest &each) { each.join(); });
+    play(guests, actions, warming_seconds);
     const double cpu_before = seconds_on(cpu_clock);
     const double waited_before = seconds_kept_waiting(daemon.id);
-    const tally counts = play(guests, measured_seconds);
+    const tally counts = play(guests, actions, measured_seconds);
     const double waited_seconds = seconds_kept_waiting(daemon.id) - waited_before;
     const double cpu_seconds = seconds_on(cpu_clock) - cpu_before;
     std::for_each(guests.begin(), guests.end(), [](const guest &each) { each.leave(); });
     kill(daemon.id, SIGTERM);
     waitpid(daemon.id, nullptr, 0);
-    fs::remove_all(folder);
-
     bench::require(counts.frames > 0, "frames came");
-    bench::report("host: 500 clients, CPU", 100 * cpu_seconds / measured_seconds, "% of a core, all threads", 100);
-    bench::report("host: kept from a core", 100 * waited_seconds / measured_seconds, "% of the time", bench::no_target);
-    bench::report("host: late ticks", percent_late(counts.arrivals), "%", 1);
-    bench::report("host: frames to each client", double(counts.frames) / client_count / measured_seconds, "a second",
+    return {counts, cpu_seconds / measured_seconds, waited_seconds / measured_seconds,
+            double(counts.frames) / double(guests.size()) / measured_seconds};
+}
+
+void host_a_crowd(const fs::path &folder)
+{
+    std::ofstream(folder / "level.json") << level_text();
+    const daemon_process daemon = start_daemon(folder, "level.json");
+    std::vector<guest> guests;
+    guests.reserve(client_count);
+    for (size_t i = 0; i < client_count; i++) {
+        guests.emplace_back(daemon.port, "main");
+    }
+    const measurement taken = measure(daemon, guests, fidget);
+    bench::report("host: 500 clients, CPU", 100 * taken.cores, "% of a core, all threads", 100);
+    bench::report("host: kept from a core", 100 * taken.share_kept_waiting, "% of the time", bench::no_target);
+    bench::report("host: late ticks", percent_late(taken.counts.arrivals), "%", 1);
+    bench::report("host: frames to each client", taken.frame_rate, "a second", bench::no_target);
+    bench::report("host: a frame", double(taken.counts.frame_bytes) / double(taken.counts.frames), "bytes",
                   bench::no_target);
-    bench::report("host: a frame", double(counts.frame_bytes) / double(counts.frames), "bytes", bench::no_target);
+}
+
+measurement measure_arenas(const fs::path &folder, size_t room_count)
+{
+    const daemon_process daemon = start_daemon(folder, fs::absolute("examples/arena/level.json"));
+    guest backend(daemon.port, "main");
+    std::vector<guest> guests;
+    guests.reserve(room_count * room_players);
+    for (size_t room = 0; room < room_count; room++) {
+        const std::string name = room == 0 ? "main" : "arena-" + std::to_string(room);
+        if (room > 0) {
+            backend.create_world(name);
+        }
+        for (size_t i = 0; i < room_players; i++) {
+            guests.emplace_back(daemon.port, name);
+        }
+    }
+    backend.leave();
+    return measure(daemon, guests, run_and_jump);
+}
+
+// A daemon that is kept from its core skips ticks, and would seem cheap. Then half as many rooms are tried.
+void host_arenas(const fs::path &folder)
+{
+    size_t room_count = most_rooms;
+    measurement taken = measure_arenas(folder, room_count);
+    while (taken.frame_rate < 0.97 * asked_frame_rate && room_count > 1) {
+        room_count /= 2;
+        taken = measure_arenas(folder, room_count);
+    }
+    bench::report("host: arenas of 8 that ran", double(room_count), "rooms", bench::no_target);
+    bench::report("host: frames to each player", taken.frame_rate, "a second", bench::no_target);
+    bench::report("host: an arena, CPU", 100 * taken.cores / double(room_count), "% of a core, all threads",
+                  bench::no_target);
+    bench::report("host: arenas to a core", double(room_count) / taken.cores, "rooms", bench::no_target);
+}
+
+void run()
+{
+    const fs::path folder = fs::temp_directory_path() / ("worldd-bench-" + std::to_string(getpid()));
+    for (auto *scenario : {host_a_crowd, host_arenas}) {
+        fs::create_directory(folder);
+        scenario(folder);
+        fs::remove_all(folder);
+    }
 }
 
 const bench::suite registered("host", run);
