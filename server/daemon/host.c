@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "server/daemon/caller.h"
 #include "server/http/site.h"
+#include "server/inspector/page.h"
 #include "server/monitor/monitor.h"
 #include "server/rooms/archive.h"
 
@@ -156,6 +157,7 @@ host *host_create(const cli_call *given, const struct sockaddr_storage *address,
         return NULL;
     }
     site_add_route(&daemon->site, (http_route){"/recordings/*", serve_recordings, daemon});
+    inspector_serve(&daemon->site);
     share_descriptors(&daemon->listener, options);
     return daemon;
 }

@@ -18,7 +18,7 @@ typedef struct opening {
     world_buffer name;
 } opening;
 
-static const char *content_type_of(const char *name)
+const char *static_content_type(const char *name)
 {
     static const char *const types[][2] = {
         {".html", "text/html; charset=utf-8"},
@@ -74,7 +74,7 @@ static void open_and_answer(uv_work_t *work)
     int descriptor = open_public_file(job->folder, name);
     struct stat status;
     if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
-        http_response found = {.content_type = content_type_of(name), .size_bytes = (uint64_t)status.st_size};
+        http_response found = {.content_type = static_content_type(name), .size_bytes = (uint64_t)status.st_size};
         exchange_answer_file(job->exchange, &found, descriptor);
         return;
     }

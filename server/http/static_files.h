@@ -8,4 +8,7 @@
 // Adds the routes. The folder's name must outlast the site.
 bool static_files_serve(http_site *site, const char *folder, world_error *error);
 
+// By the name's extension.
+const char *static_content_type(const char *name);
+
 #endif

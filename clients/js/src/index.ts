@@ -2,7 +2,7 @@ export { CharacterPredictor, type CharacterState } from "./character.js";
 export { Client, type ClientSignals, connect, type Options, type Status } from "./client.js";
 export { Clock } from "./clock.js";
 export { Decoder } from "./decoder.js";
-export type { Stop } from "./emitter.js";
+export { Emitter, type Stop } from "./emitter.js";
 export { type Reason, WorlddError } from "./errors.js";
 export type { EntityRecord, Frame } from "./frame.js";
 export { Interpolation, type InterpolationOptions, type Pose, type Poses } from "./interpolation.js";
