@@ -5,13 +5,13 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
-import { chromium, type Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import { connect, type Entity } from "worldd-client";
 import { tcp } from "worldd-client/tcp";
 import { asFloats, assertNear, PROGRAM, scratchFolder, stateOf, until } from "../clients/js/test/daemon.js";
 import { startProxy } from "../examples/arena/proxy.js";
+import { launchBrowser, openPage, PICTURES } from "./browser.js";
 
-const PICTURES = "build-web/screenshots";
 const MARKUP = "<b>Bob</b> &amp;";
 /** Drawing in software is slow, so pages are small except for their screenshots. */
 const SMALL = { width: 160, height: 120 };
@@ -47,20 +47,12 @@ const scoresOn = (page: Page) => page.locator("#scores li").allTextContents();
 
 test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
     const { admin, lagging, exit, recording } = await startGame(t);
-    const browser = await chromium.launch({
-        executablePath: process.env.CHROMIUM ?? assert.fail("CHROMIUM must be the browser's path"),
-        args: ["--enable-unsafe-swiftshader", "--disable-quic"],
-    });
+    const browser = await launchBrowser();
     t.after(() => browser.close());
     const faults: string[] = [];
     async function open(port: number, name: string): Promise<Page> {
-        const page = await browser.newPage({ viewport: SMALL });
-        const origin = `http://127.0.0.1:${port}`;
-        page.setDefaultTimeout(90_000);
-        page.on("pageerror", (error) => faults.push(error.message));
-        page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
-        page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
-        await page.goto(`${origin}/game/?name=${encodeURIComponent(name)}`);
+        const address = `http://127.0.0.1:${port}/game/?name=${encodeURIComponent(name)}`;
+        const page = await openPage(browser, address, SMALL, faults);
         await page.waitForFunction(() => globalThis.arena?.prediction.avatar);
         return page;
     }

@@ -56,7 +56,7 @@ export function drawLevels(pen: Pen, width: number, levels: number[], yOf: (valu
         const y = Math.round(yOf(level));
         pen.fillStyle = INK.line;
         pen.fillRect(0, y, width, 1);
-        pen.fillStyle = INK.text;
-        pen.fillText(`${level}${unit}`, 4, y - 3);
+        pen.fillStyle = INK.bright;
+        pen.fillText(`${level}${unit}`, 4, y < 14 ? y + 12 : y - 3);
     }
 }

@@ -16,7 +16,10 @@ export class Daemon {
     async worlds(): Promise<WorldEntry[]> {
         const response = await fetch("rpc", {
             method: "POST",
-            headers: { "Content-Type": "application/json", ...(this.token && { Authorization: `Bearer ${this.token}` }) },
+            headers: {
+                "Content-Type": "application/json",
+                ...(this.token && { Authorization: `Bearer ${this.token}` }),
+            },
             body: JSON.stringify({ id: 1, method: "worlds", params: { status: "running", limit: 1000 } }),
         });
         const { result, error } = (await response.json()) as { result?: { worlds: WorldEntry[] }; error?: Error };

@@ -18,7 +18,13 @@ function showCard(...content: Child[]): HTMLFormElement {
 function askForToken(problem: string): Promise<string> {
     const box = element("input", { type: "password", required: true, autocomplete: "current-password" });
     const card = showCard(
-        element("p", {}, "This daemon asks for its admin token: the text in its ", element("code", {}, "--token-file"), "."),
+        element(
+            "p",
+            {},
+            "This daemon asks for its admin token: the text in its ",
+            element("code", {}, "--token-file"),
+            ".",
+        ),
         element("label", {}, "Admin token", box),
         element("p", { role: "alert", class: "problem" }, problem),
         element("button", { class: "primary" }, "Connect"),

@@ -63,11 +63,17 @@ export class Feed {
             this.#passes = wordFilter(query);
             this.#update();
         };
-        const tools = [searchBox(`Filter ${noun}`, filter, "Filter: word -word"), isRecorded ? "" : iconButton("trash", `Clear ${noun}`, () => this.clear())];
+        const tools = [
+            searchBox(`Filter ${noun}`, filter, "Filter: word -word"),
+            isRecorded ? "" : iconButton("trash", `Clear ${noun}`, () => this.clear()),
+        ];
         const body = element("div", { class: "body" }, this.#list.element, this.#detail);
         this.element = element("div", { class: "feed" }, element("header", {}, this.#summary, ...tools), body);
         if (isRecorded) {
-            session.mirror.on("frame", coalesced(() => this.#followPlayhead()));
+            session.mirror.on(
+                "frame",
+                coalesced(() => this.#followPlayhead()),
+            );
         }
         new IntersectionObserver(() => this.#update(true)).observe(this.element);
     }
@@ -108,7 +114,9 @@ export class Feed {
         });
         list.element.role = "listbox";
         list.element.ariaLabel = this.noun;
-        list.element.addEventListener("click", ({ target }) => this.#choose(list.itemOf(target) === this.#chosen ? undefined : list.itemOf(target)));
+        list.element.addEventListener("click", ({ target }) =>
+            this.#choose(list.itemOf(target) === this.#chosen ? undefined : list.itemOf(target)),
+        );
         list.element.addEventListener("keydown", (event) => {
             const step = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
             const index = this.#chosen ? list.items.indexOf(this.#chosen) + step : step > 0 ? 0 : list.items.length - 1;
@@ -145,7 +153,10 @@ export class Feed {
         if (follows) {
             this.#list.reveal(Math.max(0, shown.length - 1));
         }
-        setText(this.#summary, `${shown.length < this.size ? `${count(shown.length)} of ` : ""}${count(this.size)}${this.#note}`);
+        setText(
+            this.#summary,
+            `${shown.length < this.size ? `${count(shown.length)} of ` : ""}${count(this.size)}${this.#note}`,
+        );
     }
 
     #followPlayhead(): void {

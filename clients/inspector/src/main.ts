@@ -25,7 +25,10 @@ interface Dock {
 
 function commonTabs(session: Session): Record<string, HTMLElement> {
     const log = new Feed(session, "log");
-    session.client.on("notification", (method, params) => method === "log" && log.add(logLine(params as unknown as LogLine)));
+    session.client.on(
+        "notification",
+        (method, params) => method === "log" && log.add(logLine(params as unknown as LogLine)),
+    );
     return { Log: log.element, "Tick time": new TickTime(session).element };
 }
 
@@ -39,7 +42,12 @@ function replayDock(session: Session): Dock {
     const span = new Span(session);
     const timeline = new Timeline(session, span);
     const plot = new Plot(session, span);
-    const tabs = new Tabs({ Events: timeline.events.feed.element, Inputs: timeline.inputs.feed.element, Plot: plot.element, ...commonTabs(session) });
+    const tabs = new Tabs({
+        Events: timeline.events.feed.element,
+        Inputs: timeline.inputs.feed.element,
+        Plot: plot.element,
+        ...commonTabs(session),
+    });
     return {
         elements: [timeline.element, tabs.element],
         plot(entity, property) {
@@ -73,14 +81,24 @@ function build(session: Session): void {
     listenForKeys(shortcuts);
     document.title = `${session.isReplay ? "recording" : session.world} · worldd`;
     document.body.replaceChildren(
-        toolbar(session, () => palette.browse(), () => showKeys(shortcuts)),
+        toolbar(
+            session,
+            () => palette.browse(),
+            () => showKeys(shortcuts),
+        ),
         connectionBanner(session),
         element(
             "main",
             {},
             tree.element,
             splitter("left"),
-            element("div", { class: "middle" }, viewport.element, splitter("bottom"), element("div", { class: "lower" }, ...dock.elements)),
+            element(
+                "div",
+                { class: "middle" },
+                viewport.element,
+                splitter("bottom"),
+                element("div", { class: "lower" }, ...dock.elements),
+            ),
             splitter("right"),
             new Properties(session, palette, dock.plot).element,
         ),

@@ -11,11 +11,18 @@ export function connectionBanner({ client }: Session): HTMLElement {
         banner.hidden = status === "open";
         document.body.classList.toggle("offline", status !== "open");
         if (status === "reconnecting") {
-            banner.replaceChildren(element("b", {}, "Connection lost."), "Trying again. What you see is the last that was heard.");
+            banner.replaceChildren(
+                element("b", {}, "Connection lost."),
+                "Trying again. What you see is the last that was heard.",
+            );
         } else if (status === "closed") {
             // The library passes on the reason for which a world ends, which may come without a message.
             const why = [cause?.message, cause?.reason].find(Boolean) ?? "";
-            banner.replaceChildren(element("b", {}, "The connection has ended:"), why, button("Reload", () => location.reload()));
+            banner.replaceChildren(
+                element("b", {}, "The connection has ended:"),
+                why,
+                button("Reload", () => location.reload()),
+            );
         }
     });
     return banner;

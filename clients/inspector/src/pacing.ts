@@ -1,7 +1,15 @@
 // Work happens only when something asks for it, and never so often that it starves the keyboard.
 
-/** Gives a function that asks for `work` before a coming picture. Slow work rests for twice as long as it took. */
-export function coalesced(work: () => void): () => void {
+/** Two pictures of a display at 60 Hz, with some slack. */
+const SMOOTH_MS = 40;
+/** A tab that was hidden meanwhile has not been working all that time. */
+const LONGEST_COUNTED_MS = 1000;
+
+/**
+ * Gives a function that asks for `work` before a coming picture. Slow work rests for twice as long as it took. The cost
+ * of what `isDrawnLater`, by WebGL, shows only in how late the next picture is.
+ */
+export function coalesced(work: () => void, { isDrawnLater = false } = {}): () => void {
     let isAsked = false;
     let restedMs = 0;
     const run = () => {
@@ -11,8 +19,15 @@ export function coalesced(work: () => void): () => void {
         }
         isAsked = false;
         const startedMs = performance.now();
+        const rest = (freeMs: number) => {
+            const tookMs = performance.now() - startedMs;
+            restedMs = Math.max(restedMs, startedMs + 3 * Math.min(tookMs - freeMs, LONGEST_COUNTED_MS));
+        };
+        if (isDrawnLater) {
+            requestAnimationFrame(() => rest(SMOOTH_MS));
+        }
         work();
-        restedMs = startedMs + 3 * (performance.now() - startedMs);
+        rest(0);
     };
     return () => {
         if (!isAsked) {

@@ -18,7 +18,12 @@ export class Palette {
     }
 
     browse(): void {
-        const list = element("div", { id: "commands", role: "listbox", class: "scroll", "aria-label": "Matching commands" });
+        const list = element("div", {
+            id: "commands",
+            role: "listbox",
+            class: "scroll",
+            "aria-label": "Matching commands",
+        });
         let found: Described[] = [];
         let chosen = 0;
         const choose = (index: number) => {
@@ -71,7 +76,13 @@ export class Palette {
     #matching(query: string): Described[] {
         const passes = wordFilter(query);
         const typed = query.trim().toLowerCase();
-        const rank = ({ name }: Described) => [name.toLowerCase() === typed, name.toLowerCase().startsWith(typed), passes(name.toLowerCase()), true].indexOf(true);
+        const rank = ({ name }: Described) =>
+            [
+                name.toLowerCase() === typed,
+                name.toLowerCase().startsWith(typed),
+                passes(name.toLowerCase()),
+                true,
+            ].indexOf(true);
         return this.session.commands
             .filter(({ name, writes }) => !POINTLESS.includes(name) && !(writes && this.session.isReplay))
             .filter(({ name, description = "" }) => passes(`${name} ${description}`.toLowerCase()))
@@ -80,8 +91,15 @@ export class Palette {
 
     #row({ name, description = "", params }: Described, place: number): HTMLElement {
         const { selected } = this.session;
-        const row = element("div", { id: `command-${place}`, role: "option" }, element("b", {}, name), element("span", {}, description));
-        row.addEventListener("click", () => this.ask(name, selected && params.properties?.entity ? { entity: selected.id } : {}));
+        const row = element(
+            "div",
+            { id: `command-${place}`, role: "option" },
+            element("b", {}, name),
+            element("span", {}, description),
+        );
+        row.addEventListener("click", () =>
+            this.ask(name, selected && params.properties?.entity ? { entity: selected.id } : {}),
+        );
         return row;
     }
 

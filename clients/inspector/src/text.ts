@@ -35,11 +35,18 @@ export function brief(number: number): string {
 }
 
 export function json(value: unknown, indent?: number): string {
-    return JSON.stringify(value ?? null, (_, part: unknown) => (typeof part === "number" ? Number(exact(part)) : part), indent);
+    return JSON.stringify(
+        value ?? null,
+        (_, part: unknown) => (typeof part === "number" ? Number(exact(part)) : part),
+        indent,
+    );
 }
 
 /** A test of lower-case text: it holds every word of the query, and none of those that begin with a minus. */
 export function wordFilter(query: string): (text: string) => boolean {
     const words = query.toLowerCase().match(/\S+/g) ?? [];
-    return (text) => words.every((word) => (word.startsWith("-") ? word === "-" || !text.includes(word.slice(1)) : text.includes(word)));
+    return (text) =>
+        words.every((word) =>
+            word.startsWith("-") ? word === "-" || !text.includes(word.slice(1)) : text.includes(word),
+        );
 }

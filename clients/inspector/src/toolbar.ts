@@ -76,7 +76,12 @@ function stateBadge(session: Session): HTMLElement {
 export function toolbar(session: Session, browseCommands: () => void, showKeys: () => void): HTMLElement {
     const step = iconButton("step", "Step", () => session.step(), ".");
     const clock = session.isReplay
-        ? [iconButton("back", "Step back", () => session.seek(session.tick - 1), ","), playButton(session), step, speedPicker(session)]
+        ? [
+              iconButton("back", "Step back", () => session.seek(session.tick - 1), ","),
+              playButton(session),
+              step,
+              speedPicker(session),
+          ]
         : [playButton(session), step];
     const commands = button("Commands", browseCommands);
     commands.append(element("kbd", {}, "Ctrl K"));

@@ -32,8 +32,13 @@ export interface Daemon {
     kill(): Promise<void>;
 }
 
-export async function serve(t: TestContext, options: string[], data = scratchFolder(), port = 0): Promise<Daemon> {
-    const child = spawn(PROGRAM, ["serve", "--guests", "--data", data, "--listen", `127.0.0.1:${port}`, ...options]);
+export function serve(t: TestContext, options: string[], data = scratchFolder(), port = 0): Promise<Daemon> {
+    return launch(t, ["serve", "--guests", "--data", data, ...options], port);
+}
+
+/** Runs any command that listens. */
+export async function launch(t: TestContext, command: string[], port = 0): Promise<Daemon> {
+    const child = spawn(PROGRAM, [...command, "--listen", `127.0.0.1:${port}`]);
     const exit = once(child, "exit");
     const kill = async () => {
         child.kill("SIGKILL");

@@ -1,4 +1,4 @@
-// The form for one command, made from its schema. Only what the user fills in is sent.
+// The form for one command, made from its schema. Only what is required or filled in is sent.
 
 import type { Fields } from "worldd-client";
 import { element, setText } from "../dom.js";
@@ -13,12 +13,31 @@ function describeResult(result: unknown): string {
     return text.length > LONGEST_RESULT ? `${text.slice(0, LONGEST_RESULT)}\n… the rest is left out` : text;
 }
 
-export function commandForm(command: Described, given: Fields, run: (params: Fields) => Promise<unknown>, firstProblem = ""): HTMLFormElement {
+export function commandForm(
+    command: Described,
+    given: Fields,
+    run: (params: Fields) => Promise<unknown>,
+    firstProblem = "",
+): HTMLFormElement {
     const { properties = {}, required = [] } = command.params;
-    const readers = new Map(Object.entries(given).map(([name, value]) => [name, () => value]));
+    const params = new Map(Object.entries(given));
+    const faults = new Map<string, string>();
     const rows = Object.entries(properties).map(([name, schema]) => {
-        const editor = createEditor(schema, { label: name, isReadOnly: false, mayBeEmpty: true, commit: (read) => readers.set(name, read) });
-        editor.show(given[name] ?? schema.default ?? undefined);
+        const commit = (read: () => unknown) => {
+            try {
+                params.set(name, read());
+                faults.delete(name);
+            } catch (error) {
+                faults.set(name, `${name}: ${messageOf(error)}`);
+            }
+        };
+        const editor = createEditor(schema, { label: name, isReadOnly: false, mayBeEmpty: true, commit });
+        const lanes = schema["x-type"]?.startsWith("vec") ? new Array<number>(schema.minItems ?? 0).fill(0) : undefined;
+        const initial = given[name] ?? schema.default ?? lanes;
+        editor.show(initial);
+        if (required.includes(name)) {
+            params.set(name, initial);
+        }
         const row = fieldRow(required.includes(name) ? `${name} *` : name, schema, editor);
         row.append(element("small", {}, schema.description ?? ""));
         return row;
@@ -38,9 +57,11 @@ export function commandForm(command: Described, given: Fields, run: (params: Fie
     const send = async () => {
         try {
             form.ariaBusy = "true";
-            setText(problem, "");
+            setText(problem, [...faults.values()].join("; "));
             setText(output, "");
-            setText(output, describeResult(await run(Object.fromEntries([...readers].map(([name, read]) => [name, read()])))));
+            if (faults.size === 0) {
+                setText(output, describeResult(await run(Object.fromEntries(params))));
+            }
         } catch (error) {
             setText(problem, messageOf(error));
         } finally {

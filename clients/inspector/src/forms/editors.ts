@@ -45,11 +45,17 @@ const ENTITY: Notation = {
 const ANY: Notation = {
     format: (value) => json(value),
     // Bare words, such as a key, need no quotes.
-    parse: (text) => (/^(?!(true|false|null)$)[a-z_][\w:/. -]*$/i.test(text.trim()) ? text.trim() : (JSON.parse(text) as unknown)),
+    parse: (text) =>
+        /^(?!(true|false|null)$)[a-z_][\w:/. -]*$/i.test(text.trim()) ? text.trim() : (JSON.parse(text) as unknown),
 };
 
 function textEditor(editing: Editing, notation: Notation, tag: "input" | "textarea" = "input"): Editor {
-    const box = element(tag, { "aria-label": editing.label, readonly: editing.isReadOnly, spellcheck: "false", rows: tag === "textarea" && "1" });
+    const box = element(tag, {
+        "aria-label": editing.label,
+        readonly: editing.isReadOnly,
+        spellcheck: "false",
+        rows: tag === "textarea" && "1",
+    });
     let value: unknown;
     let isDirty = false;
     const display = () => {
@@ -87,7 +93,8 @@ function textEditor(editing: Editing, notation: Notation, tag: "input" | "textar
         show(shown) {
             value = shown;
             // Replacing the text would undo the selection that typing is about to overwrite.
-            const wasSelected = document.activeElement === box && box.selectionEnd === box.value.length && box.selectionStart === 0;
+            const wasSelected =
+                document.activeElement === box && box.selectionEnd === box.value.length && box.selectionStart === 0;
             display();
             if (wasSelected && !isDirty) {
                 box.select();
@@ -116,26 +123,44 @@ function lanesEditor(editing: Editing, names: string[], combine: (lanes: number[
     };
 }
 
+/** With y first, a heading reads as one angle all the way round. */
+const TURN_ORDER = "YXZ";
+
 function rotationEditor(editing: Editing): Editor {
     const degrees = lanesEditor(editing, ["x", "y", "z"], (lanes) => {
         const [x, y, z] = lanes.map(MathUtils.degToRad);
-        return new Quaternion().setFromEuler(new Euler(x, y, z)).toArray();
+        return new Quaternion().setFromEuler(new Euler(x, y, z, TURN_ORDER)).toArray();
     });
     return {
         element: degrees.element,
         show(value = [0, 0, 0, 1]) {
-            const { x, y, z } = new Euler().setFromQuaternion(new Quaternion().fromArray(value as number[]));
+            const { x, y, z } = new Euler().setFromQuaternion(
+                new Quaternion().fromArray(value as number[]),
+                TURN_ORDER,
+            );
             degrees.show([x, y, z].map((angle) => Number(MathUtils.radToDeg(angle).toFixed(3))));
-            degrees.element.title = `Degrees about x, y and z. The quaternion is ${json(value)}.`;
+            degrees.element.title = `Degrees: about its own y, then x, then z. The quaternion is ${json(value)}.`;
         },
     };
 }
 
 function colorEditor(editing: Editing): Editor {
-    const hex = (lanes: number[]) => `#${lanes.map((lane) => Math.round(MathUtils.clamp(lane, 0, 1) * 255).toString(16).padStart(2, "0")).join("")}`;
-    const format = (value: unknown) => (Array.isArray(value) ? hex(value as number[]).replace(/ff$/, "") : String(value));
+    const hex = (lanes: number[]) =>
+        `#${lanes
+            .map((lane) =>
+                Math.round(MathUtils.clamp(lane, 0, 1) * 255)
+                    .toString(16)
+                    .padStart(2, "0"),
+            )
+            .join("")}`;
+    const format = (value: unknown) =>
+        Array.isArray(value) ? hex(value as number[]).replace(/ff$/, "") : String(value);
     const text = textEditor(editing, { format, parse: (typed) => typed.trim() });
-    const swatch = element("input", { type: "color", "aria-label": `${editing.label} picker`, disabled: editing.isReadOnly });
+    const swatch = element("input", {
+        type: "color",
+        "aria-label": `${editing.label} picker`,
+        disabled: editing.isReadOnly,
+    });
     let alpha = "";
     swatch.addEventListener("change", () => editing.commit(() => swatch.value + alpha));
     return {
@@ -157,7 +182,11 @@ function flagEditor(editing: Editing): Editor {
 }
 
 function choiceEditor(editing: Editing, choices: string[]): Editor {
-    const menu = element("select", { "aria-label": editing.label, disabled: editing.isReadOnly }, ...choices.map((choice) => option(choice)));
+    const menu = element(
+        "select",
+        { "aria-label": editing.label, disabled: editing.isReadOnly },
+        ...choices.map((choice) => option(choice)),
+    );
     menu.addEventListener("change", () => editing.commit(() => menu.value));
     return { element: menu, show: (value) => menu.value !== value && (menu.value = String(value)) };
 }
@@ -190,5 +219,10 @@ export function createEditor(schema: FieldSchema, editing: Editing): Editor {
 }
 
 export function fieldRow(name: string, { description }: FieldSchema, editor: Editor): HTMLElement {
-    return element("div", { class: "field" }, element("span", { title: description ? `${name}: ${description}` : name }, name), editor.element);
+    return element(
+        "div",
+        { class: "field" },
+        element("span", { title: description ? `${name}: ${description}` : name }, name),
+        editor.element,
+    );
 }

@@ -14,7 +14,12 @@ export type Plotter = (entity: Entity, property: string) => void;
 export class Properties {
     readonly #title = element("h2");
     readonly #body = element("div", { class: "scroll" });
-    readonly element = element("section", { class: "properties panel", "aria-label": "Properties" }, element("header", {}, this.#title), this.#body);
+    readonly element = element(
+        "section",
+        { class: "properties panel", "aria-label": "Properties" },
+        element("header", {}, this.#title),
+        this.#body,
+    );
     readonly #shut = new Set<string>();
     readonly #refresh = coalesced(() => this.#update());
     #updates: (() => void)[] = [];
@@ -42,7 +47,11 @@ export class Properties {
             this.#shown = selected;
             this.#layout = layout;
             this.#updates = [];
-            this.#body.replaceChildren(...(selected ? this.#build(selected) : [element("p", { class: "hint" }, "Select an entity in the tree or the view.")]));
+            this.#body.replaceChildren(
+                ...(selected
+                    ? this.#build(selected)
+                    : [element("p", { class: "hint" }, "Select an entity in the tree or the view.")]),
+            );
         }
         setText(this.#title, selected ? labelOf(selected) : "Properties");
         this.#title.dataset.note = selected && labelOf(selected) !== `#${selected.id}` ? `#${selected.id}` : "";
@@ -58,9 +67,18 @@ export class Properties {
     #buildSection(entity: Entity, { name, description, fields, removal }: Section): HTMLElement {
         const summary = element("summary", { title: description }, element("span", {}, name));
         if (removal && !this.session.isReplay) {
-            summary.append(iconButton("close", `Remove ${name}`, () => this.session.attempt(this.session.client.request(...removal))));
+            summary.append(
+                iconButton("close", `Remove ${name}`, () =>
+                    this.session.attempt(this.session.client.request(...removal)),
+                ),
+            );
         }
-        const section = element("details", { open: !this.#shut.has(name) }, summary, ...fields.map((field) => this.#buildField(entity, field)));
+        const section = element(
+            "details",
+            { open: !this.#shut.has(name) },
+            summary,
+            ...fields.map((field) => this.#buildField(entity, field)),
+        );
         section.addEventListener("toggle", () => this.#shut[section.open ? "delete" : "add"](name));
         return section;
     }
@@ -81,10 +99,15 @@ export class Properties {
             }
         };
         const isReadOnly = session.isReplay || field.schema.readOnly === true;
-        const editor = createEditor(field.schema, { label: field.address, isReadOnly, commit: (read) => void send(read) });
+        const editor = createEditor(field.schema, {
+            label: field.address,
+            isReadOnly,
+            commit: (read) => void send(read),
+        });
         this.#updates.push(() => editor.show(field.read()));
         const row = fieldRow(field.name, field.schema, editor);
-        const canBePlotted = isNumeric(field.schema) || /^(vec.|quat|color|bool|enum)$/.test(field.schema["x-type"] ?? "");
+        const canBePlotted =
+            isNumeric(field.schema) || /^(vec.|quat|color|bool|enum)$/.test(field.schema["x-type"] ?? "");
         if (plot && canBePlotted) {
             row.append(iconButton("plot", `Plot ${field.address}`, () => plot(entity, field.address)));
         }
@@ -94,14 +117,25 @@ export class Properties {
 
     #buildAdder(entity: Entity, sections: Section[]): HTMLElement {
         const { schemas } = this.session;
-        const present = [...IDENTITY_COMPONENTS, ...sections.map(({ name }) => name), ...Object.keys(entity.components)];
+        const present = [
+            ...IDENTITY_COMPONENTS,
+            ...sections.map(({ name }) => name),
+            ...Object.keys(entity.components),
+        ];
         const absent = [...schemas.keys()].filter((name) => !present.includes(name)).sort();
-        const menu = element("select", { "aria-label": "Component to add" }, option("", "Add a component…"), ...absent.map((name) => option(name)));
+        const menu = element(
+            "select",
+            { "aria-label": "Component to add" },
+            option("", "Add a component…"),
+            ...absent.map((name) => option(name)),
+        );
         const add = () => {
             const params = { entity: entity.id, component: menu.value, value: {} };
             // Some need a value to begin with, which the form of `set` asks for.
             if (menu.value !== "") {
-                this.session.client.call("set", params).catch((error: unknown) => this.palette.ask("set", params, () => undefined, messageOf(error)));
+                this.session.client
+                    .call("set", params)
+                    .catch((error: unknown) => this.palette.ask("set", params, () => undefined, messageOf(error)));
             }
         };
         return element("div", { class: "adder" }, menu, iconButton("add", "Add the component", add));

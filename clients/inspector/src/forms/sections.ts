@@ -28,7 +28,9 @@ export const IDENTITY_COMPONENTS = ["name", "tags", "parentId"];
 const LAST = ["mesh", "meshGeometry", "material"];
 
 function identitySection(entity: Entity): Section {
-    const set = (component: string) => (value: unknown): Command => ["set", { entity: entity.id, component, value: { [component]: value } }];
+    const set =
+        (component: string) =>
+        (value: unknown): Command => ["set", { entity: entity.id, component, value: { [component]: value } }];
     const field = (name: "name" | "key" | "tags" | "parent", schema: FieldSchema, write: Field["write"]): Field => ({
         name,
         address: name,
@@ -43,10 +45,11 @@ function identitySection(entity: Entity): Section {
             field("name", { "x-type": "string", description: "A label, which need not be unique." }, set("name")),
             field("key", { "x-type": "string", readOnly: true, description: "Given when it is created." }, set("key")),
             field("tags", { description: "A list of strings to find it by." }, set("tags")),
-            field("parent", { "x-type": "entity", description: "An id, a key or a name; empty for the scene root." }, (parent) => [
-                "setParent",
-                { entity: entity.id, parent },
-            ]),
+            field(
+                "parent",
+                { "x-type": "entity", description: "An id, a key or a name; empty for the scene root." },
+                (parent) => ["setParent", { entity: entity.id, parent }],
+            ),
         ],
     };
 }
@@ -54,7 +57,8 @@ function identitySection(entity: Entity): Section {
 /** `path` is a component's name, and perhaps that of a part which has a schema of its own, as in `physics.collider`. */
 function componentSection(entity: Entity, path: string[], described: Described | undefined): Section {
     const name = path.join(".");
-    const read = () => path.reduce<unknown>((value, step) => (isFields(value) ? value[step] : undefined), entity.components);
+    const read = () =>
+        path.reduce<unknown>((value, step) => (isFields(value) ? value[step] : undefined), entity.components);
     const write = (value: unknown): Command => ["set", { entity: entity.id, component: name, value }];
     const properties = described?.params.properties;
     const fields: Field[] = properties
@@ -82,6 +86,8 @@ export function componentPaths({ components }: Entity, schemas: Map<string, Desc
 }
 
 export function sectionsOf(entity: Entity, schemas: Map<string, Described>): Section[] {
-    const components = componentPaths(entity, schemas).map((path) => componentSection(entity, path, schemas.get(path.join("."))));
+    const components = componentPaths(entity, schemas).map((path) =>
+        componentSection(entity, path, schemas.get(path.join("."))),
+    );
     return [identitySection(entity), ...components];
 }

@@ -20,7 +20,10 @@ export function readPages<Item>(
     return session.aside(async (client) => {
         let range = {};
         for (;;) {
-            const result = (await client.request(method, { ...params, ...range, limit: PAGE_ITEMS })) as Record<string, unknown>;
+            const result = (await client.request(method, { ...params, ...range, limit: PAGE_ITEMS })) as Record<
+                string,
+                unknown
+            >;
             const items = result[method === "sample" ? "samples" : method] as Item[];
             if (!take({ items, diverged: result.diverged as number | undefined }) || typeof result.next !== "number") {
                 return;

@@ -19,10 +19,19 @@ interface Sample {
 
 export class Plot {
     readonly #chart = new Chart((pen, width, height) => this.#draw(pen, width, height));
-    readonly #address = element("input", { "aria-label": "Property to plot", placeholder: "transform.position.y", spellcheck: "false" });
+    readonly #address = element("input", {
+        "aria-label": "Property to plot",
+        placeholder: "transform.position.y",
+        spellcheck: "false",
+    });
     readonly #caption = element("span", { class: "hint" }, HINT);
     readonly #legend = element("output", { "aria-label": "Plotted value", "aria-live": "off" });
-    readonly element = element("div", { class: "plot" }, element("header", {}, this.#caption, this.#legend, this.#address), this.#chart.element);
+    readonly element = element(
+        "div",
+        { class: "plot" },
+        element("header", {}, this.#caption, this.#legend, this.#address),
+        this.#chart.element,
+    );
     readonly #read = latestOnly(() => this.#sample());
     #subject: { entity: Entity; property: string } | undefined;
     #samples: Sample[] = [];
@@ -66,15 +75,23 @@ export class Plot {
         const every = Math.max(1, Math.ceil((to - from) / MOST_SAMPLES));
         const samples: Sample[] = [];
         try {
-            await readPages<Sample>(this.session, "sample", { entity: subject.entity.id, property: subject.property, from, to, every }, ({ items }) => {
-                if (subject === this.#subject) {
-                    samples.push(...items);
-                    this.#samples = samples;
-                    setText(this.#caption, `${labelOf(subject.entity)}${every > 1 ? `, every ${every} ticks` : ""}`);
-                    this.#chart.invalidate();
-                }
-                return subject === this.#subject;
-            });
+            await readPages<Sample>(
+                this.session,
+                "sample",
+                { entity: subject.entity.id, property: subject.property, from, to, every },
+                ({ items }) => {
+                    if (subject === this.#subject) {
+                        samples.push(...items);
+                        this.#samples = samples;
+                        setText(
+                            this.#caption,
+                            `${labelOf(subject.entity)}${every > 1 ? `, every ${every} ticks` : ""}`,
+                        );
+                        this.#chart.invalidate();
+                    }
+                    return subject === this.#subject;
+                },
+            );
         } catch (error) {
             setText(this.#caption, messageOf(error));
         }
@@ -84,18 +101,28 @@ export class Plot {
         if (typeof value === "string" && !this.#words.includes(value)) {
             this.#words.push(value);
         }
-        const lanes: unknown[] = Array.isArray(value) ? value.slice(0, 4) : [typeof value === "string" ? this.#words.indexOf(value) : value];
+        const lanes: unknown[] = Array.isArray(value)
+            ? value.slice(0, 4)
+            : [typeof value === "string" ? this.#words.indexOf(value) : value];
         return lanes.filter((lane) => typeof lane === "number" || typeof lane === "boolean").map(Number);
     }
 
     #describe(): void {
         const { value = null } = this.#samples.filter(({ tick }) => tick <= this.session.mirror.tick).at(-1) ?? {};
         const lanes: unknown[] = value === null ? [] : Array.isArray(value) ? value.slice(0, 4) : [value];
-        this.#legend.replaceChildren(...lanes.flatMap((lane, index) => [swatch(seriesColor(index)), typeof lane === "number" ? brief(lane) : JSON.stringify(lane)]));
+        this.#legend.replaceChildren(
+            ...lanes.flatMap((lane, index) => [
+                swatch(seriesColor(index)),
+                typeof lane === "number" ? brief(lane) : JSON.stringify(lane),
+            ]),
+        );
     }
 
     #draw(pen: Pen, width: number, height: number): void {
-        const points = this.#samples.map(({ tick, value }) => ({ x: this.span.xOf(tick, width), lanes: this.#lanesOf(value) }));
+        const points = this.#samples.map(({ tick, value }) => ({
+            x: this.span.xOf(tick, width),
+            lanes: this.#lanesOf(value),
+        }));
         const values = points.flatMap(({ lanes }) => lanes);
         this.#describe();
         if (values.length > 0) {

@@ -46,8 +46,13 @@ export class Span extends Emitter<{ change: [] }> {
                 this.session.seek(tickAt(event));
             }
         });
-        target.addEventListener("pointermove", (event) => target.hasPointerCapture(event.pointerId) && this.session.seek(tickAt(event)));
-        target.addEventListener("wheel", (event) => this.zoom(1.25 ** Math.sign(event.deltaY), tickAt(event)), { passive: true });
+        target.addEventListener(
+            "pointermove",
+            (event) => target.hasPointerCapture(event.pointerId) && this.session.seek(tickAt(event)),
+        );
+        target.addEventListener("wheel", (event) => this.zoom(1.25 ** Math.sign(event.deltaY), tickAt(event)), {
+            passive: true,
+        });
     }
 
     /** Draws the playhead, and shades all that follows the first divergence. */

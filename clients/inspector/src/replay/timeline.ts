@@ -25,7 +25,10 @@ function verdictOf({ divergence, failure, verifying, verifiedTick }: ReplayStatu
     if (divergence) {
         return `${verifying ? "Diverges" : "First diverges"} at tick ${count(divergence.tick)}`;
     }
-    return failure ?? (verifying ? `Checking hashes: tick ${count(verifiedTick)}` : `Hashes agree up to tick ${count(verifiedTick)}`);
+    return (
+        failure ??
+        (verifying ? `Checking hashes: tick ${count(verifiedTick)}` : `Hashes agree up to tick ${count(verifiedTick)}`)
+    );
 }
 
 export class Timeline {
@@ -42,8 +45,17 @@ export class Timeline {
     ) {
         this.inputs = { name: "inputs", color: "#ffc857", ticks: [], feed: new Feed(session, "inputs", true) };
         this.events = { name: "events", color: "#6cb0ff", ticks: [], feed: new Feed(session, "events", true) };
-        const legend = [this.inputs, this.events].map(({ name, color }) => element("span", { class: "hint" }, swatch(color), name));
-        const header = element("header", {}, this.#verdict, this.#explanation, element("span", { class: "spacer" }), ...legend);
+        const legend = [this.inputs, this.events].map(({ name, color }) =>
+            element("span", { class: "hint" }, swatch(color), name),
+        );
+        const header = element(
+            "header",
+            {},
+            this.#verdict,
+            this.#explanation,
+            element("span", { class: "spacer" }),
+            ...legend,
+        );
         this.element = element("section", { class: "timeline panel" }, header, this.#createSlider());
         span.on("change", this.#chart.invalidate);
         session.mirror.on("frame", () => this.#update());
@@ -55,7 +67,13 @@ export class Timeline {
     #createSlider(): HTMLElement {
         const { firstTick = 0, lastTick = 0 } = this.session.status.replay ?? {};
         const slider = this.#chart.element;
-        Object.assign(slider, { role: "slider", ariaLabel: "Timeline", tabIndex: 0, ariaValueMin: firstTick, ariaValueMax: lastTick });
+        Object.assign(slider, {
+            role: "slider",
+            ariaLabel: "Timeline",
+            tabIndex: 0,
+            ariaValueMin: firstTick,
+            ariaValueMax: lastTick,
+        });
         this.span.attach(slider);
         slider.addEventListener("keydown", (event) => {
             const { seek, tick, status } = this.session;

@@ -40,7 +40,12 @@ export class Outline {
             const isOpen = open.has(entity.id);
             const isMatch = found?.matches.has(entity.id) ?? true;
             if (isMatch || isOpen) {
-                rows.push({ entity, depth, isMatch, isOpen: hierarchy.childrenOf(entity.id).length > 0 ? isOpen : undefined });
+                rows.push({
+                    entity,
+                    depth,
+                    isMatch,
+                    isOpen: hierarchy.childrenOf(entity.id).length > 0 ? isOpen : undefined,
+                });
             }
             return isOpen;
         });
@@ -69,7 +74,11 @@ export class Outline {
     }
 
     #addAncestors(entity: Entity, ids: Set<number>, stopsAtKnown: boolean): void {
-        for (let id = entity.parent; id !== null && !(stopsAtKnown && ids.has(id)); id = this.mirror.get(id)?.parent ?? null) {
+        for (
+            let id = entity.parent;
+            id !== null && !(stopsAtKnown && ids.has(id));
+            id = this.mirror.get(id)?.parent ?? null
+        ) {
             ids.add(id);
         }
     }

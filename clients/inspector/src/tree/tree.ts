@@ -38,12 +38,17 @@ export class Tree {
             refresh();
         };
         this.#outline = new Outline(mirror, hierarchy);
-        this.search = searchBox("Search entities", find, "Name, tag, component");
+        this.search = searchBox("Search entities", find);
         this.#list = this.#createList();
-        this.#dragging = isReplay ? undefined : new Dragging(this.#list, mirror, (child, to) => this.#reparent(child, to));
+        this.#dragging = isReplay
+            ? undefined
+            : new Dragging(this.#list, mirror, (child, to) => this.#reparent(child, to));
         const tools = isReplay
             ? []
-            : [iconButton("add", "Create an entity", () => this.create(), "N"), iconButton("trash", "Delete the entity", () => this.delete(), "Delete")];
+            : [
+                  iconButton("add", "Create an entity", () => this.create(), "N"),
+                  iconButton("trash", "Delete the entity", () => this.delete(), "Delete"),
+              ];
         this.element = element(
             "section",
             { class: "tree panel", "aria-label": "Hierarchy" },
@@ -70,7 +75,12 @@ export class Tree {
 
     #createList(): VirtualList<Row> {
         const list = new VirtualList<Row>({
-            create: () => element("div", { role: "treeitem" }, ...["twisty", "kind", "label", "note"].map((name) => element("span", { class: name }))),
+            create: () =>
+                element(
+                    "div",
+                    { role: "treeitem" },
+                    ...["twisty", "kind", "label", "note"].map((name) => element("span", { class: name })),
+                ),
             fill: (row, item) => this.#fill(row, item),
         });
         list.element.role = "tree";
@@ -145,7 +155,9 @@ export class Tree {
             this.#outline.open.add(parent.id);
         }
         if (child.parent !== (parent?.id ?? null)) {
-            this.session.attempt(this.session.client.call("setParent", { entity: child.id, parent: parent?.id ?? null }));
+            this.session.attempt(
+                this.session.client.call("setParent", { entity: child.id, parent: parent?.id ?? null }),
+            );
         }
     }
 
@@ -177,7 +189,8 @@ export class Tree {
             Home: () => go(0),
             End: () => go(items.length),
             ArrowRight: () => (row?.isOpen === false ? this.#setOpen(row, true) : row?.isOpen && go(index + 1)),
-            ArrowLeft: () => (row?.isOpen ? this.#setOpen(row, false) : this.session.select(row?.entity.parent ?? row?.entity.id)),
+            ArrowLeft: () =>
+                row?.isOpen ? this.#setOpen(row, false) : this.session.select(row?.entity.parent ?? row?.entity.id),
             x: () => (this.#cut = this.session.isReplay ? undefined : row?.entity),
             v: () => row && paste(row.entity),
             V: () => paste(null),

@@ -25,7 +25,15 @@ const vertexShader = `
 const fragmentShader = "varying vec4 shade; void main() { gl_FragColor = shade; }";
 
 // Faces are pushed back a little, so that a collider's outline shows on the mesh that it fits.
-const faces = { vertexShader, fragmentShader, defines: { LIT: "" }, side: three.DoubleSide, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
+const faces = {
+    vertexShader,
+    fragmentShader,
+    defines: { LIT: "" },
+    side: three.DoubleSide,
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 1,
+};
 const MATERIALS: Record<Style, three.Material> = {
     solid: new three.ShaderMaterial(faces),
     glass: new three.ShaderMaterial({ ...faces, transparent: true, depthWrite: false }),

@@ -24,7 +24,11 @@ export class OrbitCamera {
 
     /** Call it before each picture. The depth range follows the distance, so that any scale of world can be seen. */
     focus(aspect: number): void {
-        Object.assign(this.lens, { aspect, near: this.distance / 100, far: this.distance * 1000 }).updateProjectionMatrix();
+        Object.assign(this.lens, {
+            aspect,
+            near: this.distance / 100,
+            far: this.distance * 1000,
+        }).updateProjectionMatrix();
     }
 
     /** Looks at a box from the present direction. `room` is how many times its size the view is to take in. */
@@ -40,7 +44,11 @@ export class OrbitCamera {
 
     #press(event: KeyboardEvent): void {
         const is = (...keys: string[]) => Number(keys.includes(event.key));
-        const [right, up, out] = [is("ArrowRight") - is("ArrowLeft"), is("ArrowUp") - is("ArrowDown"), is("-") - is("+", "=")];
+        const [right, up, out] = [
+            is("ArrowRight") - is("ArrowLeft"),
+            is("ArrowUp") - is("ArrowDown"),
+            is("-") - is("+", "="),
+        ];
         if ((right === 0 && up === 0 && out === 0) || event.ctrlKey || event.metaKey) {
             return;
         }
@@ -48,7 +56,9 @@ export class OrbitCamera {
         const { target } = this.#controls;
         const offset = new Spherical().setFromVector3(this.lens.position.clone().sub(target));
         if (event.shiftKey) {
-            target.add(new Vector3(right, up, 0).applyQuaternion(this.lens.quaternion).multiplyScalar(offset.radius / 20));
+            target.add(
+                new Vector3(right, up, 0).applyQuaternion(this.lens.quaternion).multiplyScalar(offset.radius / 20),
+            );
         } else {
             offset.theta += right * KEY_RADIANS;
             offset.phi -= up * KEY_RADIANS;

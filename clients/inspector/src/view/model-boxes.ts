@@ -16,7 +16,10 @@ export class ModelBoxes {
         private readonly session: Session,
         private readonly arrived: () => void,
     ) {
-        session.client.on("event", ({ name }) => ["level:loaded", "asset:loaded"].includes(name) && this.#boxes.clear());
+        session.client.on(
+            "event",
+            ({ name }) => ["level:loaded", "asset:loaded"].includes(name) && this.#boxes.clear(),
+        );
     }
 
     of(entity: Entity): Box | undefined {
@@ -33,10 +36,20 @@ export class ModelBoxes {
     }
 
     async #ask(key: string, { id }: Entity): Promise<void> {
-        const { min, max } = (await this.session.client.request("bounds", { entity: id })) as { min?: Vec3; max?: Vec3 };
+        const { min, max } = (await this.session.client.request("bounds", { entity: id })) as {
+            min?: Vec3;
+            max?: Vec3;
+        };
         if (min && max) {
-            const lanes = (make: (low: number, high: number) => number): Vec3 => [make(min[0], max[0]), make(min[1], max[1]), make(min[2], max[2])];
-            this.#boxes.set(key, { size: lanes((low, high) => Math.max(high - low, 1e-4)), center: lanes((low, high) => (low + high) / 2) });
+            const lanes = (make: (low: number, high: number) => number): Vec3 => [
+                make(min[0], max[0]),
+                make(min[1], max[1]),
+                make(min[2], max[2]),
+            ];
+            this.#boxes.set(key, {
+                size: lanes((low, high) => Math.max(high - low, 1e-4)),
+                center: lanes((low, high) => (low + high) / 2),
+            });
             this.arrived();
         }
     }

@@ -26,11 +26,21 @@ export type LayerName = "shapes" | "colliders" | "zones" | "hierarchy";
 type Put = (layer: LayerName, shape: Shape, style: Style, matrix: Matrix4, tint: Tint) => void;
 
 const ORIGIN: Vec3 = [0, 0, 0];
-const [position, scale, rotation, local, placed] = [new Vector3(), new Vector3(), new Quaternion(), new Matrix4(), new Matrix4()];
+const [position, scale, rotation, local, placed] = [
+    new Vector3(),
+    new Vector3(),
+    new Quaternion(),
+    new Matrix4(),
+    new Matrix4(),
+];
 
 function nest(target: Matrix4, parent: Matrix4 | undefined, transform: Transform | undefined): Matrix4 {
     if (transform) {
-        target.compose(position.fromArray(transform.position), rotation.fromArray([...transform.rotation]), scale.fromArray(transform.scale));
+        target.compose(
+            position.fromArray(transform.position),
+            rotation.fromArray([...transform.rotation]),
+            scale.fromArray(transform.scale),
+        );
     } else {
         target.identity();
     }
@@ -52,7 +62,12 @@ function keepRound(matrix: Matrix4, shape: unknown): Matrix4 {
 }
 
 export class Scenery {
-    readonly layers: Record<LayerName, Layer> = { shapes: new Layer(), colliders: new Layer(), zones: new Layer(), hierarchy: new Layer() };
+    readonly layers: Record<LayerName, Layer> = {
+        shapes: new Layer(),
+        colliders: new Layer(),
+        zones: new Layer(),
+        hierarchy: new Layer(),
+    };
     readonly selection = new Layer();
 
     constructor(
@@ -65,7 +80,8 @@ export class Scenery {
         const { layers } = this;
         const lineage: Matrix4[] = [];
         let id = 0;
-        const put: Put = (name, shape, style, matrix, tint) => layers[name].group.visible && layers[name].add(id, shape, style, matrix, tint);
+        const put: Put = (name, shape, style, matrix, tint) =>
+            layers[name].group.visible && layers[name].add(id, shape, style, matrix, tint);
         Object.values(layers).forEach((layer) => layer.begin(mirror.entities.size > CROWD));
         hierarchy.walk(hierarchy.childrenOf(null), (entity, depth) => {
             if (entity.components.visibility?.visible === false) {
@@ -77,7 +93,13 @@ export class Scenery {
             this.#describe(entity, world, put);
             if (parent) {
                 const { x, y, z } = scale.setFromMatrixPosition(world).sub(position.setFromMatrixPosition(parent));
-                put("hierarchy", LINK, "overlay", placed.set(x, 0, 0, 0, y, 0, 0, 0, z, 0, 0, 0, 0, 0, 0, 1).setPosition(position), TINTS.link);
+                put(
+                    "hierarchy",
+                    LINK,
+                    "overlay",
+                    placed.set(x, 0, 0, 0, y, 0, 0, 0, z, 0, 0, 0, 0, 0, 0, 1).setPosition(position),
+                    TINTS.link,
+                );
             }
             return true;
         });
@@ -88,8 +110,13 @@ export class Scenery {
         const { selected, mirror } = this.session;
         this.selection.begin(false);
         if (selected) {
-            const world = [...mirror.lineage(selected)].reduceRight((parent, { components }) => nest(new Matrix4(), parent, components.transform), new Matrix4());
-            this.#describe(selected, world, (_, shape, __, matrix) => this.selection.add(selected.id, shape, "overlay", matrix, TINTS.selected));
+            const world = [...mirror.lineage(selected)].reduceRight(
+                (parent, { components }) => nest(new Matrix4(), parent, components.transform),
+                new Matrix4(),
+            );
+            this.#describe(selected, world, (_, shape, __, matrix) =>
+                this.selection.add(selected.id, shape, "overlay", matrix, TINTS.selected),
+            );
         }
         this.selection.end();
     }
@@ -129,7 +156,9 @@ export class Scenery {
         const style = material?.wireframe ? "lines" : tint[3] < 1 ? "glass" : "solid";
         const copies = (instancedMesh as { instances?: Partial<Transform>[] | null } | undefined)?.instances;
         for (const copy of copies ?? [undefined]) {
-            const pose = copy ? nest(new Matrix4(), world, { position: ORIGIN, rotation: [0, 0, 0, 1], scale: [1, 1, 1], ...copy }) : world;
+            const pose = copy
+                ? nest(new Matrix4(), world, { position: ORIGIN, rotation: [0, 0, 0, 1], scale: [1, 1, 1], ...copy })
+                : world;
             put("shapes", sized.shape, style, fit(pose, sized.size), tint);
         }
         return true;

@@ -27,7 +27,8 @@ function segments(points: Vec3[]): three.BufferGeometry {
 
 /** A closed loop through `at`, which is given the cosine and sine of each angle. */
 function loop(at: (cosine: number, sine: number) => Vec3): Vec3[] {
-    const point = (index: number) => at(Math.cos((2 * Math.PI * (index + 0.5)) / ROUND), Math.sin((2 * Math.PI * (index + 0.5)) / ROUND));
+    const point = (index: number) =>
+        at(Math.cos((2 * Math.PI * (index + 0.5)) / ROUND), Math.sin((2 * Math.PI * (index + 0.5)) / ROUND));
     return Array.from({ length: ROUND }, (_, index) => [point(index), point(index + 1)]).flat();
 }
 
@@ -41,39 +42,76 @@ function capsule(length: number): Shape {
     return {
         key: `capsule ${length}`,
         solid: (isCoarse) => new three.CapsuleGeometry(1, length, isCoarse ? 1 : 6, isCoarse ? 6 : 24),
-        lines: () => segments([...ring(length / 2), ...ring(-length / 2), ...loop((c, s) => [c, lift(s), 0]), ...loop((c, s) => [0, lift(s), c])]),
+        lines: () =>
+            segments([
+                ...ring(length / 2),
+                ...ring(-length / 2),
+                ...loop((c, s) => [c, lift(s), 0]),
+                ...loop((c, s) => [0, lift(s), c]),
+            ]),
     };
 }
 
 export const BOX: Shape = { key: "box", solid: () => new three.BoxGeometry() };
-const SPHERE: Shape = { ...capsule(0), solid: (isCoarse) => new three.SphereGeometry(1, isCoarse ? 6 : 24, isCoarse ? 4 : 16), key: "sphere" };
+const SPHERE: Shape = {
+    ...capsule(0),
+    solid: (isCoarse) => new three.SphereGeometry(1, isCoarse ? 6 : 24, isCoarse ? 4 : 16),
+    key: "sphere",
+};
 const PLANE: Shape = { key: "plane", solid: () => new three.PlaneGeometry().rotateX(-Math.PI / 2) };
 const CONE: Shape = { key: "cone", solid: (isCoarse) => new three.ConeGeometry(1, 1, isCoarse ? 6 : ROUND) };
 const CYLINDER: Shape = {
     key: "cylinder",
     solid: (isCoarse) => new three.CylinderGeometry(1, 1, 1, isCoarse ? 6 : ROUND),
-    lines: () => segments([...ring(0.5), ...ring(-0.5), ...[-1, 1].flatMap((side): Vec3[] => [[side, -0.5, 0], [side, 0.5, 0], [0, -0.5, side], [0, 0.5, side]])]),
+    lines: () =>
+        segments([
+            ...ring(0.5),
+            ...ring(-0.5),
+            ...[-1, 1].flatMap((side): Vec3[] => [
+                [side, -0.5, 0],
+                [side, 0.5, 0],
+                [0, -0.5, side],
+                [0, 0.5, side],
+            ]),
+        ]),
 };
 
 /** Stands for an entity that has nothing else to show. */
 export const MARKER: Shape = { key: "marker", solid: () => new three.OctahedronGeometry(0.15) };
 /** From the origin to (1, 0, 0). */
-export const LINK: Shape = { key: "link", solid: () => segments([]), lines: () => segments([[0, 0, 0], [1, 0, 0]]) };
+export const LINK: Shape = {
+    key: "link",
+    solid: () => segments([]),
+    lines: () =>
+        segments([
+            [0, 0, 0],
+            [1, 0, 0],
+        ]),
+};
 
 /** Fields are replaced and never written to, so a list that is the same object has the same shape. */
 const listed = new WeakMap<object, Shape>();
 
-function listedShape(list: unknown, identity: unknown, solid: (numbers: number[]) => three.BufferGeometry): Sized | undefined {
+function listedShape(
+    list: unknown,
+    identity: unknown,
+    solid: (numbers: number[]) => three.BufferGeometry,
+): Sized | undefined {
     if (!Array.isArray(list)) {
         return undefined;
     }
-    const shape = listed.get(identity ?? list) ?? { key: JSON.stringify([list, identity]), solid: () => solid(list.flat() as number[]) };
+    const shape = listed.get(identity ?? list) ?? {
+        key: JSON.stringify([list, identity]),
+        solid: () => solid(list.flat() as number[]),
+    };
     listed.set(identity ?? list, shape);
     return { shape, size: UNIT };
 }
 
 function hull(numbers: number[]): three.BufferGeometry {
-    const points = Array.from({ length: Math.floor(numbers.length / 3) }, (_, index) => new three.Vector3().fromArray(numbers, index * 3));
+    const points = Array.from({ length: Math.floor(numbers.length / 3) }, (_, index) =>
+        new three.Vector3().fromArray(numbers, index * 3),
+    );
     try {
         return new ConvexGeometry(points);
     } catch {
@@ -105,7 +143,10 @@ export function shapeOf(fields: Fields): Sized | undefined {
             return { shape: CONE, size: [radius, height, radius] };
         case "capsule":
             // Rounding lets those of nearly the same proportions share a geometry.
-            return { shape: capsule(Number(Math.max(0, height / radius - 2).toPrecision(2))), size: [radius, radius, radius] };
+            return {
+                shape: capsule(Number(Math.max(0, height / radius - 2).toPrecision(2))),
+                size: [radius, radius, radius],
+            };
         case "hull":
             return listedShape(fields.points, undefined, hull);
         case "triangles":

@@ -14,7 +14,7 @@ const BACKGROUND = "#10131a";
 export class Viewport {
     readonly #canvas = element("canvas", { tabindex: "0", role: "img", "aria-label": "The world in 3D" });
     readonly element = element("section", { class: "viewport" }, this.#canvas);
-    readonly #invalidate = coalesced(() => this.#draw());
+    readonly #invalidate = coalesced(() => this.#draw(), { isDrawnLater: true });
     readonly #camera = new OrbitCamera(this.#canvas, this.#invalidate);
     readonly #grid = new GridHelper(40, 40, "#39425a", "#1f2533");
     readonly #scene = new Scene();
@@ -27,22 +27,39 @@ export class Viewport {
     constructor(private readonly session: Session) {
         this.#scenery = new Scenery(session, new ModelBoxes(session, () => this.#outdate()));
         const { layers, selection } = this.#scenery;
+        // The grid is behind everything, or it would fight with every floor.
+        this.#grid.material.depthWrite = false;
+        this.#grid.renderOrder = -1;
         this.#scene.add(this.#grid, selection.group, ...Object.values(layers).map(({ group }) => group));
         try {
             this.#renderer = new WebGLRenderer({ canvas: this.#canvas, antialias: session.status.entities <= CROWD });
             this.#renderer.setClearColor(BACKGROUND);
         } catch {
-            this.element.replaceChildren(element("p", { class: "hint" }, "This browser has no WebGL 2, so there is no picture. The rest works."));
+            this.element.replaceChildren(
+                element("p", { class: "hint" }, "This browser has no WebGL 2, so there is no picture. The rest works."),
+            );
             return;
         }
         const toggles = (Object.keys(layers) as LayerName[]).map((name) => this.#createToggle(name));
-        this.element.append(element("div", { class: "layers" }, ...toggles, iconButton("frame", "Frame the selection, or everything", () => this.frame(), "F")));
+        this.element.append(
+            element(
+                "div",
+                { class: "layers" },
+                ...toggles,
+                iconButton("frame", "Frame the selection, or everything", () => this.frame(), "F"),
+            ),
+        );
         this.#listenForClicks();
         this.#canvas.addEventListener("webglcontextrestored", this.#invalidate);
         onResize(this.element, this.#invalidate);
         session.on("select", this.#invalidate);
         session.mirror.on("frame", ({ entities = [], deleted = [], reset, whole }) => {
-            if (entities.length > 0 || deleted.length > 0 || reset || (whole && !this.#hasFramed && session.mirror.entities.size > 0)) {
+            if (
+                entities.length > 0 ||
+                deleted.length > 0 ||
+                reset ||
+                (whole && !this.#hasFramed && session.mirror.entities.size > 0)
+            ) {
                 this.#outdate();
             }
         });
@@ -55,7 +72,9 @@ export class Viewport {
             this.#camera.frame(selection.bounds(), 3);
         } else {
             // A level's lights, pits and endless floors are often far larger than what happens in it.
-            const bounds = [layers.shapes, layers.colliders, layers.hierarchy, layers.zones].map((layer) => layer.bounds());
+            const bounds = [layers.shapes, layers.colliders, layers.hierarchy, layers.zones].map((layer) =>
+                layer.bounds(),
+            );
             this.#camera.frame(bounds.find((box) => !box.isEmpty()) ?? selection.bounds(), 0.85);
         }
     }
@@ -87,8 +106,13 @@ export class Viewport {
         const { clientWidth, clientHeight } = this.#canvas;
         const { shapes, colliders, hierarchy, zones } = this.#scenery.layers;
         const ray = new Raycaster();
-        ray.setFromCamera(new Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight), this.#camera.lens);
-        const hits = [[shapes, colliders, hierarchy], [zones]].flatMap((layers) => layers.flatMap((layer) => layer.hits(ray)).sort((a, b) => a.distance - b.distance));
+        ray.setFromCamera(
+            new Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight),
+            this.#camera.lens,
+        );
+        const hits = [[shapes, colliders, hierarchy], [zones]].flatMap((layers) =>
+            layers.flatMap((layer) => layer.hits(ray)).sort((a, b) => a.distance - b.distance),
+        );
         const ids = [...new Set(hits.map(({ id }) => id))];
         const isAgain = Math.hypot(offsetX - this.#picked.x, offsetY - this.#picked.y) <= CLICK_PX;
         this.#picked.set(offsetX, offsetY);
@@ -116,11 +140,13 @@ export class Viewport {
             }
         }
         this.#scenery.outlineSelected();
-        if (!this.#renderer.getSize(new Vector2()).equals(new Vector2(width, height)) || this.#renderer.getPixelRatio() !== devicePixelRatio) {
+        if (
+            !this.#renderer.getSize(new Vector2()).equals(new Vector2(width, height)) ||
+            this.#renderer.getPixelRatio() !== devicePixelRatio
+        ) {
             this.#renderer.setDrawingBufferSize(width, height, devicePixelRatio);
         }
         this.#grid.scale.setScalar(10 ** Math.floor(Math.log10(this.#camera.distance / 5)));
-        this.#grid.position.y = -this.#camera.distance / 1000;
         this.#camera.focus(width / height);
         this.#renderer.render(this.#scene, this.#camera.lens);
     }
