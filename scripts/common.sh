@@ -69,6 +69,14 @@ require_node_packages() {
         npm ci --prefix "$root" --no-audit --no-fund >&2
 }
 
+require_chromium() {
+    if [[ -z ${CHROMIUM:-} ]]; then
+        require chromium
+        CHROMIUM=$(command -v chromium)
+    fi
+    export CHROMIUM
+}
+
 # Runs esbuild from the root, where `worldd-client` stands for the library's source.
 bundle() {
     require_node_packages

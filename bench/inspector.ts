@@ -1,0 +1,59 @@
+// How the inspector bears a large world, in headless Chromium. For bench/inspector.
+
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { launchBrowser, openPage, PICTURES } from "../checks/browser.js";
+import { scratchFolder, serve } from "../clients/js/test/daemon.js";
+
+const ENTITIES = 100_000;
+const SIDE = Math.ceil(Math.sqrt(ENTITIES));
+
+test(`the inspector with ${ENTITIES} moving cubes`, async (t) => {
+    const level = join(scratchFolder(), "field.json");
+    const entities = Array.from({ length: ENTITIES }, (_, i) => ({
+        kind: "cube",
+        name: `cube ${i}`,
+        transform: { position: [2 * (i % SIDE), 0, 2 * Math.floor(i / SIDE)] },
+        components: { velocity: { linear: [0, 1, 0] } },
+    }));
+    writeFileSync(level, JSON.stringify({ version: 1, entities }));
+    const daemon = await serve(t, [level, "--paused"]);
+    const browser = await launchBrowser();
+    t.after(() => browser.close());
+    const page = await openPage(browser, "about:blank", { width: 900, height: 520 }, []);
+    const tools = await page.context().newCDPSession(page);
+    await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+    const metric = async (wanted: string) => {
+        const { metrics } = await tools.send("Performance.getMetrics");
+        return metrics.find(({ name }) => name === wanted)?.value ?? NaN;
+    };
+    // The page's own thread, in CPU time. Rasterising, which here is in software, is another process's.
+    const measure = async (work: string, run: () => Promise<unknown>) => {
+        const before = await metric("TaskDuration");
+        await run();
+        await page.waitForTimeout(4000);
+        console.log(`${work}: ${(1000 * ((await metric("TaskDuration")) - before)).toFixed(0)} ms`);
+    };
+    const press = (key: string) => () => page.keyboard.press(key);
+
+    await measure("load and draw", async () => {
+        await page.goto(`http://127.0.0.1:${daemon.port}/`);
+        await page.waitForFunction(
+            () => document.querySelector(".tree footer")?.textContent === "100,000 entities",
+            null,
+            { polling: 500, timeout: 300_000 },
+        );
+    });
+    await measure("nothing", () => Promise.resolve());
+    await page.focus("[role=tree]");
+    await measure("select the last row", press("End"));
+    await measure("a step in which all move", press("."));
+    await page.focus(".viewport canvas");
+    await measure("orbit", press("ArrowLeft"));
+    await measure("click in the view", () => page.mouse.click(420, 220));
+    await page.focus(".tree input");
+    await measure("search", () => page.keyboard.insertText("cube 777"));
+    console.log(`heap: ${((await metric("JSHeapUsedSize")) / 1e6).toFixed(0)} MB`);
+    await page.screenshot({ path: `${PICTURES}/inspector-large.png` });
+});
