@@ -114,6 +114,7 @@ export class Plot {
             ...lanes.flatMap((lane, index) => [
                 swatch(seriesColor(index)),
                 typeof lane === "number" ? brief(lane) : JSON.stringify(lane),
+                " ",
             ]),
         );
     }
