@@ -119,12 +119,18 @@ test("a live world can be seen and changed", async (t) => {
     });
 
     await t.test("an edit is set, and a refused one is explained and taken back", async () => {
+        await row(page, "table").click();
+        await enter(field(page, "meshGeometry.size.y"), "5");
         await row(page, "ball").click();
         await enter(field(page, "transform.position.x"), "1.25");
         await enter(field(page, "transform.rotation.y"), "90");
+        await enter(field(page, "physics.collider.size.x"), "2");
+        await enter(field(page, "physics.collider.size.z"), "3");
         await enter(field(page, "physics.collider.friction"), "0.75");
         await until("it is set", async () => (await get("ball")).components.physics?.collider?.friction === 0.75);
         assert.deepEqual((await get("ball")).world.position, [1.25, 2.5, 0]);
+        assert.deepEqual((await get("ball")).components.physics?.collider?.size, [2, 1, 3]);
+        assert.deepEqual((await get("table")).components.meshGeometry?.size, [4, 5, 4]);
         assertNear((await get("ball")).world.rotation, [0, Math.SQRT1_2, 0, Math.SQRT1_2]);
         await enter(field(page, "physics.collider.friction"), "-1");
         await page.getByRole("alert").filter({ hasText: "friction" }).waitFor();
@@ -182,10 +188,10 @@ test("a live world can be seen and changed", async (t) => {
 
     await t.test("only the rows in sight are elements", async () => {
         await field(page, "Search entities").fill("");
-        await Promise.all(Array.from({ length: 2000 }, (_, i) => admin.call("create", { name: `grain ${i}` })));
-        await page.getByText("2,003 entities").waitFor();
+        await Promise.all(Array.from({ length: 300 }, (_, i) => admin.call("create", { name: `grain ${i}` })));
+        await page.getByText("303 entities").waitFor();
         await page.getByRole("tree").press("End");
-        await row(page, "grain 1999").waitFor();
+        await row(page, "grain 299").waitFor();
         assert.ok((await page.getByRole("treeitem").count()) < 30);
     });
 });

@@ -1,6 +1,7 @@
 // An editor for each type of field. The daemon judges ranges, so that its rules and its messages exist once.
 
 import { Euler, MathUtils, Quaternion } from "three";
+import type { Fields } from "worldd-client";
 import { element, option } from "../dom.js";
 import type { FieldSchema } from "../protocol.js";
 import { brief, exact, json } from "../text.js";
@@ -15,9 +16,12 @@ export interface Editing {
     /** Names the control, for screen readers and in errors. */
     label: string;
     isReadOnly: boolean;
-    /** `read` gives the new value, or throws if the text is none. An empty box of a command's form gives undefined. */
+    /** `read` gives the new value, or throws if the text is none. */
     commit(read: () => unknown): void;
+    /** Whether an empty box gives undefined. */
     mayBeEmpty?: boolean;
+    /** Whether a vector gives only the lane that was edited, such as `{y: 2}`. */
+    givesOneLane?: boolean;
 }
 
 interface Notation {
@@ -104,13 +108,13 @@ function textEditor(editing: Editing, notation: Notation, tag: "input" | "textar
 }
 
 /** A box for each number, from which `combine` makes the value. */
-function lanesEditor(editing: Editing, names: string[], combine: (lanes: number[]) => unknown): Editor {
+function lanesEditor(editing: Editing, names: string[], combine: (lanes: number[], edited: Fields) => unknown): Editor {
     let lanes: number[] = names.map(() => 0);
     const editors = names.map((name, lane) => {
         const commit = (read: () => unknown) =>
             editing.commit(() => {
                 lanes[lane] = read() as number;
-                return combine([...lanes]);
+                return combine([...lanes], { [name]: lanes[lane] });
             });
         return textEditor({ ...editing, label: `${editing.label}.${name}`, mayBeEmpty: false, commit }, NUMBER);
     });
@@ -212,7 +216,9 @@ export function createEditor(schema: FieldSchema, editing: Editing): Editor {
         case "vec2":
         case "vec3":
         case "vec4":
-            return lanesEditor(editing, ["x", "y", "z", "w"].slice(0, schema.minItems), (lanes) => lanes);
+            return lanesEditor(editing, ["x", "y", "z", "w"].slice(0, schema.minItems), (lanes, edited) =>
+                editing.givesOneLane ? edited : lanes,
+            );
         default:
             return isNumeric(schema) ? textEditor(editing, NUMBER) : textEditor(editing, ANY, "textarea");
     }

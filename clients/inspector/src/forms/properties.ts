@@ -102,6 +102,8 @@ export class Properties {
         const editor = createEditor(field.schema, {
             label: field.address,
             isReadOnly,
+            // These move while one types, so the other lanes, as last heard, would set them back.
+            givesOneLane: /^(transform|physics)\./.test(field.address),
             commit: (read) => void send(read),
         });
         this.#updates.push(() => editor.show(field.read()));

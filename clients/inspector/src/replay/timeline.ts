@@ -37,7 +37,7 @@ export class Timeline {
     readonly events: Lane;
     readonly #chart = new Chart((pen, width, height) => this.#draw(pen, width, height));
     readonly #verdict = button("", () => this.#goToDivergence(), { class: "verdict" });
-    readonly #explanation = element("span", { class: "problem" });
+    readonly #explanation = element("pre", { class: "problem" });
 
     constructor(
         private readonly session: Session,
@@ -48,15 +48,8 @@ export class Timeline {
         const legend = [this.inputs, this.events].map(({ name, color }) =>
             element("span", { class: "hint" }, swatch(color), name),
         );
-        const header = element(
-            "header",
-            {},
-            this.#verdict,
-            this.#explanation,
-            element("span", { class: "spacer" }),
-            ...legend,
-        );
-        this.element = element("section", { class: "timeline panel" }, header, this.#createSlider());
+        const header = element("header", {}, this.#verdict, element("span", { class: "spacer" }), ...legend);
+        this.element = element("section", { class: "timeline panel" }, header, this.#explanation, this.#createSlider());
         span.on("change", this.#chart.invalidate);
         session.mirror.on("frame", () => this.#update());
         session.on("status", () => this.#update());
@@ -129,7 +122,6 @@ export class Timeline {
             slider.ariaValueNow = String(mirror.tick);
             setText(this.#verdict, verdict);
             setText(this.#explanation, status.replay?.divergence?.message ?? "");
-            this.#explanation.title = status.replay?.divergence?.message ?? "";
             this.#verdict.disabled = !status.replay?.divergence;
             this.#verdict.classList.toggle("bad", Boolean(status.replay?.divergence ?? status.replay?.failure));
             this.#chart.invalidate();
@@ -143,7 +135,8 @@ export class Timeline {
             pen.fillStyle = INK.line;
             pen.fillRect(x, 0, 1, height);
             pen.fillStyle = INK.text;
-            pen.fillText(count(tick), x + 4, 12);
+            const labelPx = pen.measureText(count(tick)).width + 4;
+            pen.fillText(count(tick), x + labelPx < width ? x + 4 : x - labelPx, 12);
         }
         [this.inputs, this.events].forEach(({ color, ticks }, lane) => {
             let lastX = -1;
