@@ -29,8 +29,9 @@ export class Plot {
     readonly element = element(
         "div",
         { class: "plot" },
-        element("header", {}, this.#caption, this.#legend, this.#address),
+        element("header", {}, this.#address),
         this.#chart.element,
+        element("p", { class: "legend" }, this.#caption, this.#legend),
     );
     readonly #read = latestOnly(() => this.#sample());
     #subject: { entity: Entity; property: string } | undefined;
