@@ -14,7 +14,7 @@ ARG BASE_IMAGE=debian:12-slim
 FROM ${BASE_IMAGE} AS build
 WORKDIR /source
 COPY scripts/common.sh scripts/setup scripts/
-RUN scripts/setup
+RUN scripts/setup npm
 COPY . .
 RUN meson setup build -Dtests=disabled && ninja -C build worldd
 

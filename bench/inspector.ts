@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { launchBrowser, openPage, PICTURES } from "../checks/browser.js";
+import { launchBrowser, PICTURES } from "../checks/browser.js";
 import { scratchFolder, serve } from "../clients/js/test/daemon.js";
 
 const ENTITIES = 100_000;
@@ -21,7 +21,8 @@ test(`the inspector with ${ENTITIES} moving cubes`, async (t) => {
     const daemon = await serve(t, [level, "--paused"]);
     const browser = await launchBrowser();
     t.after(() => browser.close());
-    const page = await openPage(browser, "about:blank", { width: 900, height: 520 }, []);
+    const page = await browser.newPage({ viewport: { width: 900, height: 520 } });
+    page.setDefaultTimeout(300_000);
     const tools = await page.context().newCDPSession(page);
     await tools.send("Performance.enable", { timeDomain: "threadTicks" });
     const metric = async (wanted: string) => {

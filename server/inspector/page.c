@@ -15,7 +15,7 @@ static const char policy[] = "Content-Security-Policy: default-src 'none'; scrip
 static const char how_to_add[] =
     "<!doctype html><html lang=en><meta name=color-scheme content='dark light'><title>worldd</title>\n"
     "<h1>worldd is running, but was built without its inspector</h1>\n"
-    "<p>The inspector needs Node.js 20 or later and npm, which fetches two packages. Install them (on Debian,\n"
+    "<p>The inspector needs npm, which fetches two packages for it. Install that (on Debian,\n"
     "<code>apt-get install npm</code>), run this in the source folder, and start worldd again:</p>\n"
     "<pre>meson setup --reconfigure -Dinspector=enabled build &amp;&amp; ninja -C build</pre>\n";
 
