@@ -58,7 +58,7 @@ static void serve_recordings(http_exchange *exchange, const char *rest, void *co
 {
     const host *daemon = context;
     if (is_from_admin(daemon, exchange)) {
-        archive_answer(exchange, daemon->roster.options->folder, rest);
+        archive_answer(exchange, daemon->roster.options->folder, daemon->roster.options->public_url, rest);
         return;
     }
     static const char why[] = "recordings are for admins; give the admin token as a bearer token\n";
@@ -77,7 +77,13 @@ static void on_stopping(void *context)
 static void on_signal(uv_signal_t *handle, int number)
 {
     host *daemon = handle->data;
-    roster_shut_down(&daemon->roster, NULL);
+    double drain_seconds = daemon->roster.options->drain_seconds;
+    // A second one does not cut the drain short, since supervisors may repeat themselves.
+    if (number == SIGTERM && drain_seconds > 0) {
+        drain_begin(&daemon->roster, drain_seconds);
+    } else {
+        roster_shut_down(&daemon->roster, NULL);
+    }
 }
 
 static void watch_signals(host *daemon)

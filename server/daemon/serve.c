@@ -14,6 +14,7 @@
 #include "server/monitor/options.h"
 #include "server/playback/branch.h"
 #include "server/rooms/founding.h"
+#include "server/rooms/public_url.h"
 #include "server/rooms/revival.h"
 
 enum { MAX_THREADS = 256, MAX_DEFAULT_THREADS = 8, MOST_WORLDS = 1000000, LEAST_PART_BYTES = 4096 };
@@ -52,6 +53,14 @@ static const cli_option serve_options[] = {
      .value = "S",
      .initial = "300",
      .description = "Delete a world other than main once it has been empty this long. 0: never."},
+    {.name = "no-main", .description = "Host only the worlds that createWorld makes."},
+    {.name = "public-url",
+     .value = "URL",
+     .description = "The address or path by which a proxy reaches this daemon, for the URLs that it gives."},
+    {.name = "drain-seconds",
+     .value = "S",
+     .initial = "0",
+     .description = "On SIGTERM, refuse new worlds and wait up to this long for the rest to end."},
     {0},
 };
 
@@ -65,7 +74,8 @@ static bool read_limits(const cli_call *given, host_options *options, world_erro
         cli_integer(given, "max-worlds", 1, MOST_WORLDS, &max_worlds, error) &&
         cli_integer(given, "part-bytes", LEAST_PART_BYTES, MOST_PART_BYTES, &options->parts.part_bytes, error) &&
         cli_integer(given, "keep-parts", 0, UINT32_MAX, &options->parts.kept_parts, error) &&
-        cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error);
+        cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error) &&
+        cli_number(given, "drain-seconds", 0, DRAIN_MAX_SECONDS, &options->drain_seconds, error);
     options->threads = threads;
     options->max_worlds = max_worlds;
     return read;
@@ -92,6 +102,10 @@ static bool read_options(const cli_call *given, host_options *options, world_err
     if (cli_given(given, "no-record") && cli_given(given, "resume")) {
         world_error_set(error, WORLD_INVALID, "goes on recording, so it cannot be used with --no-record");
         return cli_blame(given, "resume", error);
+    }
+    options->public_url = cli_text(given, "public-url");
+    if (!public_url_check(options->public_url, error)) {
+        return cli_blame(given, "public-url", error);
     }
     return read_limits(given, options, error) && branch_check_options(given, error);
 }
@@ -214,8 +228,33 @@ static main_outcome prepare_main(const cli_call *given, data_folder *folder, lis
     return started ? MAIN_READY : MAIN_REFUSED;
 }
 
+// The level is still read, so that a broken one stops a rollout at its first host.
+static bool fill_roster_without_main(const cli_call *given, roster *worlds, world_error *error)
+{
+    if (cli_text(given, "resume") != NULL) {
+        world_error_set(error, WORLD_INVALID, "a FILE is for main, so it cannot be used with --no-main");
+        return cli_blame(given, "resume", error);
+    }
+    room_contents trial = {0};
+    bool is_sound = cli_refuse_given(given, (const char *const[]){"from", "watch", NULL},
+                                     "is for main, so it cannot be used with --no-main", error) &&
+                    start_world(given, &trial, error);
+    room_contents_free(&trial);
+    if (!is_sound || cli_given(given, "no-record")) {
+        return is_sound;
+    }
+    if (!data_folder_open(worlds->options->folder, cli_text(given, "data"), error)) {
+        return false;
+    }
+    revival_run(worlds, cli_given(given, "resume"));
+    return true;
+}
+
 static bool fill_roster(const cli_call *given, roster *worlds, world_error *error)
 {
+    if (cli_given(given, "no-main")) {
+        return fill_roster_without_main(given, worlds, error);
+    }
     data_folder *folder = worlds->options->folder;
     listing *first = roster_add(worlds, FOUNDING_MAIN);
     main_outcome outcome = prepare_main(given, folder, first, error);

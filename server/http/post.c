@@ -66,7 +66,10 @@ static void answer(connection *link, const http_response *response)
     if (!peer->answered) {
         peer->answered = true;
         peer->manner.closes |= !peer->delivered || link->deaf;
-        http_write_response(&link->output, &peer->manner, response);
+        http_response sent = *response;
+        sent.status = link->declined ? HTTP_STATUS_SERVICE_UNAVAILABLE : sent.status;
+        link->declined = false;
+        http_write_response(&link->output, &peer->manner, &sent);
     }
 }
 

@@ -66,6 +66,7 @@ static const char *why_not_ready(const monitor *self)
         const char *why;
     } obstacles[] = {
         {self->worlds->stopping, "shutting down\n"},
+        {self->worlds->drain.begun, "draining\n"},
         {is_starting(self->worlds), "starting\n"},
         {has_stalled_world(self->worlds), "a recording cannot be written\n"},
     };

@@ -75,6 +75,7 @@ typedef struct connection {
     uint64_t handed_bytes, taken_bytes;
     uint64_t progress_ms;
 
+    bool declined;
     bool finishing;
     uint64_t finished_ms; // when the last byte was written, or 0
 
@@ -102,6 +103,12 @@ connection_input connection_receive(connection *link, const char **text, size_t 
 
 // Does nothing once the connection is finishing or closed.
 void connection_send(connection *link, const world_buffer *message);
+
+// A POST's reply gets the status that has a proxy try another daemon.
+static inline void connection_decline(connection *link)
+{
+    link->declined = link->introduction.transport == CONNECTION_POST;
+}
 
 // Only for a WebSocket.
 void connection_send_binary(connection *link, const void *bytes, size_t size);

@@ -11,11 +11,13 @@
 #include "base/text.h"
 #include "protocol/folder.h"
 #include "server/rooms/listing.h"
+#include "server/rooms/public_url.h"
 
 typedef struct retrieval {
     uv_work_t work;
     http_exchange *exchange;
     data_folder folder; // a copy of the path, since the daemon may close its own meanwhile
+    const char *public_url;
     char *world_name;
     const char *file_name; // inside the same memory; empty for the list
 } retrieval;
@@ -60,6 +62,7 @@ static void describe_recording(const retrieval *job, const char *file_name, worl
     }
     close(descriptor);
     world_buffer url = {0};
+    public_url_begin(job->public_url, &url);
     world_buffer_print(&url, "/recordings/%s/%s", job->world_name, file_name);
     world_write_object(list, NULL);
     world_write_text(list, "name", file_name);
@@ -115,11 +118,12 @@ static void forget(uv_work_t *work, int status)
     free(job);
 }
 
-void archive_answer(http_exchange *exchange, const data_folder *folder, const char *path)
+void archive_answer(http_exchange *exchange, const data_folder *folder, const char *public_url, const char *path)
 {
     retrieval *job = memory_allocate(sizeof *job);
     *job = (retrieval){.work.data = job,
                        .exchange = exchange,
+                       .public_url = public_url,
                        .folder.path = folder->path != NULL ? memory_copy_text(folder->path) : NULL,
                        .world_name = memory_copy_text(path)};
     char *end = job->world_name + strcspn(job->world_name, "/");

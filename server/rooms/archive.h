@@ -7,6 +7,6 @@
 #include "server/http/exchange.h"
 
 // Answers for NAME, NAME/latest or NAME/NUMBER.replay. Whoever calls it has checked that an admin asks.
-void archive_answer(http_exchange *exchange, const data_folder *folder, const char *path);
+void archive_answer(http_exchange *exchange, const data_folder *folder, const char *public_url, const char *path);
 
 #endif

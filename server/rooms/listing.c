@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "server/rooms/founding.h"
+#include "server/rooms/public_url.h"
 #include "server/rooms/roster.h"
 
 enum { SECOND_MS = 1000 };
@@ -267,13 +268,14 @@ static void write_or_null(world_writer *writer, const char *key, const world_wri
 
 void listing_describe(const listing *self, world_writer *writer)
 {
-    char path[sizeof "/worlds/" + LISTING_MAX_NAME_BYTES];
-    snprintf(path, sizeof path, "/worlds/%s", self->name);
+    world_buffer url = {0};
+    public_url_of_world(self->roster->options->public_url, self->name, &url);
     const room_gauges *gauges = &self->gauges;
     uint32_t max_players = self->hosted ? gauges->max_players : self->manifest.max_players;
     bool is_gone = self->doomed && !self->hosted && !self->working && self->status == LISTING_RUNNING;
     world_write_text(writer, "world", self->name);
-    world_write_text(writer, "url", path);
+    world_write_text(writer, "url", world_buffer_text(&url));
+    world_buffer_free(&url);
     world_write_text(writer, "status", is_gone ? "deleted" : listing_statuses[self->status]);
     world_write_number(writer, "players", self->hosted ? gauges->players : 0);
     world_write_number(writer, "connections", self->hosted ? gauges->connections : 0);

@@ -10,6 +10,7 @@
 #include "base/value.h"
 #include "replays/recorder.h"
 #include "server/daemon/caller.h"
+#include "server/rooms/founding.h"
 #include "server/rooms/roster.h"
 
 enum { MAX_PARAMS_BYTES = 16 << 10, PAGE = 100, MAX_PAGE = 1000 };
@@ -53,14 +54,20 @@ static listing *add_unnamed(roster *worlds)
     return roster_add(worlds, name);
 }
 
-static bool check_room_for(const roster *worlds, const char *name, world_error *error)
+static bool check_name_is_free(const roster *worlds, const char *name, world_error *error)
+{
+    return name == NULL || roster_find(worlds, name, NULL) == NULL ||
+           world_error_set(error, WORLD_EXISTS, "world: \"%s\" exists; delete it, or choose another name", name);
+}
+
+static bool check_room(const roster *worlds, world_error *error)
 {
     if (worlds->stopping) {
         *error = roster_stopping;
         return false;
     }
-    if (name != NULL && roster_find(worlds, name, NULL) != NULL) {
-        return world_error_set(error, WORLD_EXISTS, "world: \"%s\" exists; delete it, or choose another name", name);
+    if (worlds->drain.begun) {
+        return world_error_set(error, WORLD_UNAVAILABLE, "the daemon is draining, and takes no new worlds");
     }
     if (worlds->listings.count >= worlds->options->max_worlds) {
         return world_error_set(error, WORLD_LIMIT,
@@ -75,7 +82,8 @@ static void hear_create(petition *asked)
     roster *worlds = asked->roster;
     const char *name = text_param(asked, "world");
     world_error error;
-    if (!check_room_for(worlds, name, &error)) {
+    if (!check_name_is_free(worlds, name, &error) || !check_room(worlds, &error)) {
+        asked->declined = error.reason != WORLD_EXISTS;
         petition_answer(asked, &error);
         return;
     }
@@ -119,9 +127,18 @@ static bool check_creation(const world_datum *params, world_error *error)
     return true;
 }
 
+// Such a daemon would not resume it.
+static bool check_main_is_allowed(const host_invocation *invoked)
+{
+    return !cli_given(invoked->room->def.worker->roster->given, "no-main") ||
+           !text_equal(text_or_empty(invoked->params[NAME].text), FOUNDING_MAIN) ||
+           world_error_set(invoked->error, WORLD_FORBIDDEN, "world: this daemon has --no-main; choose another name");
+}
+
 static host_outcome create_world(const host_invocation *invoked)
 {
-    bool fine = check_writable(invoked) && check_creation(invoked->params, invoked->error);
+    bool fine =
+        check_writable(invoked) && check_creation(invoked->params, invoked->error) && check_main_is_allowed(invoked);
     return fine ? petition_send(invoked, hear_create) : HOST_FAILED;
 }
 
@@ -206,6 +223,27 @@ static host_outcome list_worlds(const host_invocation *invoked)
     return petition_send(invoked, hear_list);
 }
 
+// drain
+
+static const world_field drain_params[] = {
+    {.name = "seconds",
+     .type = WORLD_F64,
+     .max = DRAIN_MAX_SECONDS,
+     .description = "When to shut down anyway, leaving the rest for --resume. Default: never."},
+};
+
+static void hear_drain(petition *asked)
+{
+    drain_begin(asked->roster, world_value_number(world_value_get(asked->params, "seconds")));
+    world_write_number(&asked->result, "worlds", (double)drain_count_games(asked->roster));
+    petition_answer(asked, NULL);
+}
+
+static host_outcome start_draining(const host_invocation *invoked)
+{
+    return petition_send(invoked, hear_drain);
+}
+
 // shutdown
 
 static void hear_shutdown(petition *asked)
@@ -239,6 +277,12 @@ static const host_method methods[] = {
      .anywhere = true,
      .only_reads = true,
      .run = list_worlds},
+    {.name = "drain",
+     .description = "Refuses new worlds, and ends the daemon once the last has ended.",
+     .params = WORLD_FIELDS(drain_params),
+     .between_ticks = true,
+     .anywhere = true,
+     .run = start_draining},
     {.name = "shutdown",
      .description = "Answers what is pending, closes every recording and ends the daemon.",
      .between_ticks = true,

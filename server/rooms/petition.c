@@ -18,6 +18,14 @@ static void free_petition(petition *asked)
     free(asked);
 }
 
+// A proxy would send the whole of a batch again, and part of it may have run.
+static void decline(const call *asked)
+{
+    if (asked->from->link != NULL && !asked->envelope.in_batch) {
+        connection_decline(asked->from->link);
+    }
+}
+
 host_outcome petition_send(const host_invocation *invoked, void (*hear)(petition *asked))
 {
     worker *origin = invoked->room->def.worker;
@@ -46,6 +54,9 @@ static void come_back(void *context)
         audience_write_seal(&asked->result, world_tick(place->world), place->hash);
     }
     world_write_end(&asked->result);
+    if (asked->declined) {
+        decline(&asked->call);
+    }
     queue_answer(&place->queue, &asked->call, world_writer_value(&asked->result),
                  asked->error.reason != WORLD_OK ? &asked->error : NULL);
     ledger_commit(&place->ledger);

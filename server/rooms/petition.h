@@ -10,6 +10,7 @@ typedef struct petition {
     world_value params;  // checked
     world_writer result; // an open object
     bool wants_seal;     // to have the tick and hash of the caller's world added to that
+    bool declined;       // its error is one that another daemon might not give
 
     // Private
     call call;

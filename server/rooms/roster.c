@@ -157,6 +157,7 @@ void roster_shut_down(roster *self, petition *asked)
     self->busy++;
     self->on_stopping(self->context);
     ARRAY_EACH(&self->unbuilt, listed) {
+        (*listed)->creator->declined = true;
         petition_answer((*listed)->creator, &roster_stopping);
         roster_remove(self, *listed);
     }

@@ -7,13 +7,16 @@
 #define SERVER_ROSTER_H
 
 #include "server/cli/cli.h"
+#include "server/rooms/drain.h"
 #include "server/rooms/listing.h"
 
 typedef struct host_options {
     size_t threads, max_worlds;
-    double empty_seconds; // 0 for never
-    bool paused;          // the worlds that it starts with
-    double speed;         // 0 is 1
+    double empty_seconds;   // 0 for never
+    double drain_seconds;   // for which SIGTERM drains; 0 to stop at once
+    const char *public_url; // NULL if there is none
+    bool paused;            // the worlds that it starts with
+    double speed;           // 0 is 1
     bool sync_always;
     rollover_rules parts;
     bool watch;
@@ -38,6 +41,7 @@ typedef struct roster {
     ARRAY(listing *) unbuilt; // in order of arrival
     size_t building;
     size_t busy; // open rooms and work that is out
+    drain drain;
     bool stopping, stopped;
     ARRAY(petition *) stoppers;
     world_error failure;

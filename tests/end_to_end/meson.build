@@ -15,7 +15,7 @@ if lua.found()
 endif
 test_sources += files('check_test.c')
 if with_http
-  test_sources += files('monitor_test.c', 'http_test.c')
+  test_sources += files('drain_test.c', 'monitor_test.c', 'http_test.c')
 endif
 test_sources += files('published_hash_test.c')
 if sodium.found() and with_http

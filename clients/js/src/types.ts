@@ -245,5 +245,6 @@ export interface Methods {
     >;
     deleteWorld: Method<{ world: string }, Fields>;
     worlds: Method<Fields, { worlds: Fields[] }>;
+    drain: Method<{ seconds?: number }, { worlds: number }>;
     shutdown: Method<None, Fields>;
 }
