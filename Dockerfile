@@ -1,12 +1,8 @@
-# Builds an image that serves a level as an unprivileged user, and keeps its recordings in /data.
+# Builds an image that serves a level as an unprivileged user, and keeps its worlds in /data. See docs/deployment.md.
 #
 #     docker build -t worldd .
-#     docker run --rm --name worldd --network host -v worldd-data:/data worldd
-#
-# The daemon listens on loopback only, so a port published with -p does not reach it. Share the host's network, as
-# above, or call it from inside: docker exec worldd worldd call status
-#
-# To serve your own level, add -v "$PWD/level.json:/level.json:ro" and end the line with: serve /level.json
+#     docker run --rm --name worldd -p 127.0.0.1:7777:7777 -v worldd-data:/data worldd
+#     docker exec worldd worldd call status
 
 # Debian 12, or a mirror or derivative of it.
 ARG BASE_IMAGE=debian:12-slim
@@ -16,7 +12,7 @@ WORKDIR /source
 COPY scripts/common.sh scripts/setup scripts/
 RUN scripts/setup npm
 COPY . .
-RUN meson setup build -Dtests=disabled && ninja -C build worldd
+RUN meson setup build -Dtests=disabled -Dinspector=enabled && ninja -C build worldd
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
@@ -25,11 +21,14 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin worldd \
     && install -d -o worldd -g worldd /data
-COPY --from=build /source/build/worldd /usr/local/bin/
+COPY --from=build /source/build/worldd /usr/local/libexec/
+COPY deploy/container/ /usr/local/bin/
 COPY examples/orbit.json LICENSE /usr/local/share/worldd/
-USER 10001
+USER 10001:10001
 WORKDIR /data
-ENV WORLDD_DATA=/data
+ENV WORLDD_DATA=/data WORLDD_LISTEN=0.0.0.0:7777
 VOLUME /data
+EXPOSE 7777
+HEALTHCHECK --interval=10s --timeout=5s --start-period=2m CMD ["worldd-health"]
 ENTRYPOINT ["worldd"]
-CMD ["serve", "/usr/local/share/worldd/orbit.json"]
+CMD ["serve", "/usr/local/share/worldd/orbit.json", "--resume"]

@@ -56,6 +56,17 @@ require() {
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 || fail "could not install ${missing[*]}"
 }
 
+# Puts a program on the PATH by only unpacking Debian's package, since installing that would start a server.
+require_unpacked() {
+    local program=$1 package=$2 tools=$root/build-$1
+    PATH=$PATH:$tools/usr/bin:$tools/usr/sbin
+    ! is_installed "$program" || return 0
+    is_installed apt-get || fail "install $program, which Debian has in $package"
+    apt-cache show "$package" >/dev/null 2>&1 || apt-get -qq update >&2 || fail "run apt-get update, then try again"
+    mkdir -p "$tools"
+    (cd "$tools" && apt-get -qq download "$package" && dpkg-deb --extract ./*.deb . && rm ./*.deb) >&2
+}
+
 # What a build needs, and any further packages.
 require_build_packages() {
     require gcc libc6-dev meson ninja-build pkg-config libcjson-dev liblua5.4-dev libuv1-dev libxxhash-dev \
