@@ -20,6 +20,8 @@ const REPEATABLE = new Set(
 /** These take as long as they take, and pings wait behind them. */
 const LONG = new Set("step run loadLevel createWorld seek inputs events sample".split(" "));
 
+const SHUTTING_DOWN = "the daemon is shutting down";
+
 export function kindOf(method: string): Kind {
     return WRITES.has(method) ? "write" : REPEATABLE.has(method) ? "repeatable" : "once";
 }
@@ -57,6 +59,10 @@ export class Outbox {
 
     settle(id: number, result: unknown, error: WireError | undefined): void {
         const call = this.#pending.get(id);
+        // It did not run, and the connection is about to end, so it is left for the next.
+        if (error?.data?.reason === "unavailable" && error.message === SHUTTING_DOWN && call?.kind !== "once") {
+            return;
+        }
         this.#pending.delete(id);
         if (error) {
             call?.reject(fromWire(error));
