@@ -12,7 +12,7 @@ WORKDIR /source
 COPY scripts/common.sh scripts/setup scripts/
 RUN scripts/setup npm
 COPY . .
-RUN meson setup build --auto-features=enabled -Dtests=disabled && ninja -C build worldd
+RUN meson setup build -Dtests=disabled -Dinspector=enabled && ninja -C build worldd
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \

@@ -143,11 +143,13 @@ static void build(uv_work_t *work)
     room_contents *contents = &self->contents;
     world_error *error = &self->work_error;
     contents->name = memory_copy_text(self->name);
+    bool is_built =
+        founding_build(worlds->given, worlds->options->level_folder, self->creator->params, contents, error);
     self->succeeded =
-        founding_build(worlds->given, worlds->options->level_folder, self->creator->params, contents, error) &&
-        (!is_recorded(self) || (founding_record(worlds->given, folder_of(self), contents, error) &&
-                                manifest_save(folder_of(self), self->name, &self->text, error)));
+        is_built && (!is_recorded(self) || (founding_record(worlds->given, folder_of(self), contents, error) &&
+                                            manifest_save(folder_of(self), self->name, &self->text, error)));
     if (!self->succeeded) {
+        self->creator->declined = is_built; // only this host's disk is at fault
         room_contents_free(contents);
     }
 }

@@ -84,6 +84,14 @@ Test(drain, a_full_host_declines_only_a_lone_request_that_another_could_take)
     assert_status(&daemon, "GET /readyz", "", "200");
 }
 
+Test(drain, a_host_declines_a_world_that_it_cannot_record_but_not_a_bad_level)
+{
+    served daemon = SERVE("--no-main");
+    scratch_write("worldd-data/a", "A file stands where the folder would.");
+    assert_status(&daemon, "POST /rpc", "{'id':1,'method':'createWorld','params':{'world':'a'}}", "503");
+    assert_status(&daemon, "POST /rpc", "{'id':1,'method':'createWorld','params':{'document':{'entities':7}}}", "200");
+}
+
 Test(drain, a_host_without_main_checks_its_level_and_never_has_one)
 {
     scratch_write("broken.json", "{");
