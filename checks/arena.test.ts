@@ -35,6 +35,12 @@ async function startGame(t: TestContext) {
     return { admin, lagging, exit, recording: `${data}/main/latest` };
 }
 
+/** Runs in a page. At full rate, two pages can queue more drawing than a busy machine gets through. */
+function drawSeldom(): void {
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = (draw) => window.setTimeout(() => request(draw), 200);
+}
+
 async function screenshot(page: Page, name: string): Promise<void> {
     await page.setViewportSize({ width: 1100, height: 680 });
     await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
@@ -53,6 +59,7 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
     async function open(port: number, name: string): Promise<Page> {
         const address = `http://127.0.0.1:${port}/game/?name=${encodeURIComponent(name)}`;
         const page = await openPage(browser, address, SMALL, faults);
+        await Promise.all([page.evaluate(drawSeldom), page.addInitScript(drawSeldom)]);
         await page.waitForFunction(() => globalThis.arena?.prediction.avatar);
         return page;
     }
@@ -95,7 +102,11 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
     });
 
     await t.test("the avatar moves within two frames of a key, before the daemon can have answered", async () => {
-        const metres = await ann.evaluate((id) => {
+        const metres = await ann.evaluate(async (id) => {
+            // A page that is still loading can be further behind the stream than prediction reaches.
+            while (arena && arena.client.clock.arrivalTick() - arena.client.mirror.tick > 30) {
+                await new Promise((resolve) => setTimeout(resolve, 10));
+            }
             const x = () => (arena?.nodes.update(), arena?.nodes.node(id)?.position.x ?? NaN);
             const [before, startMs] = [x(), performance.now()];
             dispatchEvent(new KeyboardEvent("keydown", { code: "KeyD" }));

@@ -1,5 +1,5 @@
 // Draws the player's avatar in the future: at the tick that an input sent now will just reach. Each input asks for
-// its tick, so the world does what was predicted, whatever the jitter. Each frame restarts the prediction from the
+// its tick, so the world does what was predicted, whatever the jitter. New frames restart the prediction from the
 // truth, and any difference fades rather than jumps.
 
 import { CharacterPredictor } from "./character.js";
@@ -40,7 +40,7 @@ export interface PredictionOptions extends InterpolationOptions {
 }
 
 export interface PredictionSignals {
-    /** For each frame: how far it moved the predicted avatar. */
+    /** How far the latest frames moved the predicted avatar. */
     correction: [metres: number];
     /** An input missed its tick. */
     late: [ticks: number];
@@ -75,6 +75,7 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
     /** One for each tick from `#firstTick` on. */
     #states: unknown[] = [];
     #firstTick = 0;
+    #hasNews = false;
     #avatar: Entity | undefined;
     #wanted: Actions = {};
     #sent: Actions = {};
@@ -90,8 +91,8 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         this.#predictor = options.predictor ?? new CharacterPredictor();
         this.#playhead = new Playhead(client.clock);
         this.#drawnMs = client.clock.now();
-        this.#stops = [this.mirror.on("frame", () => this.#reconcile()), client.on("status", () => this.#startOver())];
-        this.#reconcile();
+        this.#stops = [this.mirror.on("frame", () => this.#noteFrame()), client.on("status", () => this.#startOver())];
+        this.#noteFrame();
     }
 
     /** The character that the player drives, or else the entity that `hello` named. */
@@ -111,6 +112,9 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         const kept = Math.exp((this.#drawnMs - now) / Math.max(smoothingMs, 1e-6));
         this.#drawnMs = now;
         this.interpolation.update();
+        if (this.#hasNews) {
+            this.#reconcile();
+        }
         const predicted = this.#placements(this.#tick());
         for (const id of new Set([...this.#drawn.keys(), ...predicted.keys()])) {
             const entity = this.mirror.get(id);
@@ -207,11 +211,17 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         return isDriven(last) ? last : ([...this.mirror.entities.values()].find(isDriven) ?? this.mirror.get(entity));
     }
 
+    /** The work waits for a picture. Done for each frame, it would put a slow page ever further behind the stream. */
+    #noteFrame(): void {
+        this.#hasNews = true;
+        this.#avatar = this.#findAvatar();
+    }
+
     #reconcile(): void {
+        this.#hasNews = false;
         const tick = this.#tick();
         const before = this.#placements(tick);
         const isStarved = tick > this.#firstTick + this.#client.clock.ticksIn(HORIZON_MS);
-        this.#avatar = this.#findAvatar();
         const state = this.#avatar && this.#predictor.read(this.#avatar, this.mirror, this.#states.at(-1));
         this.#states = state === undefined ? [] : [state];
         this.#firstTick = this.mirror.tick;

@@ -36,7 +36,6 @@ export class Hud {
     constructor(private readonly client: Client) {
         client.mirror.on("add", (entity) => entity.components.score && this.#enter(entity));
         client.mirror.on("remove", (entity) => this.#leave(entity));
-        client.mirror.on("frame", () => this.#show());
         client.on("status", (status, cause) => this.report(status === "closed" ? cause : undefined));
     }
 
@@ -50,7 +49,8 @@ export class Hud {
         this.#away[isAway ? "add" : "delete"](player);
     }
 
-    placeLabels(locate: (entity: Entity) => { x: number; y: number } | undefined): void {
+    draw(locate: (entity: Entity) => { x: number; y: number } | undefined): void {
+        this.#show();
         for (const [entity, { label }] of this.#entries) {
             const { x, y } = locate(entity) ?? { x: -1000, y: 0 };
             label.style.transform = `translate(${x}px, ${y}px)`;

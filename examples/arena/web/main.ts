@@ -50,7 +50,7 @@ async function play(client: Client, hud: Hud): Promise<void> {
     requestAnimationFrame(function draw() {
         nodes.update();
         stage.draw(nodes.node(prediction.avatar?.id));
-        hud.placeLabels(({ id }) => {
+        hud.draw(({ id }) => {
             const node = nodes.node(id);
             return node && stage.project(node, 1.2);
         });
