@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { launchBrowser, PICTURES } from "../checks/browser.js";
+import { launchBrowser } from "../checks/browser.js";
 import { scratchFolder, serve } from "../clients/js/test/daemon.js";
 
 const ENTITIES = 100_000;
@@ -19,7 +19,8 @@ test(`the inspector with ${ENTITIES} moving cubes`, async (t) => {
     }));
     writeFileSync(level, JSON.stringify({ version: 1, entities }));
     const daemon = await serve(t, [level, "--paused"]);
-    const browser = await launchBrowser();
+    // Rasterising is a graphics card's work, and in software it would drown the rest.
+    const browser = await launchBrowser("--disable-gl-drawing-for-tests");
     t.after(() => browser.close());
     const page = await browser.newPage({ viewport: { width: 900, height: 520 } });
     page.setDefaultTimeout(300_000);
@@ -29,11 +30,15 @@ test(`the inspector with ${ENTITIES} moving cubes`, async (t) => {
         const { metrics } = await tools.send("Performance.getMetrics");
         return metrics.find(({ name }) => name === wanted)?.value ?? NaN;
     };
-    // The page's own thread, in CPU time. Rasterising, which here is in software, is another process's.
+    const picture = () =>
+        page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
     const measure = async (work: string, run: () => Promise<unknown>) => {
         const before = await metric("TaskDuration");
         await run();
-        await page.waitForTimeout(4000);
+        // The page may put work off for three seconds.
+        await picture();
+        await page.waitForTimeout(3500);
+        await picture();
         console.log(`${work}: ${(1000 * ((await metric("TaskDuration")) - before)).toFixed(0)} ms`);
     };
     const press = (key: string) => () => page.keyboard.press(key);
@@ -49,12 +54,18 @@ test(`the inspector with ${ENTITIES} moving cubes`, async (t) => {
     await measure("nothing", () => Promise.resolve());
     await page.focus("[role=tree]");
     await measure("select the last row", press("End"));
-    await measure("a step in which all move", press("."));
+    await measure("a step in which all move", async () => {
+        await page.keyboard.press(".");
+        await page.waitForFunction(
+            () => document.querySelector<HTMLInputElement>('[aria-label="transform.position.y"]')?.value === "0.017",
+            null,
+            { polling: 500 },
+        );
+    });
     await page.focus(".viewport canvas");
     await measure("orbit", press("ArrowLeft"));
     await measure("click in the view", () => page.mouse.click(420, 220));
     await page.focus(".tree input");
     await measure("search", () => page.keyboard.insertText("cube 777"));
     console.log(`heap: ${((await metric("JSHeapUsedSize")) / 1e6).toFixed(0)} MB`);
-    await page.screenshot({ path: `${PICTURES}/inspector-large.png` });
 });

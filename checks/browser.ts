@@ -5,10 +5,10 @@ import { type Browser, chromium, type Page, type ViewportSize } from "playwright
 
 export const PICTURES = "build-web/screenshots";
 
-export function launchBrowser(): Promise<Browser> {
+export function launchBrowser(...options: string[]): Promise<Browser> {
     return chromium.launch({
         executablePath: process.env.CHROMIUM ?? assert.fail("CHROMIUM must be the browser's path"),
-        args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+        args: ["--enable-unsafe-swiftshader", "--disable-quic", ...options],
     });
 }
 
