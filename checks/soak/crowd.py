@@ -24,7 +24,9 @@ class Crowd:
         self.sent = 0
 
     def join(self, daemon: Daemon) -> None:
-        client = daemon.connect(self.world)
+        """Does not wait for an answer, which a sync that fails would hold back."""
+        client = daemon.connect()
+        client.send([{"method": "hello", "params": {"world": self.world}}])
         self.unanswered[client] = 0
         if len(self.unanswered) == 1 or self.setting.dice.random() < 0.3:
             client.send([{"method": "subscribe", "params": {"hashes": 1}}])
@@ -87,13 +89,18 @@ class Crowd:
         self.unanswered.clear()
 
     def check_resumed(self, daemon: Daemon) -> None:
+        """For a daemon that was started paused, so that it cannot make again a tick that it has lost. Unpauses it."""
         client = daemon.connect(self.world)
-        self._note_hash(client.call("status"))
+        status = client.call("status")
+        last_seen = max(self.hashes, default=0)
+        require(status["tick"] >= last_seen, f"tick {last_seen} was seen, but the world is back at {status['tick']}")
+        self._note_hash(status)
         for key, reply in zip(self.unchecked, client.ask("get", [{"entity": key} for key in self.unchecked])):
             found = reply.get("result", {}).get("id")
             promised = self.acknowledged.get(key, {}).get("entity")
             require(found == promised, f"{key} was {'refused' if promised is None else promised}, but is now {found}")
         self.unchecked.clear()
+        client.call("resume")
         client.socket.close()
 
     def check_recording(self, data: Path) -> None:

@@ -56,7 +56,7 @@ def scratch() -> Iterator[Path]:
 
 
 class Daemon:
-    """`worldd serve --resume`, killed on leaving a `with`. Its log is added to any complaint from inside that."""
+    """`worldd serve --resume --paused`, killed on leaving a `with`. Its log is added to any complaint from inside."""
 
     def __init__(self, setting: Setting, data: Path, options: Sequence[str],
                  environment: Mapping[str, str] | None = None) -> None:
@@ -64,7 +64,7 @@ class Daemon:
         inherited["ASAN_OPTIONS"] = inherited.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
         self.log = TemporaryFile()
         self.process = subprocess.Popen(
-            [str(setting.program), "serve", "--listen=127.0.0.1:0", "--resume", f"--data={data}", *options],
+            [str(setting.program), "serve", "--listen=127.0.0.1:0", "--resume", "--paused", f"--data={data}", *options],
             stdout=subprocess.PIPE, stderr=self.log, env={**inherited, **(environment or {})})
         self.port = 0
 

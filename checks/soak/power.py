@@ -30,7 +30,7 @@ def always_loses_nothing(setting: Setting, disk: Disk, data: Path, tally: Counte
 
 def second_loses_only_the_unsynced(setting: Setting, disk: Disk, data: Path, tally: Counter[str]) -> None:
     """The later write is lost by force, which also shows that this disk does drop things."""
-    with Daemon(setting, data, ["--paused"], disk.environment) as daemon:
+    with Daemon(setting, data, [], disk.environment) as daemon:
         client = daemon.connect()
         client.call("createWorld", {"world": "side"})
         client.call("createWorld", {"world": "gone"})
@@ -43,7 +43,7 @@ def second_loses_only_the_unsynced(setting: Setting, disk: Disk, data: Path, tal
         key = (data / "side/session.key").read_bytes()
     disk.cut_power()
     tally["power cuts"] += 1
-    with Daemon(setting, data, ["--paused"], disk.environment) as daemon:
+    with Daemon(setting, data, [], disk.environment) as daemon:
         client = daemon.connect()
         early, late = client.ask("get", [{"entity": "early"}, {"entity": "late"}])
         require("result" in early and "error" in late, f"wrong survivors: {early}, {late}")
@@ -53,7 +53,7 @@ def second_loses_only_the_unsynced(setting: Setting, disk: Disk, data: Path, tal
 
 
 def a_failed_sync_is_not_trusted(setting: Setting, disk: Disk, data: Path, tally: Counter[str]) -> None:
-    with Daemon(setting, data, ["--paused", "--fsync=always"], disk.environment) as daemon:
+    with Daemon(setting, data, ["--fsync=always"], disk.environment) as daemon:
         client = daemon.connect()
         client.call("create", {"key": "mover", "components": {"velocity": {"linear": [1, 0, 0]}}})
         sealed = client.call("step", {"ticks": 3})
@@ -65,7 +65,7 @@ def a_failed_sync_is_not_trusted(setting: Setting, disk: Disk, data: Path, tally
         require(client.call("status")["recording"].endswith("000002.replay"), "no new part was begun")
     disk.cut_power()
     tally["power cuts"] += 1
-    with Daemon(setting, data, ["--paused"], disk.environment) as daemon:
+    with Daemon(setting, data, [], disk.environment) as daemon:
         client = daemon.connect()
         client.call("get", {"entity": "held"})
         require(client.call("status")["hash"] == sealed["hash"], "the last tick has another hash")
