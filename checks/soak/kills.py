@@ -30,7 +30,7 @@ def kill_repeatedly(setting: Setting, rounds: int, tally: Counter[str]) -> None:
                 daemon.stop(signal.SIGKILL)
                 crowd.hear_out()
             tally["kills under load"] += 1
-            tally["kills inside a rollover"] += any(data.glob("main/*.draft"))
+            tally["kills after which a draft lay in the folder"] += any(data.glob("main/*.draft"))
         with Daemon(setting, data, []) as daemon:
             crowd.check_resumed(daemon)
             require(daemon.stop(signal.SIGTERM) == 0, "the daemon did not stop cleanly")
