@@ -119,3 +119,7 @@ criterion = dependency('criterion', required: get_option('tests'))
 if criterion.found()
   subdir('tests')
 endif
+
+if get_option('libfuzzer') != ''
+  subdir('tests/fuzz')
+endif

@@ -25,6 +25,7 @@ is_installed() {
     qemu-user) command -v qemu-aarch64 ;;
     nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
+    libclang-rt-dev) [[ -f $(clang -print-file-name="libclang_rt.fuzzer-$(uname -m).a") ]] ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libhttp-parser-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <http_parser.h>' ;;
     liblua5.4-dev) pkg-config --exists lua5.4 || pkg-config --exists 'lua >= 5.4' ;;
@@ -144,12 +145,18 @@ configure() {
         options+=("-Dc_args=-fsanitize=float-cast-overflow -fno-sanitize-recover=all")
         options+=(-Dc_link_args=-fsanitize=float-cast-overflow)
         ;;
+    fuzz)
+        # For scripts/fuzz.
+        compiler=clang packages=(clang) options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Db_lundef=false)
+        options+=("-Db_sanitize=address,undefined")
+        options+=("-Dc_args=-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-recover=all")
+        ;;
     threads)
         # The program alone, for scripts/check-threads.
         compiler=gcc packages=() options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Ddebug=true -Db_sanitize=thread)
         ;;
     *)
-        fail "no variant is called \"$1\"; there are default, gcc, clang, sanitizers and threads"
+        fail "no variant is called \"$1\"; there are default, gcc, clang, sanitizers, fuzz and threads"
         ;;
     esac
     require_build_packages ${packages[@]+"${packages[@]}"}
