@@ -127,12 +127,31 @@ static void take_up(physics *self, uint32_t row)
     if (a == NULL || b == NULL) {
         array_push(&self->mirror.gone, end_of(set, row, a == NULL ? CONTACT_A : CONTACT_B));
         array_push(&set->doomed, row);
-    } else if (a->slot >= b->slot || contacts_row_of(set, a, b, part) != NO_ROW) {
+    } else if (a->slot >= b->slot || part >= MAX_MANIFOLDS || contacts_row_of(set, a, b, part) != NO_ROW) {
         array_push(&set->doomed, row);
     } else {
         enter(set, a, b, part, row);
         if (node_is_awake(a) || node_is_awake(b)) {
             pairs_add(set, a, b);
+        }
+    }
+}
+
+// Likewise a part that lacks an earlier one: a pair's rows are found by counting up, so it would never end.
+static void drop_if_stranded(physics *self, uint32_t row)
+{
+    contact_set *set = &self->contacts;
+    uint32_t part = COLUMN_GET(&set->rows->columns[CONTACT_PART], uint32_t, row);
+    node *a = part > 0 ? collider_at(self, row, CONTACT_A) : NULL;
+    node *b = part > 0 ? collider_at(self, row, CONTACT_B) : NULL;
+    if (a == NULL || b == NULL || contacts_row_of(set, a, b, part) != row) {
+        return;
+    }
+    for (uint32_t earlier = 0; earlier < part; earlier++) {
+        if (contacts_row_of(set, a, b, earlier) == NO_ROW) {
+            enter(set, a, b, part, NO_ROW);
+            array_push(&set->doomed, row);
+            return;
         }
     }
 }
@@ -156,5 +175,8 @@ void contacts_catch_up(physics *self)
     }
     EACH_ROW(set->rows, row) {
         take_up(self, (uint32_t)row);
+    }
+    EACH_ROW(set->rows, row) {
+        drop_if_stranded(self, (uint32_t)row);
     }
 }

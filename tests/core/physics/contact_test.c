@@ -1,5 +1,6 @@
 // Sleeping and waking, physics:contact, meshes and bullets.
 
+#include "physics/physics.h"
 #include "tests/core/physics/experiment.h"
 
 // Two triangles, 20 m across, at height 0.
@@ -156,4 +157,25 @@ Test(physics_contact, a_collider_without_a_source_warns_once)
     test_step(w, 10);
     cr_expect_eq(warnings, 1);
     test_finish(w);
+}
+
+Test(physics_contact, a_part_from_a_damaged_file_that_follows_no_other_is_dropped)
+{
+    static const uint32_t parts[] = {1, 2, MAX_MANIFOLDS, UINT32_MAX};
+    for (size_t i = 0; i < WORLD_COUNT(parts); i++) {
+        world *damaged = floored_world(60, "");
+        add_body(damaged, (vec3){0, 0.5F, 0}, "", "");
+        test_step(damaged, 2);
+        world_schema *rows = registry_find(&damaged->store.schemas, "physics:contacts");
+        column_write(&rows->columns[CONTACT_PART], 0, &parts[i]);
+
+        world *w = test_world(NULL);
+        test_copy_state(damaged, w);
+        test_step(w, 1);
+        rows = registry_find(&w->store.schemas, "physics:contacts");
+        cr_assert_eq(rows->count, 1);
+        cr_assert_eq(COLUMN_GET(&rows->columns[CONTACT_PART], uint32_t, schema_next(rows, 0)), 0);
+        test_finish(w);
+        world_destroy(damaged);
+    }
 }
