@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <world/difference_text.h>
 
 #include "protocol/stream/replica.h"
 
@@ -90,6 +91,23 @@ static world *copy_through_bytes(world *w)
     return copy;
 }
 
+static bool print_difference(const world_difference *difference, void *context)
+{
+    world_buffer line = {0};
+    world_difference_print(difference, "original", "copy", &line);
+    fprintf(stderr, "finding: %s\n", world_buffer_text(&line));
+    world_buffer_free(&line);
+    return true;
+}
+
+static void insist_on_the_same(world *w, world *copy)
+{
+    if (world_hash(copy) != world_hash(w)) {
+        world_diff(w, world_snapshot_take(w), world_snapshot_take(copy), &(world_diff_def){print_difference});
+        abort();
+    }
+}
+
 void fuzz_play(world *w)
 {
     if (!step_and_stream(w)) {
@@ -97,9 +115,9 @@ void fuzz_play(world *w)
     }
     insist(world_validate(w), world_last_error(w));
     world *copy = copy_through_bytes(w);
-    INVARIANT(world_hash(copy) == world_hash(w));
+    insist_on_the_same(w, copy);
     if (world_step(w) && world_step(copy)) {
-        INVARIANT(world_hash(copy) == world_hash(w));
+        insist_on_the_same(w, copy);
     }
     world_destroy(copy);
 }

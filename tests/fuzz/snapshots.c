@@ -1,4 +1,4 @@
-// A snapshot is decoded and restored. One that is refused must change nothing, and any other must play.
+// A snapshot is decoded and restored. One that is refused must change nothing, and any other must play and export.
 
 #include <float.h>
 #include <math.h>
@@ -29,17 +29,17 @@ static void mutate_handle(dice *d, blob **handle)
     world_buffer_free(&text);
 }
 
-static void mutate_element(dice *d, const type_info *type, uint8_t *element)
+static void mutate_element(dice *d, const type_info *type, uint8_t *stored)
 {
     static const float floats[] = {0, -1, 1e-45F, 1e-20F, 1e10F, 1e20F, FLT_MAX, -FLT_MAX, INFINITY, NAN};
     if (type->is_handle) {
-        mutate_handle(d, (blob **)element);
+        mutate_handle(d, (blob **)stored);
     } else if (type->float_lanes > 0) {
-        float *lane = (float *)element + dice_below(d, type->float_lanes);
+        float *lane = (float *)stored + dice_below(d, type->float_lanes);
         *lane = floats[dice_below(d, WORLD_COUNT(floats))];
     } else {
         const uint64_t words[] = {0, dice_below(d, PAGE_SLOTS), dice_bits(d), UINT64_MAX, INT32_MAX, WORLD_MAX_INTEGER};
-        memcpy(element, &words[dice_below(d, WORLD_COUNT(words))], type->size_bytes);
+        memcpy(stored, &words[dice_below(d, WORLD_COUNT(words))], type->size_bytes);
     }
 }
 
@@ -84,6 +84,9 @@ void fuzz_one(const uint8_t *bytes, size_t size)
     uint64_t hash = world_hash(w);
     if (world_restore(w, snapshot)) {
         fuzz_play(w);
+        world_writer level = {0};
+        world_describe_level(w, &level);
+        world_writer_free(&level);
     } else {
         INVARIANT(world_hash(w) == hash);
     }
