@@ -74,6 +74,9 @@ static bool step(world *w, uint64_t *hash)
     if (!watchdog_check(w)) {
         return false;
     }
+    if (world_tick(w) == WORLD_MAX_INTEGER) {
+        return world_fail(w, WORLD_LIMIT, "cannot step: ticks are counted up to 2^53");
+    }
     world_snapshot *mark = watchdog_mark(w);
     w->started = true;
     w->stepping = true;

@@ -1,5 +1,6 @@
 // Seconds into ticks, and the order of things inside one.
 
+#include "runtime/runtime.h"
 #include "tests/dice.h"
 #include "tests/support.h"
 
@@ -101,5 +102,15 @@ Test(time, systems_run_by_phase_then_priority_then_registration_and_then_the_ste
     add_system(w, "a", WORLD_PRE_UPDATE, 100);
     test_step(w, 1);
     cr_assert_str_eq(order, "abdce1");
+    test_finish(w);
+}
+
+Test(time, a_world_stops_at_the_last_tick_that_a_number_can_hold)
+{
+    world *w = test_world(NULL);
+    COLUMN_EDIT(&w->globals->columns[GLOBAL_TICK], uint64_t, 0) = WORLD_MAX_INTEGER - 1;
+    test_step(w, 1);
+    assert_fails(w, world_step(w), WORLD_LIMIT);
+    cr_assert_eq(world_tick(w), WORLD_MAX_INTEGER);
     test_finish(w);
 }
