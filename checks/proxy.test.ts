@@ -1,4 +1,4 @@
-// The proxies' configurations are those of deploy/ and of the manual, with only their addresses and certificates changed.
+// The proxies' configurations are those of deploy/ and the manual, but for their addresses and certificates.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -12,6 +12,7 @@ import { freePort, Host, Site } from "./cluster.js";
 interface Entry {
     world: string;
     url: string;
+    hash?: string;
 }
 
 function level(edition: string): string {
@@ -94,8 +95,8 @@ async function assertReplays(site: Site, host: Host, entry: Entry): Promise<void
     const base = `/hosts/${host.name}`;
     let hash: string | undefined;
     await until("the world has finished", async () => {
-        const listed = await site.call<{ worlds: { hash?: string }[] }>(`${base}/rpc`, "worlds", { world: entry.world });
-        return (hash = listed.worlds[0]?.hash);
+        const { worlds } = await site.call<{ worlds: Entry[] }>(`${base}/rpc`, "worlds", { world: entry.world });
+        return (hash = worlds[0]?.hash);
     });
     const listing = await site.fetch(`${base}/recordings/${entry.world}`);
     const { recordings } = JSON.parse(String(listing.body)) as { recordings: { url: string }[] };
