@@ -146,7 +146,7 @@ configure() {
         options+=(-Dc_link_args=-fsanitize=float-cast-overflow)
         ;;
     fuzz)
-        # For scripts/fuzz.
+        # For scripts/soak fuzz.
         compiler=clang packages=(clang) options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Db_lundef=false)
         options+=("-Db_sanitize=address,undefined")
         options+=("-Dc_args=-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-recover=all")
