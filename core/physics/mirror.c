@@ -215,7 +215,7 @@ static void read_solids(mirror *self, node *each)
 static bool has_moved(const scene *objects, const node *each)
 {
     world_transform local = scene_transform(objects, each->slot);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is the bits that must be the same
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c): the bits must be the same
     return memcmp(&local, &each->local, sizeof local) != 0 ||
            COLUMN_GET(entity_column(objects->store, ENTITY_PARENT), world_entity, each->slot) != each->parent;
 }

@@ -53,9 +53,11 @@ typedef struct motion {
     wide linear_a, angular_a, linear_b, angular_b;
 } motion;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared here
 #define EACH_BUNDLE(self, each)                                                                                        \
     for (bundle *each = (self)->bundles; (each) != NULL && (each) < (bundle *)(self)->bundles + (self)->bundle_count;  \
          (each)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 LANES_INLINE motion load_motion(const bundle *each, size_t linear, size_t angular)
 {

@@ -69,8 +69,8 @@ Test(script_reload, a_persistent_entity_keeps_its_script_and_what_that_requires)
 {
     world *w = scripted_world(
         SCRIPTS("lib", "return { by = 3 }", "s",
-                "local lib = require 'lib'\n"
-                "return { state = { n = 0 }, update = function(self) self.state.n = self.state.n + lib.by end }",
+                ("local lib = require 'lib'\n"
+                 "return { state = { n = 0 }, update = function(self) self.state.n = self.state.n + lib.by end }"),
                 "unused", counter),
         "{'entities':[{'key':'a','persistent':true,'components':{'script':{'name':'s'}}}]}");
     test_step(w, 1);
