@@ -9,6 +9,7 @@ server_sources += files(
   'log_interest.c',
   'loader.c',
   'methods.c',
+  'overload.c',
   'pace.c',
   'queue.c',
   'rollover.c',

@@ -34,6 +34,8 @@ static host_outcome status(const host_invocation *invoked)
     world_write_number(invoked->result, "entities", (double)world_entity_count(place->world));
     world_write_number(invoked->result, "rate", world_rate(place->world));
     world_write_boolean(invoked->result, "paused", place->paused);
+    world_write_boolean(invoked->result, "overloaded", overload_is_present(&place->overload, uv_hrtime()));
+    world_write_number(invoked->result, "skippedTicks", (double)place->overload.skipped_ticks);
     if (viewer.role == WORLD_ADMIN) {
         world_write_text(invoked->result, "recording", place->recording_path);
     }

@@ -30,7 +30,8 @@ bool pace_take(pace *schedule, uint64_t now_ns)
     uint64_t elapsed_ns = now_ns - schedule->second_ns;
     uint64_t due = elapsed_ns / length_ns * rate + elapsed_ns % length_ns * rate / length_ns;
     uint64_t most_behind = (rate * CATCH_UP_NS + length_ns - 1) / length_ns;
-    uint64_t passed = (due - schedule->passed > most_behind ? due - most_behind : schedule->passed) + 1;
+    schedule->skipped = due - schedule->passed > most_behind ? due - schedule->passed - most_behind : 0;
+    uint64_t passed = schedule->passed + schedule->skipped + 1;
     schedule->second_ns += passed / rate * length_ns;
     schedule->passed = (uint32_t)(passed % rate);
     return true;

@@ -11,6 +11,7 @@ typedef struct pace {
     uint32_t passed;    // its ticks that have been taken or skipped
     uint32_t rate;
     uint64_t length_ns; // how long a second of ticks takes
+    uint64_t skipped;   // ticks, just before the one that was last taken
 } pace;
 
 // The first tick is due one period after `now_ns`.

@@ -148,6 +148,21 @@ static uint64_t meter_tick(room *place, uint64_t began_ns)
     return now_ns;
 }
 
+// A replay that is asked for more speed than there is just goes as fast as it can.
+static void note_skip(room *place, uint64_t now_ns)
+{
+    if (place->pace.skipped == 0 || place->playback != NULL) {
+        return;
+    }
+    uint32_t rate = world_rate(place->world);
+    counter_add(&place->def.meters->skipped_ticks, place->pace.skipped);
+    uint64_t ticks = overload_note_skip(&place->overload, place->pace.skipped, rate, now_ns);
+    if (ticks > 0) {
+        world_log(place->world, WORLD_WARNING, "clock", "overloaded: the world has fallen %.1f s behind real time",
+                  (double)ticks / rate);
+    }
+}
+
 static void make_due_ticks(room *place)
 {
     uint64_t now_ns = uv_hrtime();
@@ -156,6 +171,7 @@ static void make_due_ticks(room *place)
     while (now_ns < until_ns && !place->paused && !has_finished(place) && is_recordable(place) &&
            pace_take(&place->pace, now_ns)) {
         histogram_add(&place->def.meters->tick_lateness, now_ns - due_ns);
+        note_skip(place, now_ns);
         queue_drain(&place->queue);
         step(place);
         now_ns = meter_tick(place, now_ns);

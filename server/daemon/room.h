@@ -9,6 +9,7 @@
 #include "server/daemon/audience.h"
 #include "server/daemon/ledger.h"
 #include "server/daemon/loader.h"
+#include "server/daemon/overload.h"
 #include "server/daemon/pace.h"
 #include "server/daemon/queue.h"
 #include "server/daemon/tenancy.h"
@@ -93,6 +94,7 @@ typedef struct room {
     bool paused;
     double speed;
     pace pace;
+    overload overload;
     waker waker;
     ARRAY(room_run) runs; // in order of arrival, one at most for each caller; the clock waits for them
 } room;

@@ -31,6 +31,7 @@ typedef enum request_kind { REQUEST_WRITE, REQUEST_READ, REQUEST_HOST, REQUEST_R
 
 typedef struct meters {
     histogram tick_time, tick_lateness;
+    counter skipped_ticks;
     counter clients[CLIENT_KINDS];
     counter requests[REQUEST_KINDS];
     counter errors[METERS_REASONS];

@@ -69,6 +69,8 @@ static void write_loops(page *self)
                     &first->tick_time);
     write_histogram(self, "worldd_tick_lateness_seconds", "How long after they were due real-time ticks began.",
                     &first->tick_lateness);
+    write_single(self, "worldd_skipped_ticks_total", "counter", "Ticks' worth of time that overloaded clocks let go.",
+                 total_of(self, &first->skipped_ticks));
     begin_family(self, "worldd_loop_stall_seconds", "gauge", "How long a thread's loop has been overdue.");
     ARRAY_EACH(&self->worlds->workers, each) {
         world_buffer_print(self->out, "%s{thread=\"%zu\"} %.6f\n", self->family, (*each)->index,
