@@ -168,6 +168,20 @@ static void take_route(connection *link, const http_request *request)
     answer(link, HTTP_STATUS_NOT_FOUND, NULL, "nothing is here; POST to /rpc, or open a WebSocket at /worlds/NAME");
 }
 
+// A full daemon is still healthy, and worth watching: a supervisor that heard otherwise would restart it.
+static void take_surplus(connection *link, const http_request *request)
+{
+    http_peer *peer = link->framing_state;
+    peer->manner.closes = true;
+    if (text_equal(request->path, "/healthz") || text_equal(request->path, "/metrics")) {
+        take_route(link, request);
+        return;
+    }
+    world_error why;
+    listener_explain_refusal(link, &why);
+    answer(link, HTTP_STATUS_SERVICE_UNAVAILABLE, "Retry-After: 1\r\n", why.message);
+}
+
 static void take_request(connection *link)
 {
     static const char permissions[] = "Access-Control-Allow-Methods: GET, HEAD, POST\r\n"
@@ -188,7 +202,9 @@ static void take_request(connection *link)
     }
     link->introduction = (connection_introduction){.foreign = verdict.foreign, .proxied = verdict.proxied};
     peer->manner.foreign_origin = verdict.foreign ? http_header(request, "Origin") : NULL;
-    if (text_equal(request->method, "OPTIONS")) {
+    if (link->surplus) {
+        take_surplus(link, request);
+    } else if (text_equal(request->method, "OPTIONS")) {
         answer(link, HTTP_STATUS_NO_CONTENT, permissions, NULL);
     } else if (!take_conversation(link, request)) {
         take_route(link, request);
@@ -241,9 +257,10 @@ static void inspect(connection *link)
 {
     http_peer *peer = link->framing_state;
     uint64_t now_ms = uv_now(link->socket.loop);
+    uint64_t patience_ms = link->surplus ? LISTENER_SURPLUS_MS : link->listener->rules.peer_timeout_ms;
     if (peer->exchange != NULL || connection_backlog_bytes(link) > 0) {
         peer->started_ms = now_ms;
-    } else if (now_ms < peer->started_ms + link->listener->rules.peer_timeout_ms) {
+    } else if (now_ms < peer->started_ms + patience_ms) {
         return;
     } else if (peer->reader.head_bytes > 0) {
         answer(link, HTTP_STATUS_REQUEST_TIMEOUT, NULL, "the request came too slowly");

@@ -73,7 +73,7 @@ void connection_discard(connection *link)
     if (link->framing->free_state != NULL) {
         link->framing->free_state(link->framing_state);
     }
-    link->listener->connections--;
+    listener_forget(link);
     lines_free(&link->input);
     world_buffer_free(&link->output);
     world_buffer_free(&link->flight);
@@ -477,7 +477,7 @@ void connection_inspect(connection *link)
     }
     if (link->deadline_ms != 0 && now_ms(link) >= link->deadline_ms) {
         world_error why;
-        world_error_set(&why, WORLD_LIMIT, "the connection did not say hello in time");
+        listener_explain_refusal(link, &why);
         link->deadline_ms = 0;
         connection_refuse(link, &why);
     }

@@ -63,6 +63,7 @@ typedef struct connection {
     bool reading;
     bool peer_ended; // it has shut down its sending side
     bool deaf;       // what still arrives is thrown away
+    bool surplus; // past the cap, and kept only to be told so
     uint64_t heard_ms;
 
     struct gate *gate;

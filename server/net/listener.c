@@ -22,9 +22,33 @@ static size_t make_room_for_connections(void)
     return usable > 2 * SPARE_DESCRIPTORS ? usable - SPARE_DESCRIPTORS : usable / 2;
 }
 
+void listener_explain_refusal(const connection *link, world_error *why)
+{
+    if (link->surplus) {
+        world_error_set(why, WORLD_LIMIT, "too many connections: the limit is %zu", link->listener->max_connections);
+    } else {
+        world_error_set(why, WORLD_LIMIT, "the connection did not say hello in time");
+    }
+}
+
+void listener_forget(const connection *link)
+{
+    if (link->surplus) {
+        link->listener->surplus--;
+    } else {
+        link->listener->connections--;
+    }
+}
+
 void listener_hand_over(connection *link)
 {
     listener *door = link->listener;
+    if (link->surplus) {
+        world_error why;
+        listener_explain_refusal(link, &why);
+        connection_refuse(link, &why);
+        return;
+    }
     link->owner = (connection_owner){0};
     link->max_message_bytes = door->rules.max_message_bytes;
     door->accepted(link, door->context);
@@ -55,12 +79,17 @@ static void on_peer(uv_stream_t *server, int status)
         return;
     }
     if (door->connections > door->max_connections) {
+        link->surplus = true;
+        door->connections--;
+        door->surplus++;
+    }
+    if (door->surplus > LISTENER_MAX_SURPLUS && link->surplus) {
         world_error why;
-        world_error_set(&why, WORLD_LIMIT, "too many connections: the limit is %zu", door->max_connections);
+        listener_explain_refusal(link, &why);
         connection_turn_away(link, &why);
         return;
     }
-    connection_set_deadline(link, door->rules.deadline_ms);
+    connection_set_deadline(link, link->surplus ? LISTENER_SURPLUS_MS : door->rules.deadline_ms);
     connection_adopt(link, (connection_owner){.serve = tell_opening, .context = link}, NULL);
 }
 

@@ -9,6 +9,9 @@
 
 enum { LISTENER_MAX_CONNECTIONS = 65536, LISTENER_PEER_TIMEOUT_MS = 30000 };
 
+// A few peers past the cap are kept for a moment, to learn whether to refuse them in JSON or in HTTP.
+enum { LISTENER_MAX_SURPLUS = 24, LISTENER_SURPLUS_MS = 2000 };
+
 // Zero is the default of each.
 typedef struct listener_rules {
     // Set this only if nobody is an admin without a token. Then any Host header is fine, and so is a proxy.
@@ -28,6 +31,7 @@ typedef struct listener {
     listener_rules rules;
     size_t max_connections;
     atomic_size_t connections; // in all hubs, and between them
+    size_t surplus;            // further ones, which never leave its hub
     address_text address;      // with the port that was picked
 
     // Called on the hub's thread, once it is known how the peer speaks. Must adopt the connection, or refuse it.
@@ -42,5 +46,11 @@ void listener_close(listener *door);
 
 // For server/http: passes a connection that has been introduced to `accepted`.
 void listener_hand_over(connection *link);
+
+// For connections
+
+// Why one that is surplus, or past its deadline, is refused.
+void listener_explain_refusal(const connection *link, world_error *why);
+void listener_forget(const connection *link);
 
 #endif
