@@ -396,7 +396,7 @@ static void watch_for_death(connection *link)
 #endif
 }
 
-connection *connection_accept(listener *door)
+connection *connection_accept(listener *door, int descriptor)
 {
     connection *link = memory_zeroed(1, sizeof *link);
     INVARIANT(uv_tcp_init(door->socket.loop, &link->socket) == 0);
@@ -409,8 +409,8 @@ connection *connection_accept(listener *door)
 
     struct sockaddr_storage peer;
     int peer_size = sizeof peer;
-    if (uv_accept((uv_stream_t *)&door->socket, stream_of(link)) < 0 ||
-        uv_tcp_getpeername(&link->socket, (struct sockaddr *)&peer, &peer_size) < 0) {
+    INVARIANT(uv_tcp_open(&link->socket, descriptor) == 0);
+    if (uv_tcp_getpeername(&link->socket, (struct sockaddr *)&peer, &peer_size) < 0) {
         connection_close(link);
         return NULL;
     }

@@ -63,7 +63,7 @@ typedef struct connection {
     bool reading;
     bool peer_ended; // it has shut down its sending side
     bool deaf;       // what still arrives is thrown away
-    bool surplus; // past the cap, and kept only to be told so
+    bool surplus;    // past the cap, and kept only to be told so
     uint64_t heard_ms;
 
     struct gate *gate;
@@ -156,7 +156,7 @@ void connection_discard(connection *link);
 // For the hub
 
 // Accepts a waiting peer. NULL if it has gone already.
-connection *connection_accept(struct listener *door);
+connection *connection_accept(struct listener *door, int descriptor);
 
 void connection_serve(connection *link);
 

@@ -1,13 +1,17 @@
-// Out of descriptors, libuv drops peers without a word and a recording cannot be opened, so the cap is below that.
+// Out of descriptors, no peer can be told anything and no recording can be opened, so the cap is below that. Should
+// they run out all the same, peers wait to be accepted. That is why it accepts for itself: libuv drops them, and some
+// of its versions then try again without end, serving nobody.
 
 #include "server/net/listener.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "base/memory.h"
 #include "server/net/framing.h"
 
-enum { SPARE_DESCRIPTORS = 64, WAITING_PEERS = 4096, OPENING_BYTES = 32 << 10 };
+enum { SPARE_DESCRIPTORS = 64, WAITING_PEERS = 4096, OPENING_BYTES = 32 << 10, PEERS_PER_TURN = 64, REST_MS = 100 };
 
 static size_t make_room_for_connections(void)
 {
@@ -71,13 +75,8 @@ static void tell_opening(void *context)
     }
 }
 
-static void on_peer(uv_stream_t *server, int status)
+static void admit(listener *door, connection *link)
 {
-    listener *door = server->data;
-    connection *link = status == 0 ? connection_accept(door) : NULL;
-    if (link == NULL) {
-        return;
-    }
     if (door->connections > door->max_connections) {
         link->surplus = true;
         door->connections--;
@@ -91,6 +90,48 @@ static void on_peer(uv_stream_t *server, int status)
     }
     connection_set_deadline(link, link->surplus ? LISTENER_SURPLUS_MS : door->rules.deadline_ms);
     connection_adopt(link, (connection_owner){.serve = tell_opening, .context = link}, NULL);
+}
+
+static void on_peers(uv_poll_t *knocks, int status, int events);
+
+static void on_rested(uv_timer_t *rest)
+{
+    listener *door = rest->data;
+    uv_poll_start(&door->knocks, UV_READABLE, on_peers);
+}
+
+static void on_peers(uv_poll_t *knocks, int status, int events)
+{
+    listener *door = knocks->data;
+    for (int i = 0; i < PEERS_PER_TURN; i++) {
+        int descriptor = accept(door->descriptor, NULL, NULL);
+        if (descriptor < 0) {
+            if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+                uv_poll_stop(knocks);
+                uv_timer_start(&door->rest, on_rested, REST_MS, 0);
+            }
+            return;
+        }
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+        connection *link = connection_accept(door, descriptor);
+        if (link != NULL) {
+            admit(door, link);
+        }
+    }
+}
+
+// Returns a status of libuv's.
+static int start_listening(listener *door, uv_loop_t *loop)
+{
+    INVARIANT(uv_fileno((uv_handle_t *)&door->socket, &door->descriptor) == 0);
+    if (listen(door->descriptor, WAITING_PEERS) != 0) {
+        return uv_translate_sys_error(errno);
+    }
+    INVARIANT(uv_poll_init_socket(loop, &door->knocks, door->descriptor) == 0);
+    uv_timer_init(loop, &door->rest);
+    door->knocks.data = door;
+    door->rest.data = door;
+    return uv_poll_start(&door->knocks, UV_READABLE, on_peers);
 }
 
 bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storage *address, world_error *error)
@@ -109,10 +150,10 @@ bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storag
     int bound_size = sizeof bound;
     int status = uv_tcp_bind(&door->socket, (const struct sockaddr *)address, 0);
     if (status == 0) {
-        status = uv_listen((uv_stream_t *)&door->socket, WAITING_PEERS, on_peer);
+        status = uv_tcp_getsockname(&door->socket, (struct sockaddr *)&bound, &bound_size);
     }
     if (status == 0) {
-        status = uv_tcp_getsockname(&door->socket, (struct sockaddr *)&bound, &bound_size);
+        status = start_listening(door, loop);
     }
     if (status < 0) {
         return world_error_set(error, WORLD_UNAVAILABLE, "cannot listen on %s: %s; choose another with --listen",
@@ -124,7 +165,12 @@ bool listener_open(listener *door, uv_loop_t *loop, const struct sockaddr_storag
 
 void listener_close(listener *door)
 {
-    if (!uv_is_closing((uv_handle_t *)&door->socket)) {
-        uv_close((uv_handle_t *)&door->socket, NULL);
+    if (uv_is_closing((uv_handle_t *)&door->socket)) {
+        return;
     }
+    if (door->knocks.data != NULL) {
+        uv_close((uv_handle_t *)&door->knocks, NULL);
+        uv_close((uv_handle_t *)&door->rest, NULL);
+    }
+    uv_close((uv_handle_t *)&door->socket, NULL);
 }

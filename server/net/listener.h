@@ -27,6 +27,9 @@ typedef struct listener_rules {
 
 typedef struct listener {
     uv_tcp_t socket;
+    int descriptor; // the socket's
+    uv_poll_t knocks;
+    uv_timer_t rest; // runs while there is nothing to accept them with
     hub *hub;
     listener_rules rules;
     size_t max_connections;

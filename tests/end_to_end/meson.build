@@ -14,7 +14,9 @@ if lua.found()
   test_sources += files('scripts_test.c')
 endif
 test_sources += files('check_test.c')
+test_sources += files('limits_test.c')
 if with_http
+  test_sources += files('load_test.c', 'web.c')
   test_sources += files('drain_test.c', 'monitor_test.c', 'http_test.c')
 endif
 test_sources += files('published_hash_test.c')

@@ -2,6 +2,7 @@ test_sources += files('pace_test.c', 'session_test.c')
 
 # The parts of the program that need no loop.
 test_sources += files('../../server/daemon/pace.c', '../../server/daemon/session.c')
+test_sources += files('../../server/daemon/overload.c')
 
 test_programs = []
 if with_http

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <world/api.h>
 
+#include "server/daemon/overload.h"
 #include "server/daemon/pace.h"
 
 #define SECOND_NS UINT64_C(1000000000)
@@ -51,4 +52,27 @@ Test(pace, a_tick_is_due_at_its_deadline_and_not_before)
         cr_assert_eq(take_all(&schedule, due_ns - 1), 0);
         cr_assert_eq(take_all(&schedule, due_ns), 1);
     }
+}
+
+Test(pace, the_ticks_taken_and_skipped_add_up_to_the_time_that_has_passed)
+{
+    pace schedule = pace_start(60, START_NS);
+    cr_assert(pace_take(&schedule, START_NS + 10 * SECOND_NS));
+    cr_assert_eq(schedule.skipped, 594);
+    cr_assert_eq(take_all(&schedule, 10 * SECOND_NS), 5);
+    cr_assert_eq(schedule.skipped, 0);
+}
+
+Test(pace, overload_is_told_of_once_a_spell_has_cost_a_second_and_then_once_a_minute)
+{
+    overload state = {0};
+    cr_assert_not(overload_is_present(&state, START_NS));
+    cr_assert_eq(overload_note_skip(&state, 59, 60, START_NS), 0);
+    cr_assert(overload_is_present(&state, START_NS + 4 * SECOND_NS));
+    cr_assert_not(overload_is_present(&state, START_NS + 5 * SECOND_NS));
+    for (uint64_t second = 0; second <= 61; second++) {
+        uint64_t expected = second == 1 ? 2 * 30 : second == 61 ? 60 * 30 : 0;
+        cr_assert_eq(overload_note_skip(&state, 30, 60, START_NS + (10 + second) * SECOND_NS), expected);
+    }
+    cr_assert_eq(state.skipped_ticks, 59 + 62 * 30);
 }

@@ -223,6 +223,8 @@ export interface Methods {
             entities: number;
             rate: number;
             paused: boolean;
+            overloaded: boolean;
+            skippedTicks: number;
             recording?: string | null;
         }
     >;

@@ -181,6 +181,7 @@ const cases: Case[] = [
     {
         name: "worlds",
         size: 400,
+        options: ["--no-record"],
         work: async (_, size, daemon) => {
             const backends = await Promise.all(times(4, () => daemon.tcp()));
             const backend = (i: number) => backends[i % backends.length] ?? assert.fail();
