@@ -121,7 +121,12 @@ static bool combine(resource_pool *pool, world_entity entity, const world_datum 
     after[NAME] = given[NAME];
     for (size_t i = VARIETY; i < pool->rows->def.fields.count; i++) {
         bool is_given = given[i].given.bytes != NULL;
-        after[i] = is_given || slot == NO_SLOT ? given[i] : field_datum(&source->columns[i], slot);
+        after[i] = slot != NO_SLOT ? field_datum(&source->columns[i], slot) : given[i];
+        // Read again, a vector keeps the lanes that it leaves out.
+        if (is_given &&
+            !field_read_over(source->store, &source->def.fields.items[i], given[i].given, &after[i], NULL)) {
+            after[i] = given[i];
+        }
         defines |= is_given;
     }
     return defines;
@@ -197,7 +202,7 @@ static size_t obtain(world *w, resource_pool *pool, world_entity entity, const w
     }
     for (size_t i = VARIETY; resources_is_authored(name) && i < pool->rows->def.fields.count; i++) {
         if (given[i].given.bytes != NULL) {
-            change(pool, row, i, &given[i]);
+            change(pool, row, i, &after[i]);
         }
     }
     return row;

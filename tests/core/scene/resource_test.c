@@ -116,3 +116,16 @@ Test(resources, made_of_triangles_are_checked)
     cr_assert_str_eq(listed(w, "geometries"), "#:[1] ");
     test_finish(w);
 }
+
+Test(resources, keep_the_lanes_that_a_set_leaves_out)
+{
+    world *w = test_world(NULL);
+    test_create(w, "{'key':'a','components':{'meshGeometry':{'size':[2,3,4]}}}");
+    test_create(w, "{'key':'b','components':{'meshGeometry':{'name':'slab','size':[2,3,4]}}}");
+    for (const char *key = "ab"; *key != 0; key++) {
+        test_call(w, "set", "{'entity':'%c','component':'meshGeometry','value':{'size':{'y':5}}}", *key);
+        world_value components = world_value_get(test_call(w, "get", "{'entity':'%c'}", *key), "components");
+        cr_assert_str_eq(test_print(world_value_get(world_value_get(components, "meshGeometry"), "size")), "[2,5,4]");
+    }
+    test_finish(w);
+}
