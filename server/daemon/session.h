@@ -39,6 +39,7 @@ typedef struct session {
     // For the table
     struct caller *caller; // NULL while it is away
     uint64_t expires_ms;   // while it is away; 0 until the world has been told
+    struct session *alike; // the next whose player has the same digest
     bool is_guest;
     bool has_ended;
 } session;

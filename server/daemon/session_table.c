@@ -23,19 +23,40 @@ static session *find_number(const session_table *table, uint64_t number)
     return place != 0 ? table->all.items[place - 1] : NULL;
 }
 
+static session *first_alike(const session_table *table, const char *player)
+{
+    return find_number(table, map_get(&table->by_player, map_digest_text(player)));
+}
+
 session *session_table_find_player(const session_table *table, const char *player)
 {
-    ARRAY_EACH(&table->all, member) {
-        if ((*member)->player != NULL && text_equal((*member)->player, player)) {
-            return *member;
-        }
+    session *member = first_alike(table, player);
+    while (member != NULL && !text_equal(member->player, player)) {
+        member = member->alike;
     }
-    return NULL;
+    return member;
+}
+
+static void forget_player(session_table *table, const session *ended)
+{
+    session *member = first_alike(table, ended->player);
+    if (member == ended) {
+        map_set(&table->by_player, map_digest_text(ended->player), ended->alike != NULL ? ended->alike->number : 0);
+        return;
+    }
+    while (member->alike != ended) {
+        member = member->alike;
+    }
+    member->alike = ended->alike;
 }
 
 session *session_table_add(session_table *table, uint64_t number, const char *player)
 {
     session *added = session_create(number, player);
+    if (player != NULL) {
+        added->alike = first_alike(table, player);
+        map_set(&table->by_player, map_digest_text(player), number);
+    }
     array_push(&table->all, added);
     map_set(&table->by_number, number, table->all.count);
     return added;
@@ -43,6 +64,9 @@ session *session_table_add(session_table *table, uint64_t number, const char *pl
 
 void session_table_remove(session_table *table, session *ended)
 {
+    if (ended->player != NULL) {
+        forget_player(table, ended);
+    }
     size_t place = map_get(&table->by_number, ended->number);
     session *last = array_pop(&table->all);
     table->all.items[place - 1] = last;
@@ -69,6 +93,7 @@ void session_table_free(session_table *table)
     }
     array_free(&table->all);
     map_free(&table->by_number);
+    map_free(&table->by_player);
 }
 
 // Secrets

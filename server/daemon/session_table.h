@@ -19,6 +19,7 @@
 typedef struct session_table {
     ARRAY(session *) all;
     map by_number;
+    map by_player;        // from a name's digest to the number of the first session that has it
     uint64_t last_number; // the highest that has been given in turn
     uint8_t key[32];
     bool has_key;
