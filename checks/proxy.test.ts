@@ -191,7 +191,8 @@ await test("a world's folder resumes on another host, with its players' sessions
 
     const { worlds } = await site.call<{ worlds: Entry[] }>(`/hosts/${to.name}/rpc`, "worlds");
     const moved = worlds[0] ?? assert.fail();
-    const after = new Player(await site.connect(moved.url, { session: before.client.identity.session }));
+    const session = before.client.identity.session ?? assert.fail();
+    const after = new Player(await site.connect(moved.url, { session }));
     assert.equal(after.avatar, before.avatar);
     after.made.push(...before.made);
     await after.playsOn();
