@@ -9,9 +9,9 @@
 
 // In metres per second.
 #define MOST_PUSH 3.0F
-#define LEAST_BOUNCE 1.0F
+#define LEAST_BLOW 1.0F
 
-enum { BOUNCE_ROUNDS = 8 };
+enum { BOUNCE_ROUNDS = 8, LANDING_ROUNDS = 5 };
 
 // How an impulse along some direction, at some point, turns the two bodies.
 typedef struct lever {
@@ -40,6 +40,10 @@ typedef struct bundle {
     floats slide_impulses[2];
     triple twist_a, twist_b;
     floats twist_mass, twist_impulse, friction, restitution;
+
+    // A body that lands flat would be spun by whichever point is solved first, so such lanes get more rounds.
+    words lands_flat;
+    size_t landing_rounds;
 
     size_t point_count;
     bool bounces;
@@ -196,6 +200,7 @@ static triple prepare_points(bundle *each, const pair_inertia *pair, words count
     triple centre = {0};
     floats zero = lanes_of(0);
     floats weights = zero;
+    each->lands_flat = (words)(counts > 1);
     for (uint32_t i = 0; i < each->point_count; i++) {
         bundle_point *point = &each->points[i];
         words present = (words)(counts > i);
@@ -207,6 +212,7 @@ static triple prepare_points(bundle *each, const pair_inertia *pair, words count
         point->first_separation = given.w;
         point->separation = given.w + (linear_part(&moved, each->normal) + angular_part(&moved, &point->lever));
         point->approach = -(linear_part(&velocities, each->normal) + angular_part(&velocities, &point->lever));
+        each->lands_flat &= ~present | (words)(point->approach > LEAST_BLOW);
         point->impulse = impulses[i];
         point->total_impulse = zero;
         floats weight =
@@ -215,6 +221,7 @@ static triple prepare_points(bundle *each, const pair_inertia *pair, words count
         centre = triple_plus(centre, triple_times(positions[i], weight));
         weights += weight;
     }
+    each->landing_rounds = lanes_any(each->lands_flat) ? LANDING_ROUNDS : 0;
     centre = triple_times(centre, lanes_reciprocal(weights));
     for (size_t i = 0; i < each->point_count; i++) {
         triple out = triple_minus(positions[i], centre);
@@ -318,26 +325,47 @@ LANES_INLINE void change_impulse(motion *now, const bundle_point *point, floats 
     *impulse = next;
 }
 
-// A gap may close within the sub-step, and no more. An overlap is a spring.
+// A gap may close within the sub-step, and no more. An overlap is a spring. Only the `active` lanes change.
+LANES_INLINE void push_points(motion *now, bundle *each, float hertz, words active)
+{
+    floats parting = linear_part(now, each->normal);
+    floats sum = lanes_of(0);
+    for (bundle_point *point = each->points; point < each->points + each->point_count; point++) {
+        words is_gap = (words)(point->separation > 0);
+        floats bias = lanes_blend(is_gap, point->separation * hertz,
+                                  lanes_greater(point->separation * each->rate, lanes_of(-MOST_PUSH)));
+        floats mass = lanes_blend(is_gap, point->mass, point->mass * each->mass_share);
+        floats kept = lanes_blend(is_gap, point->impulse, point->impulse - point->impulse * each->impulse_share);
+        floats speed = (parting + bias) + (sum * each->linear_share + angular_part(now, &point->lever));
+        change_impulse(now, point, &point->impulse, lanes_blend(active, kept - mass * speed, point->impulse), &sum);
+    }
+    apply_linear(now, each, triple_times(each->normal, sum));
+}
+
 static void push(solver *self)
 {
     float hertz = 1 / self->seconds;
     EACH_BUNDLE(self, each) {
         motion now = load_velocities(each);
-        floats parting = linear_part(&now, each->normal);
-        floats sum = lanes_of(0);
-        for (bundle_point *point = each->points; point < each->points + each->point_count; point++) {
-            words is_gap = (words)(point->separation > 0);
-            floats bias = lanes_blend(is_gap, point->separation * hertz,
-                                      lanes_greater(point->separation * each->rate, lanes_of(-MOST_PUSH)));
-            floats mass = lanes_blend(is_gap, point->mass, point->mass * each->mass_share);
-            floats kept = lanes_blend(is_gap, point->impulse, point->impulse - point->impulse * each->impulse_share);
-            floats speed = (parting + bias) + (sum * each->linear_share + angular_part(&now, &point->lever));
-            change_impulse(&now, point, &point->impulse, kept - mass * speed, &sum);
+        for (size_t round = 0; round < each->landing_rounds; round++) {
+            push_points(&now, each, hertz, each->lands_flat);
         }
-        apply_linear(&now, each, triple_times(each->normal, sum));
+        push_points(&now, each, hertz, ~(words){0});
         store_velocities(each, &now);
     }
+}
+
+LANES_INLINE void relax_points(motion *now, bundle *each, float hertz, words active)
+{
+    floats parting = linear_part(now, each->normal);
+    floats sum = lanes_of(0);
+    for (bundle_point *point = each->points; point < each->points + each->point_count; point++) {
+        floats bias = lanes_greater(point->separation, lanes_of(0)) * hertz;
+        floats speed = (parting + bias) + (sum * each->linear_share + angular_part(now, &point->lever));
+        floats wanted = lanes_blend(active, point->impulse - point->mass * speed, point->impulse);
+        change_impulse(now, point, &point->impulse, wanted, &sum);
+    }
+    apply_linear(now, each, triple_times(each->normal, sum));
 }
 
 LANES_INLINE void rub(motion *now, bundle *each, floats load, floats twisting_load)
@@ -372,19 +400,17 @@ static void relax(solver *self)
             point->separation = point->first_separation + (parted + angular_part(&moved, &point->lever));
         }
         motion now = load_velocities(each);
-        floats parting = linear_part(&now, each->normal);
-        floats sum = lanes_of(0);
-        floats load = sum;
-        floats twisting_load = sum;
+        for (size_t round = 0; round < each->landing_rounds; round++) {
+            relax_points(&now, each, hertz, each->lands_flat);
+        }
+        relax_points(&now, each, hertz, ~(words){0});
+        floats load = lanes_of(0);
+        floats twisting_load = load;
         for (bundle_point *point = each->points; point < each->points + each->point_count; point++) {
-            floats bias = lanes_greater(point->separation, lanes_of(0)) * hertz;
-            floats speed = (parting + bias) + (sum * each->linear_share + angular_part(&now, &point->lever));
-            change_impulse(&now, point, &point->impulse, point->impulse - point->mass * speed, &sum);
             point->total_impulse += point->impulse;
             load += point->impulse;
             twisting_load += point->impulse * point->radius;
         }
-        apply_linear(&now, each, triple_times(each->normal, sum));
         rub(&now, each, load, twisting_load);
         store_velocities(each, &now);
     }
@@ -407,9 +433,8 @@ static void bounce_bundle(bundle *each)
     floats impulses[MANIFOLD_POINTS] = {0};
     for (size_t i = 0; i < each->point_count; i++) {
         const bundle_point *point = &each->points[i];
-        masses[i] =
-            LANES_CHOOSE((each->restitution > 0) & (point->approach > LEAST_BOUNCE) & (point->total_impulse > 0),
-                         point->mass, lanes_of(0));
+        masses[i] = LANES_CHOOSE((each->restitution > 0) & (point->approach > LEAST_BLOW) & (point->total_impulse > 0),
+                                 point->mass, lanes_of(0));
         targets[i] = parting_speed(each, point, falling);
     }
     motion now = load_velocities(each);

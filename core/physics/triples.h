@@ -4,6 +4,7 @@
 #define PHYSICS_TRIPLES_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "store/lanes.h"
@@ -25,6 +26,15 @@ LANES_INLINE floats lanes_of(float number)
 LANES_INLINE floats lanes_blend(words condition, floats yes, floats no)
 {
     return (floats)(((words)yes & condition) | ((words)no & ~condition));
+}
+
+LANES_INLINE bool lanes_any(words condition)
+{
+    uint32_t any = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        any |= condition[lane];
+    }
+    return any != 0;
 }
 
 // Like the instructions, these give `b` if either is NaN.

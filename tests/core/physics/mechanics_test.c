@@ -37,6 +37,19 @@ Test(mechanics, a_dropped_stack_stands_at_ten_ticks_a_second_or_more)
     }
 }
 
+Test(mechanics, a_box_that_is_dropped_flat_lands_right_below)
+{
+    for (int height = 1; height <= 40; height += 3) {
+        world *w = floored_world(60, "");
+        world_entity box = add_body(w, (vec3){0, (float)height, 0}, "", "");
+        test_step(w, 240);
+        vec3 end = test_position(w, box);
+        cr_expect(length(minus(end, (vec3){0, 0.5F, 0})) < 0.015, "from %d m it ends at %g, %g, %g", height, end.x,
+                  end.y, end.z);
+        test_finish(w);
+    }
+}
+
 Test(mechanics, a_dropped_box_lands_even_at_one_tick_a_second)
 {
     world *w = floored_world(1, "");
