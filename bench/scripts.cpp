@@ -12,8 +12,9 @@ namespace
 
 constexpr size_t count = 10'000;
 
-const std::string level = R"({"scripts": {"lift": {"source": "return { params = { height = 2.5 }, )"
-                          R"(update = function(self) self.entity:set_position(0, self.params.height, 0) end }"}}})";
+constexpr std::string_view level =
+    R"({"scripts": {"lift": {"source": "return { params = { height = 2.5 }, )"
+    R"(update = function(self) self.entity:set_position(0, self.params.height, 0) end }"}}})";
 
 bench::world_pointer make_scripted()
 {
