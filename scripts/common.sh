@@ -141,8 +141,8 @@ configure() {
     sanitizers)
         # gcc's "undefined" leaves out casts of floats that are out of range. Going on after a finding would
         # leave paths with null pointers in the code, which gcc then warns of.
-        compiler=gcc options+=(-Doptimization=1 -Ddebug=true "-Db_sanitize=address,undefined")
-        options+=("-Dc_args=-fsanitize=float-cast-overflow -fno-sanitize-recover=all")
+        compiler=gcc options+=(-Doptimization=1 "-Db_sanitize=address,undefined")
+        options+=("-Dc_args=-g1 -fsanitize=float-cast-overflow -fno-sanitize-recover=all")
         options+=(-Dc_link_args=-fsanitize=float-cast-overflow)
         ;;
     fuzz)
@@ -153,7 +153,7 @@ configure() {
         ;;
     threads)
         # The program alone, for scripts/check-threads.
-        compiler=gcc packages=() options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Ddebug=true -Db_sanitize=thread)
+        compiler=gcc packages=() options=(-Dwerror=true -Dtests=disabled -Doptimization=1 -Dc_args=-g1 -Db_sanitize=thread)
         ;;
     *)
         fail "no variant is called \"$1\"; there are default, gcc, clang, sanitizers, fuzz and threads"
