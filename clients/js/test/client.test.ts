@@ -142,16 +142,28 @@ test("a player who is kicked or replaced stays away", async (t) => {
 
 test("an input that the rate limit refuses is sent again", async (t) => {
     const daemon = await serve(t, [ARENA]);
-    const client = await daemon.connect({ role: "player" });
+    // The real limit refills by the clock, so no flood can be sure that it refuses one given request.
+    let hasRefused = false;
+    const client = await daemon.connect({ role: "player" }, (receiver) => {
+        const link = tcp(daemon.port)(receiver);
+        const send = (text: string) => {
+            const { id, method } = JSON.parse(text) as { id: number; method: string };
+            if (method !== "input" || hasRefused) {
+                return link.send(text);
+            }
+            hasRefused = true;
+            const error = { code: -32000, message: "too many requests", data: { reason: "limit" } };
+            queueMicrotask(() => receiver.message(JSON.stringify({ jsonrpc: "2.0", id, error })));
+        };
+        return { send, close: () => link.close() };
+    });
     await client.watch();
     const prediction = new Prediction(client);
     const reasons: string[] = [];
     prediction.on("refused", ({ reason }) => reasons.push(reason));
-    const flood = Promise.allSettled(Array.from({ length: 600 }, () => client.call("status")));
     prediction.input({ move: [0, 1] });
-    await flood;
     await until("it walks", () => prediction.avatar?.components.character?.velocity[2]);
-    assert.equal(reasons[0], "limit");
+    assert.deepEqual(reasons, ["limit"]);
 });
 
 for (const [format, way] of [
