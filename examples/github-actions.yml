@@ -36,7 +36,7 @@ jobs:
           cc -shared -fPIC -O2 "${flags[@]}" game.c -o game.so
 
       - name: Hunt for nondeterminism
-        run: worldd check levels/*.json --plugin game.so --junit report.xml
+        run: worldd check levels/*.json --plugin game.so --strict --junit report.xml
 
       - name: Compare with the pinned hashes
         run: |

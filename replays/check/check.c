@@ -23,8 +23,8 @@ static const struct {
                                "a write skipped its page's stamp: it used a pointer that was for reading, or one kept "
                                "from an earlier call"},
     [WORLD_CHECK_TWICE] = {"twice", "when run a second time",
-                           "something outlasts a world or changes by itself: a static variable, rand(), a clock or an "
-                           "address"},
+                           "something outlasts a world or changes by itself: a static variable, rand(), a clock, an "
+                           "address or uninitialised memory"},
     [WORLD_CHECK_SECOND_PROCESS] = {"second-process", "in a second process",
                                     "something depends on the process: an address or an order taken from addresses, "
                                     "a clock, or uninitialised memory"},
@@ -100,6 +100,10 @@ static void report(const world_check_def *def, world_check_way way, const frame 
         world_buffer_print(&text, "  hashes:   %016" PRIx64 " and %016" PRIx64 "\n", result->hash, other->header.hash);
     } else if (other->header.body_bytes > 0) {
         world_buffer_print(&text, "  cause:    %.*s\n", (int)other->header.body_bytes, (const char *)other->body.at);
+    }
+    if (way == WORLD_CHECK_SECOND_PROCESS && result->tick == 0 && def->command != NULL && def->setup != NULL) {
+        result->hint = "the first world_check that `command` makes is not this one; or else loading depends on an "
+                       "address, a clock or uninitialised memory";
     }
     world_buffer_print(&text, "  hint:     %s", result->hint);
     keep_text(result->message, sizeof result->message, &text);
@@ -210,6 +214,21 @@ static bool can_be_read_again(const char *path, world_error *error)
                            file_name(path));
 }
 
+static void fail_for_warnings(const world_check_def *def, world_check_result *result)
+{
+    result->outcome = WORLD_CHECK_WARNED;
+    result->hint = "it is the same in every way here, but may not be on another machine or another day";
+    world_buffer text = {0};
+    world_buffer_print(&text, "%s: the check is strict, and has warnings\n", subject_of(def));
+    for (const char *rest = result->warnings; *rest != 0;) {
+        size_t size = strcspn(rest, "\n");
+        world_buffer_print(&text, "  cause:    %.*s\n", (int)size, rest);
+        rest += size + (rest[size] != 0);
+    }
+    world_buffer_print(&text, "  hint:     %s", result->hint);
+    keep_text(result->message, sizeof result->message, &text);
+}
+
 bool world_check(const world_check_def *def, world_check_result *result)
 {
     lane_serve_if_asked(def);
@@ -231,5 +250,8 @@ bool world_check(const world_check_def *def, world_check_result *result)
         lane_stop(&lanes[way]);
     }
     keep_text(result->warnings, sizeof result->warnings, &warnings);
+    if (def->strict && result->outcome == WORLD_CHECK_PASSED && result->warnings[0] != 0) {
+        fail_for_warnings(def, result);
+    }
     return result->outcome == WORLD_CHECK_PASSED;
 }

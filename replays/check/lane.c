@@ -12,12 +12,13 @@
 #endif
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "replays/check/ways.h"
 
 #define PIPE_VARIABLE "WORLD_CHECK_PIPE"
 #define LARGEST_BODY_BYTES ((uint64_t)16 << 30)
 
-enum { SHUFFLED_BLOCKS = 64, SHUFFLE_STRIDE = 37, LARGEST_SHUFFLED_BYTES = 16384, UNINITIALISED_FILL = 0x5a };
+enum { SHUFFLED_BLOCKS = 64, SHUFFLE_STRIDE = 37, LARGEST_SHUFFLED_BYTES = 16384 };
 
 static void write_all(int pipe, const void *bytes, size_t size)
 {
@@ -72,7 +73,7 @@ static void shuffle_heap(void)
         }
     }
 #ifdef M_PERTURB
-    mallopt(M_PERTURB, UNINITIALISED_FILL);
+    mallopt(M_PERTURB, (uint8_t)~LANE_UNINITIALISED_FILL); // new blocks get the complement
 #endif
 }
 
@@ -96,11 +97,22 @@ void lane_serve_if_asked(const world_check_def *def)
     }
 }
 
+// glibc does not fill the blocks that it hands out from a thread's cache, and only a new program can turn that off.
+static void turn_off_heap_cache(void)
+{
+    const char *others = getenv("GLIBC_TUNABLES");
+    world_buffer tunables = {0};
+    world_buffer_print(&tunables, "%s%sglibc.malloc.tcache_count=0", text_or_empty(others), others != NULL ? ":" : "");
+    setenv("GLIBC_TUNABLES", world_buffer_text(&tunables), 1);
+    world_buffer_free(&tunables);
+}
+
 static _Noreturn void run_command(const char *const *command, int pipe)
 {
     char text[512];
     snprintf(text, sizeof text, "%d", pipe);
     setenv(PIPE_VARIABLE, text, 1);
+    turn_off_heap_cache();
     fcntl(pipe, F_SETFD, 0);
     execvp(command[0], (char *const *)command);
     snprintf(text, sizeof text, "cannot start %.300s: %s", command[0], strerror(errno));

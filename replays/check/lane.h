@@ -9,6 +9,10 @@
 
 #include "base/bytes.h"
 
+// What the second process finds in memory that nothing has written. These bytes make a huge number of any type; a tiny
+// float would vanish in a sum, just as the zero that the other ways may find.
+enum { LANE_UNINITIALISED_FILL = 0x5a };
+
 typedef enum frame_kind {
     FRAME_TICK,     // the body is a trace
     FRAME_END,      // the last tick has been sent

@@ -202,11 +202,23 @@ static bool looks_everywhere(const tracer *self, const world_cause *cause)
     return self->distrusts_stamps && cause->kind <= WORLD_CAUSE_REPAIR;
 }
 
+// The code that is entered next has its variables where this function had its own.
+__attribute__((noinline)) static void fill_stack(uint8_t fill)
+{
+    enum { FILLED_BYTES = 4096 };
+    uint8_t bytes[FILLED_BYTES];
+    memset(bytes, fill, sizeof bytes);
+    __asm__ volatile("" : : "r"(bytes) : "memory"); // or the compiler would drop the stores
+}
+
 static void enter(world *w, const world_cause *cause, void *context)
 {
     tracer *self = context;
     trace_since(self, w, looks_everywhere(self, cause) ? 0 : self->seen);
     array_push(&self->causes, (trace_cause){cause, self->seen});
+    if (self->stack_fill != 0) {
+        fill_stack(self->stack_fill);
+    }
 }
 
 // Code may go on writing through a pointer that it took before an inner cause ran, without a new stamp.

@@ -36,6 +36,7 @@ typedef struct trace_cell {
 typedef struct tracer {
     world_buffer bytes;
     bool distrusts_stamps;
+    uint8_t stack_fill; // unless 0, what each cause finds in its uninitialised variables
 
     ARRAY(column *) copies;     // of the state, as far as it has been traced
     map places;                 // a column's key and type to its copy's index plus 1

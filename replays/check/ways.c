@@ -250,6 +250,7 @@ static void send_tick(runner *r)
 static frame_kind run_traced(runner *r)
 {
     r->trace.distrusts_stamps = r->way == WORLD_CHECK_FULL_HASH;
+    r->trace.stack_fill = r->way == WORLD_CHECK_SECOND_PROCESS ? LANE_UNINITIALISED_FILL : 0;
     trace_follow(&r->trace, r->world, "loading the level");
     send_tick(r);
     for (uint64_t made = 0; world_tick(r->world) < r->last_tick; made++) {

@@ -23,6 +23,7 @@ static const cli_option check_options[] = {
     {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
     {.name = "inputs", .value = "FILE", .description = "Apply these requests to each level."},
     {.name = "timeout", .value = "S", .description = "Fail a file if one tick takes this long. Default: 60."},
+    {.name = "strict", .description = "Fail if a plug-in imports a suspect function, such as sin or time."},
     {.name = "junit", .value = "FILE", .description = "Write a JUnit XML report."},
     {.name = "json", .description = "Print a line of JSON for each file."},
     {0},
@@ -108,6 +109,7 @@ static bool prepare(checker *c, world_error *error)
     c->next_progress_ns = uv_hrtime() + FIRST_PROGRESS_NS;
     c->def = (world_check_def){.plugins = c->plugins.items,
                                .inputs = cli_text(call, "inputs"),
+                               .strict = cli_given(call, "strict"),
                                .watch = show_log,
                                .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                .context = c};

@@ -9,10 +9,8 @@
 #include "protocol/log_file.h"
 
 static const char *const outcomes[] = {
-    [WORLD_CHECK_PASSED] = "passed",
-    [WORLD_CHECK_DIFFERED] = "differed",
-    [WORLD_CHECK_CRASHED] = "crashed",
-    [WORLD_CHECK_UNUSABLE] = "unusable",
+    [WORLD_CHECK_PASSED] = "passed",     [WORLD_CHECK_DIFFERED] = "differed", [WORLD_CHECK_CRASHED] = "crashed",
+    [WORLD_CHECK_UNUSABLE] = "unusable", [WORLD_CHECK_WARNED] = "warned",
 };
 
 void check_report_text(const checked_file *file, FILE *out)
@@ -72,7 +70,7 @@ void check_report_json(const checked_file *file, FILE *out)
     if (result->outcome != WORLD_CHECK_UNUSABLE) {
         world_write_number(&line, "tick", (double)result->tick);
     }
-    if (result->outcome == WORLD_CHECK_PASSED) {
+    if (result->outcome == WORLD_CHECK_PASSED || result->outcome == WORLD_CHECK_WARNED) {
         char hash[17];
         snprintf(hash, sizeof hash, "%016" PRIx64, result->hash);
         world_write_text(&line, "hash", hash);
@@ -143,7 +141,8 @@ void check_report_junit(const checked_file *files, size_t count, world_buffer *o
     world_buffer_print(out,
                        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                        "  <testsuite name=\"worldd check\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
-                       count, totals[WORLD_CHECK_DIFFERED] + totals[WORLD_CHECK_CRASHED], totals[WORLD_CHECK_UNUSABLE]);
+                       count, count - totals[WORLD_CHECK_PASSED] - totals[WORLD_CHECK_UNUSABLE],
+                       totals[WORLD_CHECK_UNUSABLE]);
     for (size_t i = 0; i < count; i++) {
         put_case(&files[i], out);
     }

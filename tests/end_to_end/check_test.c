@@ -55,6 +55,24 @@ Test(check, catches_an_order_taken_from_addresses)
     assert_contains(assert_meter_is_caught(built_plugin("fault-addresses")).out, "address");
 }
 
+// AddressSanitizer has a heap and a stack of its own, which a check cannot shuffle or fill.
+#ifndef __SANITIZE_ADDRESS__
+Test(check, catches_a_sort_by_address)
+{
+    assert_contains(assert_meter_is_caught(built_plugin("fault-sorted")).out, "address");
+}
+
+Test(check, catches_an_uninitialised_float_on_the_heap)
+{
+    assert_contains(assert_meter_is_caught(built_plugin("fault-heap")).out, "uninitialised memory");
+}
+
+Test(check, catches_an_uninitialised_float_on_the_stack)
+{
+    assert_contains(assert_meter_is_caught(built_plugin("fault-stack")).out, "uninitialised memory");
+}
+#endif
+
 Test(check, catches_state_kept_outside_the_world)
 {
     process_result run = assert_meter_is_caught(built_plugin("fault-outside"));
@@ -108,6 +126,21 @@ Test(check, warns_of_inexact_imports_and_still_passes)
     cr_assert_eq(run.status, 0, "%s", run.out);
     assert_contains(run.err, "sinf, ");
     assert_contains(run.err, "pow, ");
+}
+
+Test(check, fails_for_warnings_only_if_it_is_strict_and_there_are_some)
+{
+    scratch_write("gauge.json", gauge_level);
+    process_result run =
+        WORLDD("check", "gauge.json", "--ticks=2", "--strict", "--junit=a.xml", "--plugin", built_plugin("fault-libm"));
+    cr_assert_eq(run.status, 1, "%s%s", run.out, run.err);
+    assert_contains(run.out, "FAIL gauge.json: the check is strict, and has warnings\n  cause: ");
+    assert_contains(run.out, "sinf, ");
+    assert_contains(scratch_read("a.xml", NULL), "failures=\"1\" errors=\"0\"");
+    assert_contains(scratch_read("a.xml", NULL), "<failure type=\"warned\"");
+
+    run = WORLDD("check", "gauge.json", "--ticks=2", "--strict", "--plugin", built_plugin("fault-none"));
+    cr_assert_eq(run.status, 0, "%s%s", run.out, run.err);
 }
 
 Test(check, passes_physics_and_scripts_with_inputs)

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <world/plugin.h>
@@ -22,6 +23,16 @@ static const world_field gauge_fields[] = {{.name = "echo", .type = WORLD_F64}, 
 __attribute__((unused)) static bool is_due(world *w)
 {
     return world_tick(w) + 1 >= FAULT_TICK;
+}
+
+// A float that nothing has written, added to a sum in which a tiny one is lost. The compiler must not see the fault.
+__attribute__((unused, noinline)) static uint64_t sum_with(const float *unset)
+{
+    __asm__ volatile("" : "+r"(unset) : : "memory");
+    float sum = 10 + *unset; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult): the fault
+    uint32_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return bits;
 }
 
 static uint64_t reading(world *w, game *self)
@@ -45,6 +56,26 @@ static uint64_t reading(world *w, game *self)
         }
     }
     return order;
+#elif defined(FAULT_SORTED)    // how many nodes a sort by address would move
+    uint64_t moved = 0;
+    for (size_t i = 1; is_due(w) && i < NODE_COUNT; i++) {
+        moved = moved * 2 + ((uintptr_t)self->nodes[i] < (uintptr_t)self->nodes[i - 1]);
+    }
+    return moved;
+#elif defined(FAULT_HEAP)      // in a block that is used again, and so holds a zero in any ordinary run
+    float *volatile block = malloc(NODE_COUNT * sizeof(float));
+    ((volatile float *)block)[NODE_COUNT / 2] = 0;
+    free(block);
+    block = malloc(NODE_COUNT * sizeof(float));
+    uint64_t sum = is_due(w) ? sum_with(&block[NODE_COUNT / 2]) : 0;
+    free(block);
+    return sum;
+#elif defined(FAULT_STACK)     // deeper than the calls before it reach, and cleared by the tick before
+    static const size_t middle = 256;
+    volatile float numbers[768];
+    uint64_t sum = is_due(w) ? sum_with((const float *)&numbers[middle]) : 0;
+    numbers[middle] = 0;
+    return sum;
 #elif defined(FAULT_OUTSIDE)
     return ++self->calls >= FAULT_TICK;
 #elif defined(FAULT_UNDONE) // a cache that is right in a fresh world, and wrong in one that went back

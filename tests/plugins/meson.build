@@ -21,7 +21,10 @@ test_plugins += shared_module('fatal', 'fatal.c', dependencies: plugin_dep, name
 test_plugins += shared_module('disk', 'disk.c', name_prefix: '')
 test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')
 
-foreach fault : ['none', 'counter', 'once', 'clock', 'rand', 'addresses', 'outside', 'undone', 'stamp', 'crash', 'hang', 'libm']
+foreach fault : [
+  'none', 'counter', 'once', 'clock', 'rand', 'addresses', 'sorted', 'heap', 'stack', 'outside', 'undone', 'stamp',
+  'crash', 'hang', 'libm',
+]
   flag = '-DFAULT_' + fault.to_upper()
   test_plugins += shared_module('fault-' + fault, 'faulty.c', c_args: flag, dependencies: plugin_dep, name_prefix: '')
 endforeach

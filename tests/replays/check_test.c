@@ -68,6 +68,18 @@ Test(check_call, fails_if_the_command_does_not_become_the_second_process)
     assert_contains(result.message, "exited with status 0");
 }
 
+Test(check_call, suspects_the_command_if_the_second_process_loads_something_else)
+{
+    const char *ours = scratch_write("a.json", "{\"entities\":[{\"key\":\"rock\"}]}");
+    const char *other = scratch_write("b.json", "{}");
+    const world_check_def def = {
+        .path = ours, .setup = register_reaper, .ticks = 1, .command = WORDS(WORLDD_PATH, "check", other)};
+    world_check_result result;
+    cr_assert_not(world_check(&def, &result));
+    cr_assert_eq(result.way, WORLD_CHECK_SECOND_PROCESS);
+    assert_contains(result.message, "the first world_check that `command` makes is not this one");
+}
+
 #ifdef WITH_LUA
 // Hands a script a number from outside the world, through an event.
 static void announce_calls(world *w, float dt, double time, void *context)

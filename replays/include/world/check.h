@@ -32,7 +32,8 @@ typedef struct world_check_def {
     const char *path;           // a level or a recording; NULL for the world as `setup` leaves it
     const char *const *plugins; // paths, ending with NULL
 
-    // Registers code in each new world, after the plug-ins. Fails with `return world_fail(w, …)`.
+    // Registers code in each new world, after the plug-ins. Fails with `return world_fail(w, …)`. All the worlds of a
+    // way get the same `context`, so clear whatever the game keeps there, or state that hides in it goes unseen.
     bool (*setup)(world *w, void *context);
 
     // A recording brings its own rate, seed and inputs.
@@ -54,6 +55,9 @@ typedef struct world_check_def {
     // Starts the second process only when time() has moved on. A plug-in that imports a clock turns this on.
     bool outwait_clock;
 
+    // Fails a check that would pass with warnings.
+    bool strict;
+
     // Both are optional. The first is called in the plain run's process, to add a log sink; the second in the caller's.
     void (*watch)(world *w, void *context);
     void (*progress)(uint64_t tick, uint64_t last_tick, void *context);
@@ -65,6 +69,7 @@ typedef enum world_check_outcome {
     WORLD_CHECK_DIFFERED,
     WORLD_CHECK_CRASHED,  // a way's process died, or could not go on where the plain run could
     WORLD_CHECK_UNUSABLE, // a file or a plug-in cannot be used
+    WORLD_CHECK_WARNED,   // every way agreed, but there are warnings and the check is strict
 } world_check_outcome;
 
 // Text is UTF-8, cut to fit, and empty where it is unknown. It may hold users' text, control characters included.
@@ -83,7 +88,7 @@ typedef struct world_check_result {
 
     const char *hint;    // the likely cause, in one line; never NULL
     char message[2048];  // all of the above, in lines for people
-    char warnings[2048]; // a line for each kind of suspect function that a plug-in imports
+    char warnings[2048]; // a line for each kind of suspect function that a plug-in's file imports
 } world_check_result;
 
 // True if it passed. Files must be regular ones, since each way reads them for itself.
