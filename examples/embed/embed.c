@@ -2,6 +2,8 @@
 //
 //     cc embed.c $(pkg-config --cflags --libs world) -o embed
 //     ./embed ../orbit.json
+//
+// If its prefix is not the system's, also link with -Wl,-rpath,"$(pkg-config --variable=libdir world)".
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,13 +24,12 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    bool loaded = world_load_level_file(w, argv[1]);
-    if (loaded) {
-        world_run(w, 10.0);
+    bool ran = world_load_level_file(w, argv[1]) && world_run(w, 10.0) == world_ticks_in(w, 10.0);
+    if (ran) {
         printf("tick %" PRIu64 ", hash %016" PRIx64 "\n", world_tick(w), world_hash(w));
     } else {
         fprintf(stderr, "%s\n", world_last_error(w)->message);
     }
     world_destroy(w);
-    return loaded ? 0 : 2;
+    return ran ? 0 : 2;
 }

@@ -134,4 +134,10 @@ WORLD_API uint64_t world_random_bits(world *w);
 WORLD_API double world_random(world *w);                         // uniform in [0, 1)
 WORLD_API uint64_t world_random_below(world *w, uint64_t bound); // uniform in [0, bound)
 
+// A file that only reads the world, such as a renderer's, may define WORLD_ALLOW_FAST_MATH.
+#if !defined(WORLD_ALLOW_FAST_MATH) &&                                                                                 \
+    (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__))
+#error "-ffast-math, -Ofast and their parts make results differ between builds; put `pkg-config --cflags world` last"
+#endif
+
 #endif

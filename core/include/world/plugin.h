@@ -15,10 +15,6 @@
 
 #include <world/world.h>
 
-#ifdef __FAST_MATH__
-#error "-ffast-math and -Ofast make results differ between builds; use the flags of `pkg-config --cflags world`"
-#endif
-
 // Rises whenever a change to the public headers would break a plug-in that is already built.
 #define WORLD_PLUGIN_ABI 1
 
