@@ -3,7 +3,7 @@
 
 #include <world/world.h>
 
-#include "server/monitor/profiler.h"
+#include "server/timing/profiler.h"
 
 enum { ENTITIES = 100000, WARMING_TICKS = 10, TICKS = 100 };
 

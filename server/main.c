@@ -1,6 +1,8 @@
 // The worldd program: the table of its commands, in the order that help lists them.
 
+#include "server/cli/plugin_option.h"
 #include "server/commands.h"
+#include "server/rooms/methods.h"
 
 // clang-format off
 static const cli_command *const commands[] = {
@@ -23,5 +25,6 @@ static const cli_command *const commands[] = {
 
 int main(int argc, char **argv)
 {
+    plugin_option_reserve(daemon_has_method);
     return cli_main(commands, argc, argv);
 }

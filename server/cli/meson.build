@@ -1,5 +1,6 @@
 server_sources += files(
   'dispatch.c',
+  'ending.c',
   'help.c',
   'log_filter.c',
   'moment.c',

@@ -7,9 +7,9 @@
 #include <world/event.h>
 
 #include "server/auth/authority.h"
-#include "server/daemon/gallery.h"
-#include "server/daemon/session_table.h"
-#include "server/daemon/waker.h"
+#include "server/sessions/gallery.h"
+#include "server/sessions/session_table.h"
+#include "server/timing/waker.h"
 
 struct caller;
 

@@ -331,26 +331,27 @@ static void on_arrived(caller *client, const world_error *failure)
 static bool greet(caller *client)
 {
     standing *self = &client->standing;
-    entrance_outcome outcome = ENTRANCE_THERE;
+    journey_outcome outcome = JOURNEY_THERE;
     world_error error;
     if (!self->is_greeting && !standing_identify(client, client->next.request.params, &error)) {
-        outcome = ENTRANCE_REFUSED;
+        outcome = JOURNEY_REFUSED;
     } else if (!self->has_set_out) {
         self->has_set_out = true;
-        outcome = entrance_move(client, self->claim.world != NULL ? self->claim.world : "main", on_arrived, &error);
+        outcome =
+            client->room->def.guide(client, self->claim.world != NULL ? self->claim.world : "main", on_arrived, &error);
         // An admin needs no world to make one.
-        if (outcome == ENTRANCE_REFUSED && self->claim.world == NULL && self->claim.role == WORLD_ADMIN) {
-            outcome = ENTRANCE_THERE;
+        if (outcome == JOURNEY_REFUSED && self->claim.world == NULL && self->claim.role == WORLD_ADMIN) {
+            outcome = JOURNEY_THERE;
         }
     }
-    if (outcome == ENTRANCE_REFUSED) {
+    if (outcome == JOURNEY_REFUSED) {
         refuse_hello(client, &error);
         connection_wake(client->link);
-    } else if (outcome == ENTRANCE_THERE) {
+    } else if (outcome == JOURNEY_THERE) {
         client->next.writes =
             client->room->phase == ROOM_OPEN && (self->claim.role == WORLD_PLAYER || self->claims_session);
     }
-    return outcome == ENTRANCE_THERE;
+    return outcome == JOURNEY_THERE;
 }
 
 // Turns

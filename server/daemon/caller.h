@@ -3,12 +3,12 @@
 #ifndef SERVER_CALLER_H
 #define SERVER_CALLER_H
 
-#include "server/daemon/audience.h"
 #include "server/daemon/call.h"
-#include "server/daemon/session.h"
+#include "server/daemon/journey.h"
 #include "server/daemon/standing.h"
-#include "server/monitor/meters.h"
-#include "server/rooms/entrance.h"
+#include "server/sessions/session.h"
+#include "server/subscriptions/audience.h"
+#include "server/timing/meters.h"
 
 // It outlives its connection for as long as a queue or a thread has something of its own.
 typedef struct caller {

@@ -1,4 +1,4 @@
-// A room hosts one world on one loop: it decides when the world steps, and when the calls that wait are applied.
+// A room hosts one world on one loop: it opens and closes it, and decides when the calls that wait are applied.
 
 #ifndef SERVER_ROOM_H
 #define SERVER_ROOM_H
@@ -6,17 +6,19 @@
 #include <stdatomic.h>
 
 #include "server/daemon/attendance.h"
-#include "server/daemon/audience.h"
-#include "server/daemon/ledger.h"
+#include "server/daemon/journey.h"
 #include "server/daemon/loader.h"
-#include "server/daemon/overload.h"
-#include "server/daemon/pace.h"
+#include "server/daemon/projector.h"
 #include "server/daemon/queue.h"
 #include "server/daemon/tenancy.h"
-#include "server/daemon/waker.h"
 #include "server/daemon/watcher.h"
-#include "server/monitor/meters.h"
-#include "server/monitor/profiler.h"
+#include "server/storage/ledger.h"
+#include "server/subscriptions/audience.h"
+#include "server/timing/meters.h"
+#include "server/timing/overload.h"
+#include "server/timing/pace.h"
+#include "server/timing/profiler.h"
+#include "server/timing/waker.h"
 
 // A world with its recording, ready to be hosted.
 typedef struct room_contents {
@@ -27,8 +29,8 @@ typedef struct room_contents {
     char *recording_path;     // likewise
     session_table sessions;   // as the recording had them
     bool resumed;
-    bool must_pause;           // its next step would crash
-    struct playback *playback; // which outlives the room; NULL unless the world is a replay
+    bool must_pause;     // its next step would crash
+    projector *playback; // which outlives the room; NULL unless the world is a replay
 } room_contents;
 
 // What other threads may know of a room.
@@ -41,6 +43,8 @@ typedef struct room_gauges {
 
 typedef struct room_def {
     struct worker *worker;
+    journey_guide *guide;
+    const host_methods *methods; // besides those of every room
     alarm_clock *clock;
     authority *authority;
     meters *meters;
@@ -88,8 +92,8 @@ typedef struct room {
     attendance attendance;
     loader loader;
     watcher watcher;
-    struct playback *playback; // NULL for a live world
-    profiler *profiler;        // NULL while it is not timed
+    projector *playback; // NULL for a live world
+    profiler *profiler;  // NULL while it is not timed
 
     bool paused;
     double speed;
@@ -112,14 +116,6 @@ uint32_t room_player_limit(const world *w);
 
 // Call it after submitting calls: applies those that need not wait for a tick, and lets the answers out.
 void room_settle(room *place);
-
-// Also ends every run.
-void room_pause(room *place);
-void room_resume(room *place);
-void room_set_speed(room *place, double speed);
-
-// Makes ticks as fast as it can, and then answers the call.
-void room_add_run(room *place, const room_run *run);
 
 // Soon answers what is pending, closes the recording, and calls `closed`. The first ending stands.
 void room_close(room *place, room_ending ending);

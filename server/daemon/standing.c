@@ -2,7 +2,6 @@
 
 #include "server/daemon/standing.h"
 
-#include <math.h>
 #include <world/player.h>
 
 #include "base/text.h"
@@ -291,54 +290,4 @@ const host_method hello_method = {
     .run = hello,
 };
 
-// kick and ping
-
-static const world_field kick_params[] = {
-    {.name = "player", .type = WORLD_STRING, .description = "Who has to go.", .required = true},
-    {.name = "reason", .type = WORLD_STRING, .description = "For the player, and for the event. Default: kicked."},
-};
-
-static host_outcome kick(const host_invocation *invoked)
-{
-    room *place = invoked->room;
-    const char *reason = text_or_empty(invoked->params[1].text);
-    if (place->playback != NULL) {
-        world_error_set(invoked->error, WORLD_FORBIDDEN, "a replay is read-only");
-        return HOST_FAILED;
-    }
-    world_write_number(invoked->result, "tick", (double)world_tick(place->world) + 1);
-    return attendance_kick(&place->attendance, invoked->params[0].text, reason[0] != 0 ? reason : "kicked",
-                           invoked->error)
-               ? HOST_DONE
-               : HOST_FAILED;
-}
-
-const host_method kick_method = {
-    .name = "kick",
-    .description = "Takes a player out of the world, ends the session, and tells the client why.",
-    .params = WORLD_FIELDS(kick_params),
-    .writes = true,
-    .run = kick,
-};
-
-static host_outcome ping(const host_invocation *invoked)
-{
-    const room *place = invoked->room;
-    double ticks_left =
-        ((double)pace_deadline_ns(&place->pace) - (double)uv_hrtime()) * 1e-9 * world_rate(place->world) * place->speed;
-    // One that waited behind a write is answered as the next tick begins.
-    double fraction = invoked->call->from->queued > 0 ? 1 : fmin(fmax(1 - ticks_left, 0), 1);
-    world_write_number(invoked->result, "tick", (double)world_tick(place->world));
-    world_write_float(invoked->result, "fraction", place->paused ? 0 : (float)fraction);
-    world_write_boolean(invoked->result, "paused", place->paused);
-    return HOST_DONE;
-}
-
-const host_method ping_method = {
-    .name = "ping",
-    .description = "Gives the last sealed tick, and how far the clock is into the next.",
-    .anywhere = true,
-    .role = WORLD_SPECTATOR,
-    .only_reads = true,
-    .run = ping,
-};
+const host_methods standing_methods = {&hello_method, 1};

@@ -7,8 +7,8 @@
 #define SERVER_STANDING_H
 
 #include "server/auth/authority.h"
-#include "server/daemon/gallery.h"
 #include "server/daemon/methods.h"
+#include "server/sessions/gallery.h"
 
 // What a request costs of the throttle's points. Writes, `get`, `ping` and `status` cost 1.
 enum {
@@ -48,6 +48,6 @@ bool standing_identify(struct caller *client, world_value params, world_error *e
 // For a hello that fails, in either half. Call it once that has been answered: too many end the connection.
 void standing_note_failure(struct caller *client);
 
-extern const host_method hello_method, kick_method, ping_method;
+extern const host_method hello_method;
 
 #endif

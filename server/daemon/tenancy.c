@@ -11,7 +11,7 @@ static void watch_vacancy(room *place)
 {
     waker *vacancy = &place->tenancy.vacancy;
     if (place->tenancy.callers.count == 0 && place->phase == ROOM_CLOSED) {
-        waker_set(vacancy, 0);
+        waker_set(vacancy, WAKER_SOON);
     } else if (place->tenancy.callers.count == 0 && place->def.empty_ms > 0) {
         waker_set(vacancy, uv_hrtime() + place->def.empty_ms * MILLISECOND_NS);
     } else {

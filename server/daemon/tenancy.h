@@ -4,7 +4,7 @@
 #ifndef SERVER_TENANCY_H
 #define SERVER_TENANCY_H
 
-#include "server/daemon/waker.h"
+#include "server/timing/waker.h"
 
 struct caller;
 struct room;

@@ -1,1 +1,1 @@
-server_sources += files('meters.c', 'metrics.c', 'monitor.c', 'profile.c', 'profiler.c')
+server_sources += files('metrics.c', 'monitor.c')

@@ -11,9 +11,9 @@
 #include "protocol/folder.h"
 #include "protocol/levels/format.h"
 #include "protocol/levels/rig.h"
+#include "server/cli/ending.h"
 #include "server/cli/moment.h"
 #include "server/cli/simulation.h"
-#include "server/offline/ending.h"
 #include "server/offline/files.h"
 
 enum { FORMAT_NATIVE, FORMAT_RIG };

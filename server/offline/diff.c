@@ -10,9 +10,9 @@
 #include "protocol/state_file.h"
 #include "replays/compare.h"
 #include "replays/trace.h"
+#include "server/cli/ending.h"
 #include "server/cli/simulation.h"
 #include "server/offline/differences.h"
-#include "server/offline/ending.h"
 #include "server/offline/files.h"
 
 enum { SIDES = 2 };

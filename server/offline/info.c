@@ -7,7 +7,7 @@
 
 #include "protocol/inputs_file.h"
 #include "protocol/results.h"
-#include "server/offline/ending.h"
+#include "server/cli/ending.h"
 #include "server/offline/files.h"
 
 static const cli_option info_options[] = {

@@ -1,4 +1,4 @@
-server_sources += files('convert.c', 'ending.c', 'files.c', 'info.c', 'outputs.c', 'replay.c', 'run.c')
+server_sources += files('convert.c', 'files.c', 'info.c', 'outputs.c', 'replay.c', 'run.c')
 server_sources += files('diff.c', 'differences.c', 'repair.c')
 subdir('history')
 server_sources += files('check.c', 'check_report.c')

@@ -9,11 +9,11 @@
 
 #include "protocol/file.h"
 #include "replays/rehearsal.h"
+#include "server/cli/ending.h"
 #include "server/cli/moment.h"
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
 #include "server/offline/differences.h"
-#include "server/offline/ending.h"
 #include "server/offline/outputs.h"
 #include "server/playback/serve.h"
 

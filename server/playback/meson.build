@@ -1,1 +1,1 @@
-server_sources += files('branch.c', 'methods.c', 'playback.c', 'scan.c', 'serve.c')
+server_sources += files('methods.c', 'playback.c', 'scan.c', 'serve.c')

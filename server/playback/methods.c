@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/value.h"
-#include "server/daemon/room.h"
+#include "server/daemon/stepper.h"
 #include "server/playback/playback.h"
 
 static bool read_tick(const host_invocation *invoked, size_t param, uint64_t *tick)
 {
-    const world_replay_info *info = world_replay_describe(invoked->room->playback->served.replay);
+    const world_replay_info *info = world_replay_describe(playback_of(invoked->room->playback)->served.replay);
     if (!value_is_nothing(invoked->params[param].given)) {
         *tick = (uint64_t)invoked->params[param].number;
     }
@@ -29,7 +29,7 @@ static host_outcome seek(const host_invocation *invoked)
     if (!read_tick(invoked, 0, &tick)) {
         return HOST_FAILED;
     }
-    playback_add_errand(invoked->room->playback, invoked->call,
+    playback_add_errand(playback_of(invoked->room->playback), invoked->call,
                         &(scan){.kind = SCAN_SEEK, .from = tick, .to = tick, .every = 1, .limit = 1});
     return HOST_LATER;
 }
@@ -47,7 +47,7 @@ static const world_field speed_params[] = {
 static host_outcome set_speed(const host_invocation *invoked)
 {
     room *place = invoked->room;
-    room_set_speed(place, invoked->params[0].number);
+    stepper_set_speed(place, invoked->params[0].number);
     audience_write_seal(invoked->result, world_tick(place->world), place->hash);
     world_write_number(invoked->result, "speed", place->speed);
     return HOST_DONE;
@@ -77,7 +77,7 @@ static const world_field sample_params[] = {
 
 static host_outcome scan_range(const host_invocation *invoked, scan question)
 {
-    const world_replay_info *info = world_replay_describe(invoked->room->playback->served.replay);
+    const world_replay_info *info = world_replay_describe(playback_of(invoked->room->playback)->served.replay);
     question.from = info->first_tick;
     question.to = info->last_tick;
     question.limit = (size_t)invoked->params[LIMIT].number;
@@ -89,7 +89,7 @@ static host_outcome scan_range(const host_invocation *invoked, scan question)
                         question.from, question.to);
         return HOST_FAILED;
     }
-    playback_add_errand(invoked->room->playback, invoked->call, &question);
+    playback_add_errand(playback_of(invoked->room->playback), invoked->call, &question);
     return HOST_LATER;
 }
 

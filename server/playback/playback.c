@@ -35,14 +35,15 @@ static void note_outcome(playback *self, const playhead *head, world_replay_stat
 static void update_halt(playback *self, world_replay_status status)
 {
     if (status == WORLD_REPLAY_DIVERGED || status == WORLD_REPLAY_FAILED) {
-        self->halt = status == WORLD_REPLAY_DIVERGED ? "diverged" : "failed";
+        self->projector.halt = status == WORLD_REPLAY_DIVERGED ? "diverged" : "failed";
     } else {
-        self->halt = self->served.tick == info_of(self)->last_tick ? "end" : NULL;
+        self->projector.halt = self->served.tick == info_of(self)->last_tick ? "end" : NULL;
     }
 }
 
-bool playback_step(playback *self)
+static bool step(projector *part)
 {
+    playback *self = playback_of(part);
     world_error error;
     world_replay_status status = playhead_step(&self->served, &error);
     note_outcome(self, &self->served, status, &error);
@@ -57,11 +58,12 @@ static world_writer *begin_announcement(room *place)
     return params;
 }
 
-void playback_heed_halt(playback *self)
+static void heed_halt(projector *part)
 {
-    if (self->halt != NULL) {
+    playback *self = playback_of(part);
+    if (self->projector.halt != NULL) {
         self->room->paused = true;
-        world_write_text(begin_announcement(self->room), "reason", self->halt);
+        world_write_text(begin_announcement(self->room), "reason", self->projector.halt);
         audience_tell_all(&self->room->audience, "halt");
     }
 }
@@ -77,13 +79,14 @@ static bool jump(playback *self, world_replay_status status, world_writer *resul
     world_write_number(begin_announcement(place), "from", (double)from);
     audience_tell_all(&place->audience, "seek");
     update_halt(self, status);
-    playback_heed_halt(self);
+    heed_halt(&self->projector);
     audience_write_seal(result, self->served.tick, place->hash);
     return true;
 }
 
-uint64_t playback_ticks_in(playback *self, double seconds)
+static uint64_t ticks_in(projector *part, double seconds)
 {
+    playback *self = playback_of(part);
     const world *w = self->served.world;
     uint64_t ticks = world_ticks_in(w, seconds + self->spare_seconds);
     double spare_seconds = seconds + self->spare_seconds - (double)ticks / world_rate(w);
@@ -186,24 +189,26 @@ void playback_add_errand(playback *self, const call *asking, const scan *questio
 
 // Its life
 
-void playback_open(playback *self, room *place)
+static void begin(projector *part, room *place)
 {
+    playback *self = playback_of(part);
     self->room = place;
     self->verified_tick = info_of(self)->first_tick;
     uv_idle_init(place->loop, &self->work);
     self->work.data = self;
     uv_idle_start(&self->work, work);
     update_halt(self, WORLD_REPLAY_OK);
-    playback_heed_halt(self);
+    heed_halt(&self->projector);
 }
 
-void playback_describe(const playback *self, world_writer *writer)
+static void describe(projector *part, world_writer *writer)
 {
+    const playback *self = playback_of(part);
     world_write_object(writer, "replay");
     world_write_number(writer, "firstTick", (double)info_of(self)->first_tick);
     world_write_number(writer, "lastTick", (double)info_of(self)->last_tick);
     world_write_number(writer, "speed", self->room->speed);
-    world_write_text(writer, "halt", self->halt);
+    world_write_text(writer, "halt", self->projector.halt);
     world_write_number(writer, "verifiedTick", (double)self->verified_tick);
     world_write_boolean(writer, "verifying", self->verifier.world != NULL);
     if (self->divergence.reason == WORLD_OK) {
@@ -221,8 +226,9 @@ void playback_describe(const playback *self, world_writer *writer)
     world_write_end(writer);
 }
 
-void playback_close(playback *self)
+static void end(projector *part)
 {
+    playback *self = playback_of(part);
     world_error error;
     room_explain_closing(self->room, &error);
     for (size_t i = 0; i < LANE_COUNT; i++) {
@@ -232,6 +238,16 @@ void playback_close(playback *self)
     }
     uv_close((uv_handle_t *)&self->work, NULL);
 }
+
+const projector_def playback_projector = {
+    .methods = &playback_methods,
+    .open = begin,
+    .step = step,
+    .heed_halt = heed_halt,
+    .ticks_in = ticks_in,
+    .describe = describe,
+    .close = end,
+};
 
 void playback_free(playback *self)
 {

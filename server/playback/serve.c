@@ -1,14 +1,14 @@
 #include "server/playback/serve.h"
 
 #include "base/memory.h"
+#include "server/cli/ending.h"
 #include "server/cli/moment.h"
 #include "server/cli/script_swap.h"
 #include "server/cli/simulation.h"
-#include "server/daemon/host.h"
 #include "server/http/options.h"
-#include "server/offline/ending.h"
 #include "server/playback/playback.h"
 #include "server/rooms/founding.h"
+#include "server/serve/host.h"
 
 const cli_option playback_options[] = {
     {.name = "serve", .description = "Host the recording read-only, for clients that seek and play it."},
@@ -91,7 +91,7 @@ static bool host_replay(const cli_call *given, host *daemon, playback *player, w
     world *w = player->served.world;
     only->paused = cli_given(given, "paused");
     only->manifest.created_ms = world_replay_describe(player->served.replay)->started_ms;
-    only->contents = (room_contents){memory_copy_text(only->name), w, world_hash(w), .playback = player};
+    only->contents = (room_contents){memory_copy_text(only->name), w, world_hash(w), .playback = &player->projector};
     listing_open(only);
     return host_serve(daemon, error);
 }
@@ -105,7 +105,7 @@ int playback_serve(const cli_call *given)
         !host_read_address(given, &address, &error)) {
         return cli_report(&error);
     }
-    playback player = {0};
+    playback player = {.projector.def = &playback_projector};
     script_swap swap = {0};
     host *daemon = host_create(given, &address, &options, &error);
     world_replay *replay = daemon != NULL ? world_replay_open(given->arguments[0], &error) : NULL;

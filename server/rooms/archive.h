@@ -3,8 +3,8 @@
 #ifndef SERVER_ARCHIVE_H
 #define SERVER_ARCHIVE_H
 
-#include "server/daemon/data_folder.h"
 #include "server/http/exchange.h"
+#include "server/storage/data_folder.h"
 
 // Answers for NAME, NAME/latest or NAME/NUMBER.replay. Whoever calls it has checked that an admin asks.
 void archive_answer(http_exchange *exchange, const data_folder *folder, const char *public_url, const char *path);

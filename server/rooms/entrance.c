@@ -32,22 +32,22 @@ static void depart(void *context)
     }
 }
 
-entrance_outcome entrance_move(caller *client, const char *world_name, entrance_arrival *arrived, world_error *error)
+journey_outcome entrance_move(caller *client, const char *world_name, journey_arrival *arrived, world_error *error)
 {
     INVARIANT(client->link != NULL && client->queued == 0);
     worker *here = client->room->def.worker;
     journey trip = {.arrived = arrived};
     if (!roster_locate(here->roster, world_name, &trip.destination, &trip.number, error)) {
-        return ENTRANCE_REFUSED;
+        return JOURNEY_REFUSED;
     }
     if (trip.destination == here && worker_find_room(here, trip.number) == client->room) {
         if (client->room->phase == ROOM_OPEN) {
-            return ENTRANCE_THERE;
+            return JOURNEY_THERE;
         }
         room_explain_closing(client->room, error);
-        return ENTRANCE_REFUSED;
+        return JOURNEY_REFUSED;
     }
     client->journey = trip;
     connection_detach(client->link, depart, client);
-    return ENTRANCE_MOVING;
+    return JOURNEY_MOVING;
 }

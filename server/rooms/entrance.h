@@ -6,32 +6,8 @@
 #ifndef SERVER_ENTRANCE_H
 #define SERVER_ENTRANCE_H
 
-#include <world/error.h>
+#include "server/daemon/journey.h"
 
-struct caller;
-
-// Called on the thread that the caller is now on, with its `room` set, and before it is served again. With a
-// `failure`, the world closed while the caller was on its way, and the room is a lobby or that closed one.
-// If the peer goes meanwhile, this is never called and the caller is freed, so keep what it needs in the caller.
-typedef void entrance_arrival(struct caller *client, const world_error *failure);
-
-// Private: where a caller is going.
-typedef struct journey {
-    struct worker *destination; // NULL unless it is moving
-    uint64_t number;
-    entrance_arrival *arrived;
-} journey;
-
-typedef enum entrance_outcome {
-    ENTRANCE_REFUSED, // the caller stays where it is; the reason is not_found, or unavailable if the world has ended
-    ENTRANCE_THERE,   // it is in that world already, and `arrived` is not called
-    ENTRANCE_MOVING,
-} entrance_outcome;
-
-// Moves a caller, with its connection, its unread bytes and the rest of its message, and ends its subscriptions.
-// It must be connected and have nothing queued: call this from a method that is `between_ticks`, and return HOST_LATER.
-// That call's envelope lasts until `arrived`, which can answer it.
-entrance_outcome entrance_move(struct caller *client, const char *world_name, entrance_arrival *arrived,
-                               world_error *error);
+journey_guide entrance_move;
 
 #endif

@@ -6,8 +6,8 @@
 #define SERVER_FOUNDING_H
 
 #include "server/cli/cli.h"
-#include "server/daemon/data_folder.h"
 #include "server/daemon/room.h"
+#include "server/storage/data_folder.h"
 
 #define FOUNDING_MAIN "main"
 

@@ -5,9 +5,9 @@
 #ifndef SERVER_LISTING_H
 #define SERVER_LISTING_H
 
-#include "server/rooms/manifest.h"
 #include "server/rooms/petition.h"
 #include "server/rooms/worker.h"
+#include "server/storage/manifest.h"
 
 enum { LISTING_MAX_NAME_BYTES = 64 };
 

@@ -4,7 +4,6 @@ server_sources += files(
   'entrance.c',
   'founding.c',
   'listing.c',
-  'manifest.c',
   'methods.c',
   'petition.c',
   'public_url.c',

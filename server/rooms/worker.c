@@ -3,6 +3,8 @@
 #include <world/player.h>
 
 #include "base/memory.h"
+#include "server/rooms/entrance.h"
+#include "server/rooms/methods.h"
 #include "server/rooms/roster.h"
 
 typedef struct hosted_room {
@@ -19,6 +21,8 @@ static bool open_lobby(worker *self, world_error *error)
     }
     room_open(&self->lobby, &self->loop, &contents,
               &(room_def){.worker = self,
+                          .guide = entrance_move,
+                          .methods = &daemon_methods,
                           .meters = &self->meters,
                           .clock = &self->clock,
                           .authority = self->roster->authority,
@@ -129,6 +133,8 @@ void worker_open_room(void *listed_pointer)
     room_open(&hosted->room, &self->loop, &listed->contents,
               &(room_def){
                   .worker = self,
+                  .guide = entrance_move,
+                  .methods = &daemon_methods,
                   .clock = &self->clock,
                   .authority = self->roster->authority,
                   .meters = &self->meters,

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "server/daemon/gallery.h"
+#include "server/sessions/gallery.h"
 
 Test(gallery, coming_back_renews_no_allowance_and_time_does)
 {

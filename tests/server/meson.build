@@ -1,8 +1,8 @@
 test_sources += files('pace_test.c', 'session_test.c')
 
 # The parts of the program that need no loop.
-test_sources += files('../../server/daemon/pace.c', '../../server/daemon/session.c')
-test_sources += files('../../server/daemon/overload.c')
+test_sources += files('../../server/timing/pace.c', '../../server/sessions/session.c')
+test_sources += files('../../server/timing/overload.c')
 
 test_programs = []
 if with_http
@@ -17,4 +17,4 @@ if with_http
     dependencies: [internal_dep, http_libraries, libuv],
   )
 endif
-test_sources += files('gallery_test.c', '../../server/daemon/gallery.c', '../../server/daemon/throttle.c')
+test_sources += files('gallery_test.c', '../../server/sessions/gallery.c', '../../server/sessions/throttle.c')

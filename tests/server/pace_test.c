@@ -3,8 +3,8 @@
 #include <criterion/criterion.h>
 #include <world/api.h>
 
-#include "server/daemon/overload.h"
-#include "server/daemon/pace.h"
+#include "server/timing/overload.h"
+#include "server/timing/pace.h"
 
 #define SECOND_NS UINT64_C(1000000000)
 #define START_NS UINT64_C(123456789012345)

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
-#include "server/daemon/session.h"
+#include "server/sessions/session.h"
 
 Test(session, the_latest_answers_are_kept_and_no_number_is_admitted_twice)
 {

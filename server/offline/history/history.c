@@ -6,9 +6,9 @@
 #include <world/recording.h>
 
 #include "protocol/file.h"
+#include "server/cli/ending.h"
 #include "server/cli/moment.h"
 #include "server/cli/simulation.h"
-#include "server/offline/ending.h"
 #include "server/offline/history/witness.h"
 
 static const cli_option history_options[] = {

@@ -1,0 +1,197 @@
+// Shutting down goes inward and then outward: the listener closes, each room answers what is pending and completes its
+// recording, the data folder is given up, and only then do the connections close. Each loop ends when its own have.
+
+#include "server/serve/host.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "base/memory.h"
+#include "server/daemon/caller.h"
+#include "server/http/site.h"
+#include "server/inspector/page.h"
+#include "server/monitor/monitor.h"
+#include "server/rooms/archive.h"
+#include "server/rooms/entrance.h"
+
+enum { DESCRIPTORS_PER_THREAD = 4 };
+
+// Syncs wait for the disk and not for a core, so many worlds want more threads than libuv's four.
+static const char pool_size[] = "16";
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+struct host {
+    uv_signal_t signals[WORLD_COUNT(stop_signals)];
+    listener listener;
+    http_site site;
+    authority authority;
+    roster roster;
+    monitor monitor;
+};
+
+static void on_arrived(caller *client, const world_error *failure)
+{
+    if (failure != NULL) {
+        connection_refuse(client->link, failure);
+    }
+}
+
+static void on_accepted(connection *link, void *context)
+{
+    host *daemon = context;
+    caller *client = caller_start(roster_first_room(&daemon->roster), link);
+    const char *name = connection_introduce(link)->world;
+    world_error error;
+    if (name != NULL && !client->expelled && entrance_move(client, name, on_arrived, &error) == JOURNEY_REFUSED) {
+        connection_refuse(link, &error);
+    }
+}
+
+static bool is_from_admin(const host *daemon, const http_exchange *exchange)
+{
+    connection_introduction how = {.token = http_bearer_token(exchange_request(exchange)),
+                                   .foreign = exchange_is_foreign(exchange)};
+    return authority_trusts(&daemon->authority, &how);
+}
+
+static void serve_recordings(http_exchange *exchange, const char *rest, void *context)
+{
+    const host *daemon = context;
+    if (is_from_admin(daemon, exchange)) {
+        archive_answer(exchange, daemon->roster.options->folder, daemon->roster.options->public_url, rest);
+        return;
+    }
+    static const char why[] = "recordings are for admins; give the admin token as a bearer token\n";
+    exchange_answer(exchange, &(http_response){.status = 401,
+                                               .headers = "WWW-Authenticate: Bearer\r\n",
+                                               .body = why,
+                                               .size_bytes = sizeof why - 1});
+}
+
+static void on_stopping(void *context)
+{
+    host *daemon = context;
+    listener_close(&daemon->listener);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    host *daemon = handle->data;
+    double drain_seconds = daemon->roster.options->drain_seconds;
+    // A second one does not cut the drain short, since supervisors may repeat themselves.
+    if (number == SIGTERM && drain_seconds > 0) {
+        drain_begin(&daemon->roster, drain_seconds);
+    } else {
+        roster_shut_down(&daemon->roster, NULL);
+    }
+}
+
+static void watch_signals(host *daemon)
+{
+    for (size_t i = 0; i < WORLD_COUNT(stop_signals); i++) {
+        INVARIANT(uv_signal_init(&daemon->roster.home->loop, &daemon->signals[i]) == 0);
+        daemon->signals[i].data = daemon;
+        uv_signal_start(&daemon->signals[i], on_signal, stop_signals[i]);
+        uv_unref((uv_handle_t *)&daemon->signals[i]);
+    }
+}
+
+bool host_read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error)
+{
+    if (!address_resolve(cli_text(given, "listen"), address, error)) {
+        return cli_blame(given, "listen", error);
+    }
+    if (!address_is_loopback(address) && !cli_given(given, "token-file")) {
+        world_error_set(error, WORLD_FORBIDDEN,
+                        "%s is not a loopback address, and with no token anyone who connects is an admin; use %s, or "
+                        "--token-file",
+                        address_format(address).text, ADDRESS_DEFAULT);
+        return cli_blame(given, "listen", error);
+    }
+    return true;
+}
+
+// A recording needs a descriptor. Where there are too few for everything, worlds get a quarter, so that neither they
+// nor connections can shut the other out.
+static void share_descriptors(listener *door, host_options *options)
+{
+    struct rlimit limit;
+    INVARIANT(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    size_t for_threads = (options->threads - 1) * DESCRIPTORS_PER_THREAD;
+    rlim_t wanted = limit.rlim_cur + options->max_worlds + for_threads;
+    if (limit.rlim_cur == RLIM_INFINITY || setrlimit(RLIMIT_NOFILE, &(struct rlimit){wanted, limit.rlim_max}) == 0) {
+        return;
+    }
+    door->max_connections -= for_threads < door->max_connections / 2 ? for_threads : door->max_connections / 2;
+    if (options->max_worlds > door->max_connections / 4 + 1) {
+        options->max_worlds = door->max_connections / 4 + 1;
+        cli_note("the limit on open files allows %zu worlds", options->max_worlds);
+    }
+    door->max_connections -= options->max_worlds - 1;
+}
+
+host *host_create(const cli_call *given, const struct sockaddr_storage *address, host_options *options,
+                  world_error *error)
+{
+    // A peer that has gone and a file that cannot grow are errors to handle, not reasons to die.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    setenv("UV_THREADPOOL_SIZE", pool_size, false);
+
+    host *daemon = memory_zeroed(1, sizeof *daemon);
+    daemon->roster = (roster){.given = given,
+                              .options = options,
+                              .on_stopping = on_stopping,
+                              .context = daemon,
+                              .authority = &daemon->authority};
+    listener_rules rules = {0};
+    if (!authority_open(&daemon->authority, given, &rules, error)) {
+        authority_close(&daemon->authority);
+        free(daemon);
+        return NULL;
+    }
+    if (!roster_open(&daemon->roster, error)) {
+        host_destroy(daemon);
+        return NULL;
+    }
+    worker *home = daemon->roster.home;
+    daemon->listener = (listener){.hub = &home->hub, .rules = rules, .accepted = on_accepted, .context = daemon};
+    if (!site_open(&daemon->site, given, &daemon->listener.rules, error) ||
+        !monitor_open(&daemon->monitor, &daemon->roster, &daemon->site, error) ||
+        !listener_open(&daemon->listener, &home->loop, address, error)) {
+        host_destroy(daemon);
+        return NULL;
+    }
+    site_add_route(&daemon->site, (http_route){"/recordings/*", serve_recordings, daemon});
+    inspector_serve(&daemon->site);
+    share_descriptors(&daemon->listener, options);
+    return daemon;
+}
+
+roster *host_roster(host *daemon)
+{
+    return &daemon->roster;
+}
+
+bool host_serve(host *daemon, world_error *error)
+{
+    watch_signals(daemon);
+    if (daemon->listener.max_connections < LISTENER_MAX_CONNECTIONS) {
+        cli_note("the limit on open files allows %zu connections", daemon->listener.max_connections);
+    }
+    printf("listening on %s\n", daemon->listener.address.text);
+    fflush(stdout);
+    return roster_run(&daemon->roster, error);
+}
+
+void host_destroy(host *daemon)
+{
+    if (daemon != NULL) {
+        roster_free(&daemon->roster);
+        monitor_close(&daemon->monitor);
+        site_free(&daemon->site);
+        authority_close(&daemon->authority);
+        free(daemon);
+    }
+}

@@ -1,0 +1,1 @@
+server_sources += files('branch.c', 'host.c', 'serve.c')
