@@ -18,5 +18,10 @@ extern const cli_command call_command;
 extern const cli_command watch_command;
 extern const cli_command mcp_command;
 extern const cli_command token_command;
+extern const cli_command manual_command;
+extern const cli_command completion_command;
+
+// All of them, in the order that help lists them, and then NULL.
+extern const cli_command *const commands_in_order[];
 
 #endif

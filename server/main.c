@@ -5,7 +5,7 @@
 #include "server/rooms/methods.h"
 
 // clang-format off
-static const cli_command *const commands[] = {
+const cli_command *const commands_in_order[] = {
     &serve_command,
     &run_command,
     &check_command,
@@ -19,6 +19,8 @@ static const cli_command *const commands[] = {
     &watch_command,
     &mcp_command,
     &token_command,
+    &manual_command,
+    &completion_command,
     NULL,
 };
 // clang-format on
@@ -26,5 +28,5 @@ static const cli_command *const commands[] = {
 int main(int argc, char **argv)
 {
     plugin_option_reserve(daemon_has_method);
-    return cli_main(commands, argc, argv);
+    return cli_main(commands_in_order, argc, argv);
 }

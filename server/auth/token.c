@@ -33,18 +33,15 @@ static bool write_data(const cli_call *given, world_writer *claims, world_error 
 
 static bool write_claims(const cli_call *given, world_writer *claims, world_error *error)
 {
-    static const char *const roles[] = {"player", "spectator", NULL};
-    size_t role = 0;
     uint64_t seconds = 0;
-    if (!cli_choice(given, "role", roles, &role, error) ||
-        !cli_integer(given, "expires-in", 1, LONGEST_LIFE_SECONDS, &seconds, error)) {
+    if (!cli_integer(given, "expires-in", 1, LONGEST_LIFE_SECONDS, &seconds, error)) {
         return false;
     }
     double now = (double)time(NULL);
     world_write_object(claims, NULL);
     world_write_text(claims, "sub", given->arguments[0]);
     world_write_text(claims, "world", cli_text(given, "world"));
-    world_write_text(claims, "role", roles[role]);
+    world_write_text(claims, "role", cli_text(given, "role"));
     world_write_number(claims, "exp", now + (double)seconds);
     bool ok = write_data(given, claims, error);
     world_write_end(claims);

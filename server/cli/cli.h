@@ -1,4 +1,5 @@
-// The command line. Each subcommand is one declaration, from which come its parsing and its help.
+// The command line. Each subcommand is one declaration, from which come its parsing, its help, its part of the
+// man page and its completion in shells.
 //
 //     const cli_command greet_command = {
 //         .name = "greet",
@@ -9,6 +10,9 @@
 //     };
 //
 // server/main.c lists them.
+//
+// The name of a value also says what can be typed for it. FILE, with or without an extension, and DIR are paths.
+// Lower-case words between bars, such as text|json, are all the choices.
 
 #ifndef SERVER_CLI_H
 #define SERVER_CLI_H
@@ -26,11 +30,12 @@ enum {
     CLI_FAILURE = 2,    // bad usage or input
 };
 
-enum { CLI_MAX_ARGUMENTS = 4, CLI_MAX_OPTION_LISTS = 8 };
+enum { CLI_MAX_ARGUMENTS = 4, CLI_MAX_OPTION_LISTS = 12 };
 
 typedef struct cli_argument {
     const char *name; // such as "LEVEL"
     const char *description;
+    bool is_file; // whatever its name
     bool optional;
     bool repeatable; // only the last may be
 } cli_argument;
@@ -92,11 +97,13 @@ const char *cli_text(const cli_call *call, const char *name);
 // The values of a repeatable option, in order; NULL past the last.
 const char *cli_text_at(const cli_call *call, const char *name, size_t index);
 
-// These leave the result alone if the option has neither a value nor a default. `choices` ends with NULL.
+// These leave the result alone if the option has neither a value nor a default.
 bool cli_integer(const cli_call *call, const char *name, uint64_t min, uint64_t max, uint64_t *result,
                  world_error *error);
 bool cli_number(const cli_call *call, const char *name, double min, double max, double *result, world_error *error);
-bool cli_choice(const cli_call *call, const char *name, const char *const *choices, size_t *result, world_error *error);
+
+// Whether the option's value or default is this one of its choices. Parsing has refused any other.
+bool cli_chose(const cli_call *call, const char *name, const char *choice);
 
 // Puts the option in front of the message, as it was given: "--rate: …" or "WORLDD_RATE: …". Returns false.
 bool cli_blame(const cli_call *call, const char *name, world_error *error);
@@ -125,6 +132,8 @@ void cli_show_log(world *w, const char *name);
 // A command's options, through all its lists; NULL past the last.
 const cli_option *cli_option_at(const cli_command *command, size_t index);
 
+size_t cli_argument_count(const cli_command *command);
+
 typedef struct cli_variable {
     char name[64];
 } cli_variable;
@@ -132,8 +141,13 @@ typedef struct cli_variable {
 // "no-record" gives WORLDD_NO_RECORD.
 cli_variable cli_variable_of(const cli_option *option);
 
-void cli_print_usage(const cli_command *command, FILE *out);
-void cli_print_help(const cli_command *command, FILE *out);
-void cli_print_overview(const cli_command *const *commands, FILE *out);
+typedef enum cli_kind { CLI_FLAG, CLI_TEXT, CLI_FILE, CLI_FOLDER, CLI_CHOICE } cli_kind;
+
+// What the name of a value says of it.
+cli_kind cli_kind_of(const char *value);
+cli_kind cli_kind_of_argument(const cli_argument *argument);
+
+// Whether `word` is one of `choices`, such as "text|json".
+bool cli_is_among(const char *word, const char *choices);
 
 #endif

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "server/cli/help.h"
 
 static bool is_help(const char *word)
 {
@@ -39,10 +40,10 @@ static int parse_and_run(const cli_command *command, char *const *words)
     int status = CLI_SUCCESS;
     if (!cli_parse(command, words, &call, &error)) {
         status = cli_report(&error);
-        cli_print_usage(command, stderr);
+        help_print_usage(command, stderr);
         fprintf(stderr, "`worldd %s --help` says more.\n", command->name);
     } else if (call.wants_help) {
-        cli_print_help(command, stdout);
+        help_print(command, stdout);
     } else {
         status = cli_open_log(&call, &error) ? command->run(&call) : cli_report(&error);
         cli_close_log();
@@ -54,7 +55,7 @@ static int parse_and_run(const cli_command *command, char *const *words)
 static int dispatch(const cli_command *const *commands, int argc, char **argv)
 {
     if (argc < 2) {
-        cli_print_overview(commands, stderr);
+        help_print_overview(commands, stderr);
         return CLI_FAILURE;
     }
     if (text_equal(argv[1], "--version")) {
@@ -63,7 +64,7 @@ static int dispatch(const cli_command *const *commands, int argc, char **argv)
     }
     bool help = is_help(argv[1]);
     if (help && (argc == 2 || is_help(argv[2]))) {
-        cli_print_overview(commands, stdout);
+        help_print_overview(commands, stdout);
         return CLI_SUCCESS;
     }
     const cli_command *command = find_command(commands, argv[help ? 2 : 1]);

@@ -1,6 +1,6 @@
 // Lays out help from the commands' declarations: a term on the left, and its description wrapped on the right.
 
-#include "server/cli/cli.h"
+#include "server/cli/help.h"
 
 #include "base/text.h"
 
@@ -38,6 +38,28 @@ static void print_entry(const char *term, const char *description, size_t indent
     print_wrapped(text_or_empty(description), indent, out);
 }
 
+void help_describe_option(const cli_option *option, world_buffer *text)
+{
+    world_buffer_print(text, "%s%s", text_or_empty(option->description), option->repeatable ? " May be repeated." : "");
+    if (option->initial != NULL) {
+        world_buffer_print(text, " Default: %s.", option->initial);
+    }
+    if (option->environment) {
+        cli_variable variable = cli_variable_of(option);
+        world_buffer_print(text, " Also read from %s.", variable.name);
+    }
+}
+
+void help_list_arguments(const cli_command *command, world_buffer *text)
+{
+    for (size_t i = 0; i < cli_argument_count(command); i++) {
+        const cli_argument *argument = &command->arguments[i];
+        world_buffer_print(text, argument->optional ? " [%s%s]" : " %s%s", argument->name,
+                           argument->repeatable ? "..." : "");
+    }
+    world_buffer_print(text, "%s", cli_option_at(command, 0) != NULL ? " [OPTIONS]" : "");
+}
+
 static void print_option(const cli_option *option, FILE *out)
 {
     world_buffer term = {0};
@@ -46,15 +68,7 @@ static void print_option(const cli_option *option, FILE *out)
         world_buffer_print(&term, option->optional_value ? "[=%s]" : " %s", option->value);
     }
     world_buffer text = {0};
-    world_buffer_print(&text, "%s%s", text_or_empty(option->description),
-                       option->repeatable ? " May be repeated." : "");
-    if (option->initial != NULL) {
-        world_buffer_print(&text, " Default: %s.", option->initial);
-    }
-    if (option->environment) {
-        cli_variable variable = cli_variable_of(option);
-        world_buffer_print(&text, " Also read from %s.", variable.name);
-    }
+    help_describe_option(option, &text);
     print_entry(world_buffer_text(&term), world_buffer_text(&text), OPTION_COLUMNS, out);
     world_buffer_free(&term);
     world_buffer_free(&text);
@@ -70,25 +84,24 @@ static void print_examples(const char *lines, FILE *out)
     }
 }
 
-void cli_print_usage(const cli_command *command, FILE *out)
+void help_print_usage(const cli_command *command, FILE *out)
 {
-    fprintf(out, "Usage: worldd %s", command->name);
-    for (size_t i = 0; i < CLI_MAX_ARGUMENTS && command->arguments[i].name != NULL; i++) {
-        fprintf(out, command->arguments[i].optional ? " [%s]" : " %s", command->arguments[i].name);
-    }
-    fputs(cli_option_at(command, 0) != NULL ? " [OPTIONS]\n" : "\n", out);
+    world_buffer arguments = {0};
+    help_list_arguments(command, &arguments);
+    fprintf(out, "Usage: worldd %s%s\n", command->name, world_buffer_text(&arguments));
+    world_buffer_free(&arguments);
 }
 
-void cli_print_help(const cli_command *command, FILE *out)
+void help_print(const cli_command *command, FILE *out)
 {
-    cli_print_usage(command, out);
+    help_print_usage(command, out);
     fputc('\n', out);
     print_wrapped(command->summary, 0, out);
     if (command->description != NULL) {
         fputc('\n', out);
         print_wrapped(command->description, 0, out);
     }
-    for (size_t i = 0; i < CLI_MAX_ARGUMENTS && command->arguments[i].name != NULL; i++) {
+    for (size_t i = 0; i < cli_argument_count(command); i++) {
         fputs(i == 0 ? "\nArguments:\n" : "", out);
         print_entry(command->arguments[i].name, command->arguments[i].description, OPTION_COLUMNS, out);
     }
@@ -96,28 +109,26 @@ void cli_print_help(const cli_command *command, FILE *out)
     for (size_t i = 0; cli_option_at(command, i) != NULL; i++) {
         print_option(cli_option_at(command, i), out);
     }
-    print_entry("-h, --help", "Show this help.", OPTION_COLUMNS, out);
+    print_entry("-h, --help", HELP_ON_HELP ".", OPTION_COLUMNS, out);
     if (command->environment) {
         fputc('\n', out);
-        print_wrapped("Every option is also read from WORLDD_<OPTION>, in capitals and with _ for -. There, a flag is "
-                      "1 or 0. The command line wins.",
-                      0, out);
+        print_wrapped(HELP_ENVIRONMENT, 0, out);
     }
     if (command->examples != NULL) {
         print_examples(command->examples, out);
     }
 }
 
-void cli_print_overview(const cli_command *const *commands, FILE *out)
+void help_print_overview(const cli_command *const *commands, FILE *out)
 {
     fputs("Usage: worldd COMMAND [ARGUMENTS] [OPTIONS]\n\n"
-          "A headless deterministic simulation server.\n\n"
+          "A " HELP_PURPOSE ".\n\n"
           "Commands:\n",
           out);
     for (; *commands != NULL; commands++) {
         print_entry((*commands)->name, (*commands)->summary, COMMAND_COLUMNS, out);
     }
     fputs("\n`worldd COMMAND --help` describes one; `worldd --version` names this release.\n"
-          "Exit status: 0 success, 1 a check found a difference, 2 bad usage or input.\n",
+          "Exit status: " HELP_STATUSES "\n",
           out);
 }

@@ -22,11 +22,12 @@ bool log_filter_add_scope(log_filter *filter, const char *pattern, size_t size, 
 
 bool log_filter_read_options(const cli_call *call, const char *level_option, log_filter *filter, world_error *error)
 {
-    size_t level = WORLD_INFO - WORLD_DEBUG;
-    if (!cli_choice(call, level_option, log_filter_levels, &level, error)) {
-        return false;
+    filter->level = WORLD_INFO;
+    for (int i = 0; log_filter_levels[i] != NULL; i++) {
+        if (cli_chose(call, level_option, log_filter_levels[i])) {
+            filter->level = (world_log_level)(WORLD_DEBUG + i);
+        }
     }
-    filter->level = (world_log_level)((int)level + WORLD_DEBUG);
     for (const char *rest = cli_text(call, "log-scopes"); rest != NULL;) {
         rest += strspn(rest, " ");
         size_t size = strcspn(rest, ",");

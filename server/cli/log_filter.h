@@ -9,8 +9,9 @@
 
 enum { LOG_FILTER_MAX_SCOPES = 64 };
 
-// From WORLD_DEBUG up, ending with NULL.
+// From WORLD_DEBUG up: for a schema, ending with NULL, and for an option.
 extern const char *const log_filter_levels[];
+#define LOG_FILTER_LEVELS "debug|info|warning|error"
 
 // A zeroed one takes `info` and above, from every scope.
 typedef struct log_filter {

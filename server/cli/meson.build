@@ -1,4 +1,5 @@
 server_sources += files(
+  'declaration.c',
   'dispatch.c',
   'ending.c',
   'help.c',

@@ -101,24 +101,7 @@ bool cli_number(const cli_call *call, const char *name, double min, double max, 
     return true;
 }
 
-bool cli_choice(const cli_call *call, const char *name, const char *const *choices, size_t *result, world_error *error)
+bool cli_chose(const cli_call *call, const char *name, const char *choice)
 {
-    const char *text = cli_text(call, name);
-    if (text == NULL) {
-        return true;
-    }
-    for (size_t i = 0; choices[i] != NULL; i++) {
-        if (text_equal(choices[i], text)) {
-            *result = i;
-            return true;
-        }
-    }
-    world_buffer list = {0};
-    for (size_t i = 0; choices[i] != NULL; i++) {
-        const char *last_joint = choices[i + 1] == NULL ? " or " : ", ";
-        world_buffer_print(&list, "%s%s", i == 0 ? "" : last_joint, choices[i]);
-    }
-    world_error_set(error, WORLD_INVALID, "expected %s, not \"%.100s\"", world_buffer_text(&list), text);
-    world_buffer_free(&list);
-    return cli_blame(call, name, error);
+    return text_equal(text_or_empty(cli_text(call, name)), choice);
 }

@@ -4,32 +4,6 @@
 
 #include "base/text.h"
 
-const cli_option *cli_option_at(const cli_command *command, size_t index)
-{
-    for (size_t list = 0; list < CLI_MAX_OPTION_LISTS; list++) {
-        for (const cli_option *option = command->options[list]; option != NULL && option->name != NULL; option++) {
-            if (index-- == 0) {
-                return option;
-            }
-        }
-    }
-    return NULL;
-}
-
-cli_variable cli_variable_of(const cli_option *option)
-{
-    cli_variable variable;
-    snprintf(variable.name, sizeof variable.name, "WORLDD_%s", option->name);
-    for (char *at = variable.name; *at != 0; at++) {
-        if (*at == '-') {
-            *at = '_';
-        } else if (*at >= 'a' && *at <= 'z') {
-            *at = (char)(*at - 'a' + 'A');
-        }
-    }
-    return variable;
-}
-
 static const cli_option *find_option(const cli_command *command, const char *word, world_error *error)
 {
     size_t dashes = strspn(word, "-");
@@ -86,7 +60,7 @@ static bool take_option(cli_call *call, char *const **words, world_error *error)
 
 static bool take_argument(cli_call *call, const char *word, world_error *error)
 {
-    for (size_t i = 0; i < CLI_MAX_ARGUMENTS && call->command->arguments[i].name != NULL; i++) {
+    for (size_t i = 0; i < cli_argument_count(call->command); i++) {
         bool repeats = call->command->arguments[i].repeatable;
         if (repeats) {
             array_push(&call->repeats, word);
@@ -99,26 +73,15 @@ static bool take_argument(cli_call *call, const char *word, world_error *error)
     return world_error_set(error, WORLD_INVALID, "unexpected argument \"%.200s\"", word);
 }
 
-static bool is_among(const char *text, const char *const *words)
-{
-    while (*words != NULL && !text_equal(*words, text)) {
-        words++;
-    }
-    return *words != NULL;
-}
-
 static bool take_variable(cli_call *call, const cli_option *option, world_error *error)
 {
-    static const char *const yes[] = {"1", "true", "yes", "on", NULL};
-    static const char *const no[] = {"0", "false", "no", "off", NULL};
-
     cli_variable variable = cli_variable_of(option);
     const char *value = getenv(variable.name);
     bool is_switch = option->value == NULL || option->optional_value;
-    if (value == NULL || value[0] == 0 || (is_switch && is_among(value, no))) {
+    if (value == NULL || value[0] == 0 || (is_switch && cli_is_among(value, "0|false|no|off"))) {
         return true;
     }
-    if (is_switch && is_among(value, yes)) {
+    if (is_switch && cli_is_among(value, "1|true|yes|on")) {
         value = NULL;
     } else if (option->value == NULL) {
         return world_error_set(error, WORLD_INVALID, "%s: expected 1, 0, true or false, not \"%.100s\"", variable.name,
@@ -140,12 +103,44 @@ static bool take_environment(cli_call *call, world_error *error)
     return true;
 }
 
+// `value` is what the declaration calls it, and `word` what was given, if anything.
+static bool check_choice(const char *value, const char *word, world_error *error)
+{
+    if (word == NULL || cli_kind_of(value) != CLI_CHOICE || cli_is_among(word, value)) {
+        return true;
+    }
+    world_buffer list = {0};
+    for (const char *at = value; *at != 0; at++) {
+        if (*at == '|') {
+            world_buffer_print(&list, "%s", at == strrchr(value, '|') ? " or " : ", ");
+        } else {
+            world_buffer_append(&list, at, 1);
+        }
+    }
+    world_error_set(error, WORLD_INVALID, "expected %s, not \"%.100s\"", world_buffer_text(&list), word);
+    world_buffer_free(&list);
+    return false;
+}
+
 static bool check_arguments(const cli_call *call, world_error *error)
 {
-    for (size_t i = 0; i < CLI_MAX_ARGUMENTS; i++) {
+    for (size_t i = 0; i < cli_argument_count(call->command); i++) {
         const cli_argument *argument = &call->command->arguments[i];
-        if (argument->name != NULL && !argument->optional && call->arguments[i] == NULL) {
+        if (!argument->optional && call->arguments[i] == NULL) {
             return world_error_set(error, WORLD_INVALID, "%s needs %s", call->command->name, argument->name);
+        }
+        if (!check_choice(argument->name, call->arguments[i], error)) {
+            return world_error_at(error, "%s", call->command->name);
+        }
+    }
+    return true;
+}
+
+static bool check_settings(const cli_call *call, world_error *error)
+{
+    ARRAY_EACH(&call->settings, setting) {
+        if (!check_choice(setting->option->value, setting->value, error)) {
+            return cli_blame(call, setting->option->name, error);
         }
     }
     return true;
@@ -176,7 +171,7 @@ bool cli_parse(const cli_command *command, char *const *words, cli_call *call, w
             return false;
         }
     }
-    return check_arguments(call, error) && take_environment(call, error);
+    return check_arguments(call, error) && take_environment(call, error) && check_settings(call, error);
 }
 
 void cli_call_free(cli_call *call)

@@ -17,12 +17,7 @@ static bool writes_json;
 
 bool cli_open_log(const cli_call *call, world_error *error)
 {
-    static const char *const formats[] = {"text", "json", NULL};
-    size_t format = 0;
-    if (!cli_choice(call, "log-format", formats, &format, error)) {
-        return false;
-    }
-    writes_json = format == 1;
+    writes_json = cli_chose(call, "log-format", "json");
     return log_filter_read_options(call, "log-level", &wanted, error);
 }
 

@@ -4,17 +4,15 @@
 
 #include <world/level_file.h>
 
+#include "server/cli/log_filter.h"
 #include "server/cli/plugin_option.h"
 #include "server/cli/watchdog.h"
 
-enum { MAX_SCRIPT_TIMEOUT_MS = 3600000 };
+enum { MAX_SCRIPT_TIMEOUT_SECONDS = 3600 };
 
 const cli_option simulation_options[] = {
     {.name = "plugin", .value = "FILE.so", .description = "Load a game's code.", .repeatable = true},
-    {.name = "log-level",
-     .value = "LEVEL",
-     .initial = "info",
-     .description = "The least to log: debug, info, warning or error."},
+    {.name = "log-level", .value = LOG_FILTER_LEVELS, .initial = "info", .description = "The least to log."},
     {.name = "log-format",
      .value = "text|json",
      .initial = "text",
@@ -23,10 +21,14 @@ const cli_option simulation_options[] = {
      .value = "LIST",
      .description = "Log only these of the world's scopes, such as level,game:*."},
     {.name = "portable", .description = "Leave the CPU's vector extensions unused. The results are the same."},
+    {0},
+};
+
+const cli_option simulation_script_options[] = {
     {.name = "rebuild-scripts", .description = "Make the Lua state afresh at every tick. The results are the same."},
     {.name = "script-timeout",
-     .value = "MS",
-     .initial = "2000",
+     .value = "SECONDS",
+     .initial = "2",
      .description = "The CPU time after which a tick's scripts are given up; 0 for never."},
     {0},
 };
@@ -60,15 +62,15 @@ static world *create(const cli_call *call, const world_settings *settings, bool 
     world_settings chosen = *settings;
     chosen.portable = cli_given(call, "portable");
     chosen.rebuild_scripts = cli_given(call, "rebuild-scripts");
-    uint64_t timeout_ms = 0;
-    world *w = cli_integer(call, "script-timeout", 0, MAX_SCRIPT_TIMEOUT_MS, &timeout_ms, error)
+    double timeout_seconds = 0;
+    world *w = cli_number(call, "script-timeout", 0, MAX_SCRIPT_TIMEOUT_SECONDS, &timeout_seconds, error)
                    ? world_create(&chosen, error)
                    : NULL;
     if (w == NULL) {
         return NULL;
     }
     if (logs) {
-        watchdog_guard(w, timeout_ms);
+        watchdog_guard(w, timeout_seconds);
         cli_show_log(w, name);
     }
     if (!plugin_option_install(call, w, error)) {

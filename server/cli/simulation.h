@@ -10,6 +10,9 @@
 // For every command that simulates: what runs the world.
 extern const cli_option simulation_options[];
 
+// For those that make their worlds here, which `check` leaves to the library: how scripts run.
+extern const cli_option simulation_script_options[];
+
 // For those that begin a new world, and not a recorded one: --rate and --seed.
 extern const cli_option simulation_start_options[];
 

@@ -44,8 +44,8 @@ static bool is_overdue(bool is_first, void *context)
     return watch.spent_ns >= limit_ns;
 }
 
-void watchdog_guard(world *w, uint64_t milliseconds)
+void watchdog_guard(world *w, double seconds)
 {
-    limit_ns = milliseconds * NS_PER_MS;
-    world_set_watchdog(w, milliseconds > 0 ? is_overdue : NULL, NULL);
+    limit_ns = (uint64_t)(seconds * 1000 * NS_PER_MS);
+    world_set_watchdog(w, seconds > 0 ? is_overdue : NULL, NULL);
 }

@@ -6,6 +6,6 @@
 #include <world/world.h>
 
 // One limit serves the whole process. 0 is none.
-void watchdog_guard(world *w, uint64_t milliseconds);
+void watchdog_guard(world *w, double seconds);
 
 #endif

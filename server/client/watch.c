@@ -1,6 +1,5 @@
 // `worldd watch`: prints what a running daemon announces, until it stops.
 
-#include "base/text.h"
 #include "server/cli/log_filter.h"
 #include "server/client/client.h"
 #include "server/commands.h"
@@ -8,9 +7,9 @@
 static const cli_option watch_options[] = {
     {.name = "hashes", .value = "N", .description = "Print the hash of every Nth tick; with no PATTERN, only that."},
     {.name = "log",
-     .value = "LEVEL",
+     .value = LOG_FILTER_LEVELS,
      .optional_value = true,
-     .description = "Print the log, from info or LEVEL up; with no PATTERN, only that."},
+     .description = "Print the log, from info or this level up; with no PATTERN, only that."},
     {.name = "log-scopes", .value = "LIST", .description = "As --log, for these scopes only, such as level,game:*."},
     {.name = "state", .description = "Print the state, then its changes; with no PATTERN, only that."},
     {0},
@@ -61,10 +60,8 @@ static bool subscribe(client *daemon, const char *pattern, uint64_t hashes, cons
 static bool check_pattern(const cli_call *call, world_error *error)
 {
     bool lacks_level = cli_given(call, "log") && cli_text(call, "log") == NULL && call->arguments[0] != NULL;
-    for (const char *const *level = log_filter_levels; lacks_level && *level != NULL; level++) {
-        if (text_equal(*level, call->arguments[0])) {
-            return world_error_set(error, WORLD_INVALID, "a level is given as --log=%s", *level);
-        }
+    if (lacks_level && cli_is_among(call->arguments[0], LOG_FILTER_LEVELS)) {
+        return world_error_set(error, WORLD_INVALID, "a level is given as --log=%s", call->arguments[0]);
     }
     return true;
 }

@@ -22,8 +22,8 @@ static const cli_option check_options[] = {
     {.name = "seconds", .value = "S", .description = "Simulate this much. Default: 10, or a whole recording."},
     {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
     {.name = "inputs", .value = "FILE", .description = "Apply these requests to each level."},
-    {.name = "timeout", .value = "S", .description = "Fail a file if one tick takes this long. Default: 60."},
     {.name = "strict", .description = "Fail if a plug-in imports a suspect function, such as sin or time."},
+    {.name = "timeout", .value = "SECONDS", .initial = "60", .description = "Fail a file if one tick takes this long."},
     {.name = "junit", .value = "FILE", .description = "Write a JUnit XML report."},
     {.name = "json", .description = "Print a line of JSON for each file."},
     {0},
@@ -204,7 +204,7 @@ const cli_command check_command = {
                    "cannot be used.",
     .examples = "worldd check levels/*.json --plugin game.so --junit report.xml\n"
                 "worldd check match.replay --plugin game.so --json",
-    .arguments = {{.name = "FILE...", .description = "Levels or recordings.", .repeatable = true}},
+    .arguments = {{.name = "FILE", .description = "Levels or recordings.", .repeatable = true}},
     .options = {check_options, files_options, simulation_start_options, simulation_options},
     .run = check,
 };

@@ -20,8 +20,8 @@ enum { FORMAT_NATIVE, FORMAT_RIG };
 
 static const cli_option convert_options[] = {
     {.name = "format",
-     .value = "FORMAT",
-     .description = "native or rig. Without it, an OUT that ends in .rig or .rig.json is rig, and any other native."},
+     .value = "native|rig",
+     .description = "What to write. Without it, an OUT that ends in .rig or .rig.json is rig, and any other native."},
     {.name = "to", .value = "TICK|TIME", .description = "The tick of a recording to write, instead of its last."},
     {0},
 };
@@ -33,7 +33,6 @@ static bool has_extension(const char *path, const char *extension)
 
 static bool choose_format(const cli_call *call, size_t *format, world_error *error)
 {
-    static const char *const names[] = {[FORMAT_NATIVE] = "native", [FORMAT_RIG] = "rig", NULL};
     static const char *const only_read[] = {".gltf", ".glb", ".iwsdk.scene.json"};
     const char *path = call->arguments[1];
     for (size_t i = 0; i < WORLD_COUNT(only_read) && !cli_given(call, "format"); i++) {
@@ -42,8 +41,10 @@ static bool choose_format(const cli_call *call, size_t *format, world_error *err
                                    path, only_read[i]);
         }
     }
-    *format = has_extension(path, ".rig") || has_extension(path, ".rig.json") ? FORMAT_RIG : FORMAT_NATIVE;
-    return cli_choice(call, "format", names, format, error);
+    bool is_named_rig = has_extension(path, ".rig") || has_extension(path, ".rig.json");
+    bool is_rig = cli_given(call, "format") ? cli_chose(call, "format", "rig") : is_named_rig;
+    *format = is_rig ? FORMAT_RIG : FORMAT_NATIVE;
+    return true;
 }
 
 // These two return the exit status, and leave a world to destroy either way.
@@ -141,8 +142,8 @@ const cli_command convert_command = {
                    "standard input or output; a recording on standard input needs --to.",
     .examples = "worldd convert hall.glb hall.json\n"
                 "worldd convert match.replay moment.rig --to 5400",
-    .arguments = {{.name = "IN", .description = "A level in any format, or a recording."},
-                  {.name = "OUT", .description = "The file to write."}},
-    .options = {convert_options, files_options, simulation_options},
+    .arguments = {{.name = "IN", .description = "A level in any format, or a recording.", .is_file = true},
+                  {.name = "OUT", .description = "The file to write.", .is_file = true}},
+    .options = {convert_options, files_options, simulation_options, simulation_script_options},
     .run = convert,
 };

@@ -293,8 +293,8 @@ const cli_command diff_command = {
                    "input.",
     .examples = "worldd diff linux.replay mac.replay\n"
                 "worldd diff before.json after.json --json",
-    .arguments = {{.name = "A", .description = "A recording, or a state file."},
-                  {.name = "B", .description = "Another of the same kind."}},
-    .options = {diff_options, simulation_options},
+    .arguments = {{.name = "A", .description = "A recording, or a state file.", .is_file = true},
+                  {.name = "B", .description = "Another of the same kind.", .is_file = true}},
+    .options = {diff_options, simulation_options, simulation_script_options},
     .run = diff,
 };

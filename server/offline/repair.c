@@ -138,8 +138,8 @@ const cli_command repair_command = {
     .description = "OUT gets the ticks up to the damage. What follows it, from the next whole keyframe, goes beside "
                    "OUT, in a file whose name has its first tick. IN is never changed.",
     .examples = "worldd repair match.replay saved.replay",
-    .arguments = {{.name = "IN", .description = "The damaged recording."},
-                  {.name = "OUT", .description = "A new file."}},
+    .arguments = {{.name = "IN", .description = "The damaged recording.", .is_file = true},
+                  {.name = "OUT", .description = "A new file.", .is_file = true}},
     .options = {files_options},
     .run = run_repair,
 };

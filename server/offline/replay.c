@@ -143,6 +143,6 @@ const cli_command replay_command = {
                 "worldd replay match.replay --serve --paused",
     .arguments = {{.name = "FILE", .description = "The recording."}},
     .options = {replay_options, script_swap_options, playback_options, authority_options, site_options, outputs_options,
-                files_options, simulation_options},
+                files_options, simulation_options, simulation_script_options},
     .run = replay,
 };

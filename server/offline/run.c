@@ -243,7 +243,11 @@ const cli_command run_command = {
                    "entities. A FILE of - is standard input or output.",
     .examples = "worldd run arena.json --seconds 10 --record arena.replay --hashes arena.hashes\n"
                 "worldd run arena.json --seconds 10 --expect arena.hashes",
-    .arguments = {{.name = "LEVEL", .description = "The level to load. Default: an empty world.", .optional = true}},
-    .options = {run_options, outputs_options, files_options, simulation_start_options, simulation_options},
+    .arguments = {{.name = "LEVEL",
+                   .description = "The level to load. Default: an empty world.",
+                   .is_file = true,
+                   .optional = true}},
+    .options = {run_options, outputs_options, files_options, simulation_start_options, simulation_options,
+                simulation_script_options},
     .run = run,
 };

@@ -83,12 +83,7 @@ static bool read_limits(const cli_call *given, host_options *options, world_erro
 
 static bool read_options(const cli_call *given, host_options *options, world_error *error)
 {
-    static const char *const sync_modes[] = {"second", "always", NULL};
-    size_t sync_mode = 0;
-    if (!cli_choice(given, "fsync", sync_modes, &sync_mode, error)) {
-        return false;
-    }
-    options->sync_always = sync_mode == 1;
+    options->sync_always = cli_chose(given, "fsync", "always");
     options->paused = cli_given(given, "paused");
     options->watch = cli_given(given, "watch");
     if (options->watch && given->arguments[0] == NULL) {
@@ -310,9 +305,10 @@ const cli_command serve_command = {
                 "worldd serve --paused --no-record --listen 127.0.0.1:0",
     .arguments = {{.name = "LEVEL",
                    .description = "The level to start with. Default: an empty world.",
+                   .is_file = true,
                    .optional = true}},
     .options = {serve_options, authority_options, site_options, monitor_options, branch_options, script_swap_options,
-                simulation_start_options, simulation_options},
+                simulation_start_options, simulation_options, simulation_script_options},
     .environment = true,
     .run = serve,
 };

@@ -44,6 +44,10 @@ Test(program, bad_usage_is_named)
         {WORDS("watch", "--hashes", "-1"), "--hashes: expected a whole number from 1 to"},
         {WORDS("watch", "--hashes", "5x"), "not \"5x\""},
         {WORDS("watch", "a", "b"), "unexpected argument \"b\""},
+        {WORDS("watch", "--log=warn"), "--log: expected debug, info, warning or error, not \"warn\""},
+        {WORDS("run", "--log-format=text|json"), "--log-format: expected text or json, not \"text|json\""},
+        {WORDS("completion", "ksh"), "completion: expected bash, zsh or fish, not \"ksh\""},
+        {WORDS("check", "a.json", "--script-timeout=1"), "check has no option --script-timeout"},
         {WORDS("call"), "call needs METHOD"},
         {WORDS("call", "get", "{entity:1}"), "the parameters: line 1, column 2"},
         {WORDS("call", "status", "--connect=7777"), "--connect: expected HOST:PORT"},
@@ -62,4 +66,15 @@ Test(program, a_commands_help_comes_from_its_declaration)
     assert_contains(result.out, "Usage: worldd call METHOD [JSON] [OPTIONS]");
     assert_contains(result.out, "WORLDD_CONNECT");
     cr_assert_str_eq(WORLDD("help", "call").out, result.out);
+}
+
+Test(program, the_man_page_takes_its_date_from_a_reproducible_build)
+{
+    process_def printing = {.arguments = WORDS("manual"), .environment = WORDS("SOURCE_DATE_EPOCH=1000000000")};
+    assert_contains(process_run(&printing).out, ".TH WORLDD 1 2001-09-09 ");
+
+    printing.environment = WORDS("SOURCE_DATE_EPOCH=today");
+    process_result refused = process_run(&printing);
+    cr_assert_eq(refused.status, 2);
+    assert_contains(refused.err, "SOURCE_DATE_EPOCH: expected");
 }

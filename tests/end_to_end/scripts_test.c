@@ -107,7 +107,7 @@ static void write_stalling_game(void)
 Test(script_files, a_run_that_stalls_fails_and_leaves_a_recording_that_replays)
 {
     write_stalling_game();
-    process_result ran = WORLDD("run", "level.json", "--ticks", "9", "--script-timeout", "100", "--record", "a.replay");
+    process_result ran = WORLDD("run", "level.json", "--ticks", "9", "--script-timeout", "0.1", "--record", "a.replay");
     cr_assert_eq(ran.status, 2);
     cr_assert(strstr(ran.err, "tick 3 was discarded: s.lua:"), "%s", ran.err);
     cr_assert_eq(WORLDD("replay", "a.replay").status, 0);
@@ -116,7 +116,7 @@ Test(script_files, a_run_that_stalls_fails_and_leaves_a_recording_that_replays)
 Test(script_files, a_served_world_that_stalls_is_paused_and_goes_on_once_it_is_mended)
 {
     write_stalling_game();
-    served daemon = SERVE("level.json", "--paused", "--script-timeout", "100");
+    served daemon = SERVE("level.json", "--paused", "--script-timeout", "0.1");
     client *peer = client_connect(&daemon);
     cr_assert_eq(integer_at(client_call(peer, "step", "{'ticks':9}"), "tick"), 2);
     scratch_write("s.lua", "return { update = function() end }");
@@ -147,7 +147,7 @@ Test(script_files, a_script_finishes_its_world_with_a_result_that_replays)
 Test(script_files, resume_sets_aside_an_input_that_stalls_and_pauses_at_a_tick_that_does)
 {
     write_stalling_game();
-    served daemon = SERVE("level.json", "--paused", "--script-timeout", "100");
+    served daemon = SERVE("level.json", "--paused", "--script-timeout", "0.1");
     client *peer = client_connect(&daemon);
     client_call(peer, "step", NULL);
     client_call(peer, "create", "{'key':'kept'}");
@@ -155,7 +155,7 @@ Test(script_files, resume_sets_aside_an_input_that_stalls_and_pauses_at_a_tick_t
     process_stop(&daemon.process, SIGINT);
 
     for (int i = 0; i < 2; i++) {
-        daemon = SERVE("level.json", "--resume", "--script-timeout", "100");
+        daemon = SERVE("level.json", "--resume", "--script-timeout", "0.1");
         process_await_err(&daemon.process, "paused: tick 3 was discarded");
         client_call(client_connect(&daemon), "get", "{'entity':'kept'}");
         const char *log = process_stop(&daemon.process, SIGKILL).err;

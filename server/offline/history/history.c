@@ -166,11 +166,11 @@ const cli_command history_command = {
                    "followed by whatever it ran inside. Exits with 1 if a tick's hash is not the recorded one.",
     .examples = "worldd history match.replay crate\n"
                 "worldd history match.replay crate transform.position.y --since 5400 --all",
-    .arguments = {{.name = "RECORDING", .description = "The recording."},
+    .arguments = {{.name = "RECORDING", .description = "The recording.", .is_file = true},
                   {.name = "ENTITY", .description = "An id, a key or a name, of any time in the recording."},
                   {.name = "PROPERTY",
                    .description = "Only this component, behaviour, field or lane; or parent, name or tags.",
                    .optional = true}},
-    .options = {history_options, simulation_options},
+    .options = {history_options, simulation_options, simulation_script_options},
     .run = history,
 };

@@ -1,0 +1,1 @@
+server_sources += files('bash.c', 'completion.c', 'fish.c', 'manual.c', 'shells.c', 'zsh.c')
