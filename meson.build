@@ -37,20 +37,11 @@ libdl = cc.find_library('dl', required: false)
 xxhash = dependency('libxxhash', version: '>= 0.8.0').partial_dependency(compile_args: true, includes: true)
 cjson = dependency('libcjson')
 zstd = dependency('libzstd')
-libuv = dependency('libuv')
 lua = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>= 5.4', '< 5.5'], required: get_option('lua'))
 if lua.found()
   lua = lua.as_system()
   add_project_arguments('-DWITH_LUA', language: 'c')
 endif
-http_libraries = [
-  cc.find_library('http_parser', has_headers: 'http_parser.h', required: get_option('http')),
-  cc.find_library('wslay', has_headers: 'wslay/wslay.h', required: get_option('http')),
-]
-with_http = http_libraries[0].found() and http_libraries[1].found()
-http_flags = with_http ? ['-DWITH_HTTP'] : []
-sodium = dependency('libsodium', required: get_option('auth'))
-auth_flags = sodium.found() ? ['-DWITH_AUTH'] : []
 
 public_includes = include_directories('core/include', 'protocol/include', 'replays/include')
 includes = [public_includes, include_directories('.', 'core')]
@@ -73,9 +64,30 @@ library_objects = static_library(
   pic: true,
 )
 
+# An archive has no hidden names, and ours would clash with a program's own `arena_free` or `file_read`. So for static
+# linking, the library is first made one object in which only the public names are left.
+is_shared_only = get_option('default_library') == 'shared'
+sealed_object = []
+if not is_shared_only
+  # Link-time optimisation must end here, since objcopy sees only machine code.
+  finish_lto = cc.get_id() == 'gcc' ? ['-flto', '-flinker-output=nolto-rel'] : ['-flto']
+  sealed_object = custom_target(
+    input: library_objects,
+    output: 'world.o',
+    command: [
+      find_program('scripts/seal-library'),
+      '@INPUT@',
+      '@OUTPUT@',
+      cc.cmd_array(),
+      get_option('b_lto') ? finish_lto : [],
+    ],
+  )
+endif
+
 libworld = library(
   'world',
-  link_whole: library_objects,
+  sealed_object,
+  link_whole: is_shared_only ? library_objects : [],
   dependencies: library_dependencies,
   version: meson.project_version(),
   install: true,
@@ -102,6 +114,13 @@ internal_dep = declare_dependency(
   dependencies: library_dependencies,
 )
 
+# As a subproject, only the library is built unless more is asked for.
+with_daemon = get_option('daemon').disable_auto_if(meson.is_subproject() and not get_option('tests').enabled()).allowed()
+tests = get_option('tests').require(with_daemon, error_message: 'the tests run the daemon')
+if not with_daemon
+  subdir_done()
+endif
+
 subdir('server')
 
 # It exports the public functions for plug-ins to call, and nothing else, which could take the place of a plug-in's own.
@@ -115,7 +134,12 @@ worldd = executable(
   install: true,
 )
 
-criterion = dependency('criterion', required: get_option('tests'))
+subdir('docs')
+if meson.can_run_host_binaries()
+  meson.override_find_program('worldd', worldd)
+endif
+
+criterion = dependency('criterion', required: tests.disable_auto_if(meson.is_subproject()))
 if criterion.found()
   subdir('tests')
 endif

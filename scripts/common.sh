@@ -21,8 +21,11 @@ is_installed() {
     libc6-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <stdio.h>' ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
     libc6-dev-arm64-cross) [[ -f /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
+    bash-completion) [[ -f /usr/share/bash-completion/bash_completion ]] ;;
+    groff-base) command -v groff ;;
     ninja-build) command -v ninja ;;
     qemu-user) command -v qemu-aarch64 ;;
+    xz-utils) command -v xz ;;
     nodejs) command -v node ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libclang-rt-dev) [[ -f $(clang -print-file-name="libclang_rt.fuzzer-$(uname -m).a") ]] ;;
@@ -66,6 +69,16 @@ require_unpacked() {
     apt-cache show "$package" >/dev/null 2>&1 || apt-get -qq update >&2 || fail "run apt-get update, then try again"
     mkdir -p "$tools"
     (cd "$tools" && apt-get -qq download "$package" && dpkg-deb --extract ./*.deb . && rm ./*.deb) >&2
+}
+
+# Makes a Debian 12 with nothing but apt, from this system's sources, as a folder or a .tar. It needs root. Its mounts are
+# in a namespace of their own, so none can be left behind.
+make_bare_debian() {
+    local sources=/etc/apt/sources.list.d/debian.sources
+    [[ -f $sources ]] || sources=/etc/apt/sources.list
+    require mmdebstrap
+    nice unshare --mount mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/doc/*' \
+        --aptopt="$(apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date)" bookworm "$1" "$sources"
 }
 
 # What a build needs, and any further packages.
