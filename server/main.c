@@ -1,8 +1,8 @@
 // The worldd program: the table of its commands, in the order that help lists them.
 
-#include "server/cli/plugin_option.h"
 #include "server/commands.h"
 #include "server/rooms/methods.h"
+#include "server/simulation/plugin_option.h"
 
 // clang-format off
 const cli_command *const commands_in_order[] = {

@@ -12,6 +12,7 @@ server_sources = files('main.c')
 
 # Each includes only those before it.
 subdir('cli')
+subdir('simulation')
 subdir('net')
 subdir('auth')
 subdir('http')

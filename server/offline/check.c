@@ -9,9 +9,9 @@
 #include "base/arena.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "server/cli/simulation.h"
 #include "server/offline/check_report.h"
 #include "server/offline/files.h"
+#include "server/simulation/simulation.h"
 
 #define MIN_SECONDS 1e-4 // a tick at the highest rate
 #define MAX_SECONDS 1e11

@@ -11,10 +11,10 @@
 #include "protocol/folder.h"
 #include "protocol/levels/format.h"
 #include "protocol/levels/rig.h"
-#include "server/cli/ending.h"
-#include "server/cli/moment.h"
-#include "server/cli/simulation.h"
 #include "server/offline/files.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/moment.h"
+#include "server/simulation/simulation.h"
 
 enum { FORMAT_NATIVE, FORMAT_RIG };
 

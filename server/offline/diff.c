@@ -10,10 +10,10 @@
 #include "protocol/state_file.h"
 #include "replays/compare.h"
 #include "replays/trace.h"
-#include "server/cli/ending.h"
-#include "server/cli/simulation.h"
 #include "server/offline/differences.h"
 #include "server/offline/files.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/simulation.h"
 
 enum { SIDES = 2 };
 

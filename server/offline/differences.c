@@ -4,7 +4,7 @@
 #include <string.h>
 #include <world/difference_text.h>
 
-#include "server/cli/simulation.h"
+#include "server/simulation/simulation.h"
 
 enum { EXPLAINED_FIELDS = 20 };
 

@@ -7,8 +7,8 @@
 
 #include "protocol/inputs_file.h"
 #include "protocol/results.h"
-#include "server/cli/ending.h"
 #include "server/offline/files.h"
+#include "server/simulation/ending.h"
 
 static const cli_option info_options[] = {
     {.name = "inputs", .value = "FILE", .description = "Write the inputs, in the form that `run --inputs` takes."},

@@ -9,13 +9,13 @@
 
 #include "protocol/file.h"
 #include "replays/rehearsal.h"
-#include "server/cli/ending.h"
-#include "server/cli/moment.h"
-#include "server/cli/script_swap.h"
-#include "server/cli/simulation.h"
 #include "server/offline/differences.h"
 #include "server/offline/outputs.h"
 #include "server/playback/serve.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/moment.h"
+#include "server/simulation/script_swap.h"
+#include "server/simulation/simulation.h"
 
 static const cli_option replay_options[] = {
     {.name = "to",

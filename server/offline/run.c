@@ -12,8 +12,8 @@
 #include "protocol/hashes_file.h"
 #include "protocol/inputs_file.h"
 #include "protocol/levels/steps.h"
-#include "server/cli/simulation.h"
 #include "server/offline/outputs.h"
+#include "server/simulation/simulation.h"
 
 #define MAX_SECONDS 1e11 // at any rate, fewer ticks than a JSON number can count
 

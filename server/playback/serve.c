@@ -1,14 +1,14 @@
 #include "server/playback/serve.h"
 
 #include "base/memory.h"
-#include "server/cli/ending.h"
-#include "server/cli/moment.h"
-#include "server/cli/script_swap.h"
-#include "server/cli/simulation.h"
 #include "server/http/options.h"
 #include "server/playback/playback.h"
 #include "server/rooms/founding.h"
 #include "server/serve/host.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/moment.h"
+#include "server/simulation/script_swap.h"
+#include "server/simulation/simulation.h"
 
 const cli_option playback_options[] = {
     {.name = "serve", .description = "Host the recording read-only, for clients that seek and play it."},

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "replays/succession.h"
-#include "server/cli/simulation.h"
+#include "server/simulation/simulation.h"
 
 // Lines that name no world are about the main one.
 static bool create(const cli_call *given, const world_settings *settings, room_contents *contents, world_error *error)

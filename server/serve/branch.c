@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "server/cli/ending.h"
-#include "server/cli/moment.h"
-#include "server/cli/script_swap.h"
-#include "server/cli/simulation.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/moment.h"
+#include "server/simulation/script_swap.h"
+#include "server/simulation/simulation.h"
 
 const cli_option branch_options[] = {
     {.name = "from", .value = "FILE", .description = "Start from a moment of this recording, into a new one."},

@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "protocol/folder.h"
 #include "replays/recorder.h"
-#include "server/cli/script_swap.h"
-#include "server/cli/simulation.h"
 #include "server/commands.h"
 #include "server/http/options.h"
 #include "server/monitor/options.h"
@@ -16,6 +14,8 @@
 #include "server/rooms/revival.h"
 #include "server/serve/branch.h"
 #include "server/serve/host.h"
+#include "server/simulation/script_swap.h"
+#include "server/simulation/simulation.h"
 
 enum { MAX_THREADS = 256, MAX_DEFAULT_THREADS = 8, MOST_WORLDS = 1000000, LEAST_PART_BYTES = 4096 };
 

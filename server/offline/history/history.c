@@ -6,10 +6,10 @@
 #include <world/recording.h>
 
 #include "protocol/file.h"
-#include "server/cli/ending.h"
-#include "server/cli/moment.h"
-#include "server/cli/simulation.h"
 #include "server/offline/history/witness.h"
+#include "server/simulation/ending.h"
+#include "server/simulation/moment.h"
+#include "server/simulation/simulation.h"
 
 static const cli_option history_options[] = {
     {.name = "since",

@@ -1,7 +1,7 @@
 // Counts the thread's own CPU time, so that a busy or suspended machine stops no world. That clock is slow to read, so
 // the wall's says when to.
 
-#include "server/cli/watchdog.h"
+#include "server/simulation/watchdog.h"
 
 #include <stdatomic.h>
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "server/cli/moment.h"
+#include "server/simulation/moment.h"
 
 #include <ctype.h>
 #include <inttypes.h>

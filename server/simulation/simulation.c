@@ -1,12 +1,12 @@
 // Makes worlds as the command line asks.
 
-#include "server/cli/simulation.h"
+#include "server/simulation/simulation.h"
 
 #include <world/level_file.h>
 
 #include "server/cli/log_filter.h"
-#include "server/cli/plugin_option.h"
-#include "server/cli/watchdog.h"
+#include "server/simulation/plugin_option.h"
+#include "server/simulation/watchdog.h"
 
 enum { MAX_SCRIPT_TIMEOUT_SECONDS = 3600 };
 

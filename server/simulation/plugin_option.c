@@ -1,4 +1,4 @@
-#include "server/cli/plugin_option.h"
+#include "server/simulation/plugin_option.h"
 
 #include <world/plugin_file.h>
 

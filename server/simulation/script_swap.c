@@ -1,6 +1,6 @@
 // The swap is a `reload`. Later inputs that carry scripts still run, but with the folder's sources in place of theirs.
 
-#include "server/cli/script_swap.h"
+#include "server/simulation/script_swap.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "protocol/levels/script_files.h"
 #include "replays/playhead.h"
-#include "server/cli/moment.h"
+#include "server/simulation/moment.h"
 
 const cli_option script_swap_options[] = {
     {.name = "scripts", .value = "DIR", .description = "Run the scripts in this folder in place of the recorded ones."},

@@ -1,4 +1,4 @@
-#include "server/cli/ending.h"
+#include "server/simulation/ending.h"
 
 #include <inttypes.h>
 

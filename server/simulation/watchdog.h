@@ -1,7 +1,7 @@
 // The watchdog that every subcommand gives its worlds.
 
-#ifndef SERVER_CLI_WATCHDOG_H
-#define SERVER_CLI_WATCHDOG_H
+#ifndef SERVER_WATCHDOG_H
+#define SERVER_WATCHDOG_H
 
 #include <world/world.h>
 
