@@ -10,6 +10,7 @@ ARG BASE_IMAGE=debian:12-slim
 FROM ${BASE_IMAGE} AS build
 WORKDIR /source
 COPY scripts/common.sh scripts/setup scripts/
+COPY scripts/common/ scripts/common/
 RUN scripts/setup npm
 COPY . .
 RUN meson setup build -Dtests=disabled -Dinspector=enabled && ninja -C build worldd
