@@ -1,5 +1,5 @@
+#include "protocol/difference_text.h"
 #include <inttypes.h>
-#include <world/difference_text.h>
 #include <world/json.h>
 
 #include "base/text.h"
@@ -58,8 +58,7 @@ static void print_side(const char *name, world_value value, world_buffer *out)
     }
 }
 
-void world_difference_print_values(world_value a, world_value b, const char *a_name, const char *b_name,
-                                   world_buffer *out)
+void difference_print_values(world_value a, world_value b, const char *a_name, const char *b_name, world_buffer *out)
 {
     world_buffer values = {0};
     print_side(a_name, a, &values);
@@ -77,5 +76,5 @@ void world_difference_print(const world_difference *difference, const char *a_na
     print_plainly(world_buffer_text(&place), out);
     world_buffer_free(&place);
     world_buffer_print(out, ": ");
-    world_difference_print_values(difference->a, difference->b, a_name, b_name, out);
+    difference_print_values(difference->a, difference->b, a_name, b_name, out);
 }

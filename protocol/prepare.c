@@ -5,6 +5,7 @@
 
 #include "protocol/levels/format.h"
 #include "protocol/levels/steps.h"
+#include "scene/loading.h"
 
 bool preparation_begin(preparation *self, world *w, const world_request *request, const char *folder)
 {
@@ -87,7 +88,7 @@ static bool collect(const world_request *load, void *context)
 
 void load_batch_collect(load_batch *self, world *w, const char *folder, size_t at_most)
 {
-    world_each_load(w, &self->seen, collect, &(collector){self, w, folder, at_most});
+    loading_each(w, &self->seen, collect, &(collector){self, w, folder, at_most});
 }
 
 // An answer that nothing waits for any more is refused, which is no fault.

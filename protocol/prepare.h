@@ -35,7 +35,7 @@ void preparation_free(preparation *self);
 typedef struct load_batch {
     ARRAY(preparation) loads;
     arena memory;
-    uint64_t seen; // for world_each_load
+    uint64_t seen; // for loading_each
 } load_batch;
 
 // Fills an empty batch. Finds nothing unless a load has begun or ended since the last call.

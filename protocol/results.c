@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <world/json.h>
 
+#include "scene/describe.h"
+
 static void write_value(results_stream *out, const char *after)
 {
     out->text.size = 0;
@@ -51,7 +53,7 @@ void results_write_state(results_stream *out, world *w)
         write_value(out, entity != 0 ? "," : "");
     }
     fputs("],\"tables\":", out->file);
-    world_describe_tables(w, &out->value, NULL);
+    describe_tables(w, &out->value, NULL);
     write_value(out, "}\n");
 }
 

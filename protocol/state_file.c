@@ -4,6 +4,7 @@
 
 #include "base/value.h"
 #include "protocol/file.h"
+#include "runtime/diff_values.h"
 #include "store/store.h"
 
 static world_id id_in(world_value value)
@@ -125,7 +126,7 @@ static void compare(comparer *c, world_difference place, const char *property, w
     place.property = property;
     place.a = a;
     place.b = b;
-    world_diff_values(&place, pass_on, c);
+    diff_values(&place, pass_on, c);
 }
 
 static world_difference place_of(world_value entity)

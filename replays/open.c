@@ -139,7 +139,7 @@ bool replay_read_preamble(world_replay *replay, world_error *error)
         return false;
     }
     replay->info.format = preamble.format;
-    replay->info.rules = preamble.rules;
+    replay->info.rules = replay->info.settings.rules = preamble.rules;
     file->salt = preamble.salt;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <world/plugin.h>
 
 #include "base/text.h"
+#include "runtime/plugin.h"
 
 typedef struct digest_text {
     char digits[17];
@@ -26,7 +27,7 @@ void plugins_describe(const world *w, world_writer *writer, const char *key)
 {
     world_write_array(writer, key);
     const world_plugin *plugin = NULL;
-    for (size_t i = 0; (plugin = world_plugin_at(w, i)) != NULL; i++) {
+    for (size_t i = 0; (plugin = plugins_at(w, i)) != NULL; i++) {
         digest_text digest = digest_of(plugin);
         world_write_object(writer, NULL);
         world_write_text(writer, "digest", digest.digits);
@@ -70,7 +71,7 @@ static const char *recorded_digest(world_value recorded, const char *name)
 bool plugins_refuse_others(const world *w, world_value recorded, world_error *error)
 {
     const world_plugin *plugin = NULL;
-    for (size_t i = 0; (plugin = world_plugin_at(w, i)) != NULL; i++) {
+    for (size_t i = 0; (plugin = plugins_at(w, i)) != NULL; i++) {
         if (recorded_digest(recorded, plugin->def->name) == NULL) {
             return world_error_set(error, WORLD_UNSUPPORTED,
                                    "began without the plug-in \"%.100s\", and cannot go on with one that it does not "
@@ -84,7 +85,7 @@ bool plugins_refuse_others(const world *w, world_value recorded, world_error *er
 void plugins_warn(world *w, world_value recorded)
 {
     const world_plugin *plugin = NULL;
-    for (size_t i = 0; (plugin = world_plugin_at(w, i)) != NULL; i++) {
+    for (size_t i = 0; (plugin = plugins_at(w, i)) != NULL; i++) {
         const char *name = plugin->def->name;
         const char *expected = recorded_digest(recorded, name);
         digest_text digest = digest_of(plugin);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "replays/trace.h"
+#include "runtime/command.h"
 
 #include <stdlib.h>
 
@@ -177,8 +178,8 @@ static void write_seal(world *w, uint64_t tick, uint64_t hash, void *context)
 
 void recorder_attach(world_recorder *recorder)
 {
-    world_set_journal(recorder->world,
-                      &(world_journal){.inputs = write_inputs, .seal = write_seal, .context = recorder});
+    commands_set_journal(recorder->world,
+                         &(command_journal){.inputs = write_inputs, .seal = write_seal, .context = recorder});
 }
 
 void recorder_free(world_recorder *recorder)
@@ -193,7 +194,7 @@ void recorder_free(world_recorder *recorder)
 void recorder_leave_world(world_recorder *recorder)
 {
     if (recorder->world != NULL) {
-        world_set_journal(recorder->world, NULL);
+        commands_set_journal(recorder->world, NULL);
         trace_add_last_state(recorder);
         world_snapshot_release(recorder->traced);
         recorder->traced = NULL;

@@ -8,6 +8,7 @@
 #include <world/json.h>
 
 #include "base/arena.h"
+#include "runtime/validate.h"
 
 // Each test has a process of its own, so this is never cleared.
 static arena kept;
@@ -23,7 +24,7 @@ world *test_world(const world_settings *settings)
 void test_finish(world *w)
 {
     // Criterion ignores a failed assertion in a suite's .fini, but not a crash.
-    if (!world_validate(w)) {
+    if (!runtime_validate(w)) {
         fprintf(stderr, "the world is not valid: %s\n", world_last_error(w)->message);
         abort();
     }
@@ -34,7 +35,7 @@ void test_step(world *w, int ticks)
 {
     for (int i = 0; i < ticks; i++) {
         assert_ok(w, world_step(w));
-        assert_ok(w, world_validate(w));
+        assert_ok(w, runtime_validate(w));
     }
 }
 

@@ -107,16 +107,16 @@ static world_hit_filter filter_of(const world_datum *given)
     return (world_hit_filter){(uint32_t)given[MASK].number, given[IGNORE].entity, given[ZONES].boolean};
 }
 
-static world_probe probe_of(const world_datum *given)
+static world_convex probe_of(const world_datum *given)
 {
     const world_datum *own = given + OWN;
-    return (world_probe){(world_probe_shape)own[PROBE_SHAPE].choice,
-                         own[PROBE_SIZE].vec3,
-                         (float)own[PROBE_RADIUS].number,
-                         (float)own[PROBE_HEIGHT].number,
-                         own[PROBE_POINTS].value,
-                         given[START].vec3,
-                         own[PROBE_ROTATION].quat};
+    return (world_convex){(world_convex_shape)own[PROBE_SHAPE].choice,
+                          own[PROBE_SIZE].vec3,
+                          (float)own[PROBE_RADIUS].number,
+                          (float)own[PROBE_HEIGHT].number,
+                          own[PROBE_POINTS].value,
+                          given[START].vec3,
+                          own[PROBE_ROTATION].quat};
 }
 
 // One more than the limit shows whether any are left out.
@@ -159,7 +159,7 @@ static bool run_raycast(world *w, const world_invocation *call)
 static bool run_cast(world *w, const world_invocation *call)
 {
     const world_datum *way = call->params + OWN + PROBE_COUNT;
-    world_probe probe = probe_of(call->params);
+    world_convex probe = probe_of(call->params);
     world_hit_filter filter = filter_of(call->params);
     world_hits hits = room_for_hits(call->params, way[WAY_ALL].boolean);
     return reply(call, &hits,
@@ -168,7 +168,7 @@ static bool run_cast(world *w, const world_invocation *call)
 
 static bool run_overlap(world *w, const world_invocation *call)
 {
-    world_probe probe = probe_of(call->params);
+    world_convex probe = probe_of(call->params);
     world_hit_filter filter = filter_of(call->params);
     world_hits hits = room_for_hits(call->params, true);
     return reply(call, &hits, world_overlap(w, &probe, &filter, &hits));

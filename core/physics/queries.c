@@ -113,19 +113,19 @@ static bool read_way(world *w, vec3 direction, float max_distance, inquiry *self
 
 static const world_field form_fields[] = {FORM_FIELDS};
 
-static bool read_form(world *w, const world_probe *probe, world_datum *form)
+static bool read_form(world *w, const world_convex *convex, world_datum *form)
 {
-    if ((unsigned)probe->shape > WORLD_PROBE_HULL) {
+    if ((unsigned)convex->shape > WORLD_CONVEX_HULL) {
         return world_fail(w, WORLD_INVALID, "shape: must be a box, a sphere, a capsule, a cylinder or a hull");
     }
     for (size_t i = 0; i < FORM_FIELD_COUNT; i++) {
         form[i] = field_initial(&form_fields[i]);
     }
-    form[FORM].choice = probe->shape == WORLD_PROBE_HULL ? FORM_HULL : (uint32_t)probe->shape;
-    form[FORM_SIZE].vec3 = is_zero(probe->size) ? form[FORM_SIZE].vec3 : probe->size;
-    form[FORM_RADIUS].number = probe->radius == 0 ? form[FORM_RADIUS].number : probe->radius;
-    form[FORM_HEIGHT].number = probe->height == 0 ? form[FORM_HEIGHT].number : probe->height;
-    form[FORM_POINTS].value = probe->points;
+    form[FORM].choice = convex->shape == WORLD_CONVEX_HULL ? FORM_HULL : (uint32_t)convex->shape;
+    form[FORM_SIZE].vec3 = is_zero(convex->size) ? form[FORM_SIZE].vec3 : convex->size;
+    form[FORM_RADIUS].number = convex->radius == 0 ? form[FORM_RADIUS].number : convex->radius;
+    form[FORM_HEIGHT].number = convex->height == 0 ? form[FORM_HEIGHT].number : convex->height;
+    form[FORM_POINTS].value = convex->points;
     for (size_t i = FORM_SIZE; i <= FORM_HEIGHT; i++) {
         for (size_t lane = 0; lane < (i == FORM_SIZE ? 3 : 1); lane++) {
             double number = i == FORM_SIZE ? form[i].lanes[lane] : form[i].number;
@@ -138,14 +138,14 @@ static bool read_form(world *w, const world_probe *probe, world_datum *form)
     return true;
 }
 
-static bool read_probe(world *w, const world_probe *probe, inquiry *self)
+static bool read_probe(world *w, const world_convex *convex, inquiry *self)
 {
     world_datum form[FORM_FIELD_COUNT];
-    if (!check_lanes(w, "position", probe->position, WORLD_MAX_COORDINATE) || !check_turn(w, probe->rotation) ||
-        !read_form(w, probe, form)) {
+    if (!check_lanes(w, "position", convex->position, WORLD_MAX_COORDINATE) || !check_turn(w, convex->rotation) ||
+        !read_form(w, convex, form)) {
         return false;
     }
-    self->start = (placement){probe->position, basis_of(world_quat_normalize(probe->rotation))};
+    self->start = (placement){convex->position, basis_of(world_quat_normalize(convex->rotation))};
     self->probe = shapes_make(w, &physics_of(w)->mirror.shapes, form, 0, (vec3){1, 1, 1}, true);
     return self->probe.kind != SHAPE_NONE || (shapes_check(w, &physics_of(w)->mirror.shapes, form, 0) &&
                                               world_fail(w, WORLD_INVALID, "points: a hull needs them"));
@@ -163,23 +163,23 @@ bool world_raycast(world *w, const world_ray *ray, const world_hit_filter *filte
     return true;
 }
 
-bool world_shape_cast(world *w, const world_probe *probe, world_vec3 direction, float max_distance,
+bool world_shape_cast(world *w, const world_convex *convex, world_vec3 direction, float max_distance,
                       const world_hit_filter *filter, world_hits *hits)
 {
     inquiry self = {0};
     hits->count = 0;
-    if (!read_way(w, direction, max_distance, &self) || !read_probe(w, probe, &self)) {
+    if (!read_way(w, direction, max_distance, &self) || !read_probe(w, convex, &self)) {
         return false;
     }
     answer(w, &self, filter, hits);
     return true;
 }
 
-bool world_overlap(world *w, const world_probe *probe, const world_hit_filter *filter, world_hits *hits)
+bool world_overlap(world *w, const world_convex *convex, const world_hit_filter *filter, world_hits *hits)
 {
     inquiry self = {0};
     hits->count = 0;
-    if (!read_probe(w, probe, &self)) {
+    if (!read_probe(w, convex, &self)) {
         return false;
     }
     answer(w, &self, filter, hits);

@@ -24,9 +24,6 @@ enum {
     {.name = "ownerTable", .type = WORLD_STRING, .read_only = true}
 // clang-format on
 
-// The handler of the subscriptions that follow from scripts' sources, and so come back with their level.
-#define CALLBACK_OF_SCRIPT_EVENTS "script:events"
-
 // Checks everything, then adds a row; NO_SLOT on failure. `handler` may be NULL.
 size_t callback_add(world *w, world_schema *rows, const char *handler, world_value argument, world_instance owner);
 

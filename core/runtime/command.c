@@ -52,9 +52,9 @@ const world_command_def *world_command_at(const world *w, size_t index)
     return index < w->commands.by_name.entries.count ? w->commands.by_name.entries.items[index].item : NULL;
 }
 
-void world_set_journal(world *w, const world_journal *journal)
+void commands_set_journal(world *w, const command_journal *journal)
 {
-    w->commands.journal = journal != NULL ? *journal : (world_journal){0};
+    w->commands.journal = journal != NULL ? *journal : (command_journal){0};
     w->recorded = journal != NULL;
     w->started |= w->recorded;
 }
@@ -152,7 +152,7 @@ static bool run(world *w, admission admitted, const world_request *request, worl
 
 static bool record(world *w, const world_request *const *inputs, size_t count, world_error *error)
 {
-    const world_journal *journal = &w->commands.journal;
+    const command_journal *journal = &w->commands.journal;
     return count == 0 || w->depth > 0 || journal->inputs == NULL ||
            journal->inputs(w, inputs, count, error, journal->context);
 }
@@ -172,7 +172,7 @@ bool world_call(world *w, const world_request *request, world_writer *result)
 // Runs the requests from `first` on, up to and with one after which the others may mean something else. Returns where
 // it stopped.
 static size_t call_batch(world *w, const world_request *requests, size_t first, size_t count,
-                         world_reply_function *reply, void *context)
+                         command_reply_function *reply, void *context)
 {
     admission *admitted = memory_allocate(count * sizeof *admitted);
     const world_request **inputs = memory_allocate(count * sizeof(const world_request *));
@@ -212,7 +212,8 @@ static size_t call_batch(world *w, const world_request *requests, size_t first, 
     return count;
 }
 
-void world_call_many(world *w, const world_request *requests, size_t count, world_reply_function *reply, void *context)
+void commands_call_many(world *w, const world_request *requests, size_t count, command_reply_function *reply,
+                        void *context)
 {
     for (size_t next = 0; next < count;) {
         next = call_batch(w, requests, next, count, reply, context);

@@ -1,4 +1,4 @@
-// The command table.
+// The command table, and the two doors to it that only hosts need: batches and the journal.
 
 #ifndef RUNTIME_COMMAND_H
 #define RUNTIME_COMMAND_H
@@ -6,6 +6,27 @@
 #include <world/command.h>
 
 #include "base/registry.h"
+
+// Told of each request in turn: `error` is NULL on success. Both last until it returns. It must not change the world.
+typedef void command_reply_function(size_t index, world_value result, const world_error *error, void *context);
+
+// Runs commands in order, after handing all their inputs to the journal at once. If the journal fails, so does each
+// write, and none runs.
+void commands_call_many(world *w, const world_request *requests, size_t count, command_reply_function *reply,
+                        void *context);
+
+// Whatever records a world. While one is set, only commands and steps can change the world.
+typedef struct command_journal {
+    // Called before inputs run, with every permitted write among the requests, even one that will then fail.
+    bool (*inputs)(world *w, const world_request *const *inputs, size_t count, world_error *error, void *context);
+
+    // Called after each step, outside the tick, so it may take a snapshot.
+    void (*seal)(world *w, uint64_t tick, uint64_t hash, void *context);
+    void *context;
+} command_journal;
+
+// NULL removes it.
+void commands_set_journal(world *w, const command_journal *journal);
 
 // Stands between the table and every caller who is not an admin.
 typedef struct command_guard {
@@ -21,7 +42,7 @@ typedef struct command_guard {
 typedef struct command_table {
     const command_guard *guard;
     registry by_name;
-    world_journal journal;
+    command_journal journal;
 } command_table;
 
 void commands_free(command_table *self);

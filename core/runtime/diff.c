@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "runtime/diff_plan.h"
+#include "runtime/diff_values.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
 
@@ -167,7 +168,7 @@ static void report(differ *d, world_difference *difference, bool look_inside)
     difference->property = world_buffer_text(&d->property);
     difference->a = d->values[0].buffer.size > 0 ? world_writer_value(&d->values[0]) : (world_value){0};
     difference->b = d->values[1].buffer.size > 0 ? world_writer_value(&d->values[1]) : (world_value){0};
-    d->stopped = look_inside ? !world_diff_values(difference, d->def->visit, d->def->context)
+    d->stopped = look_inside ? !diff_values(difference, d->def->visit, d->def->context)
                              : !d->def->visit(difference, d->def->context);
 }
 

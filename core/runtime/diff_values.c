@@ -1,4 +1,4 @@
-// Differences inside plain data, and a difference as plain data.
+#include "runtime/diff_values.h"
 
 #include <world/diff.h>
 
@@ -48,7 +48,7 @@ static bool take_next(open_pair *pair, world_buffer *path, world_difference *par
     return true;
 }
 
-bool world_diff_values(const world_difference *whole, world_difference_visitor *visit, void *context)
+bool diff_values(const world_difference *whole, world_difference_visitor *visit, void *context)
 {
     ARRAY(open_pair) open = {0};
     world_buffer path = {0};
@@ -79,7 +79,7 @@ static void write_if_given(world_writer *writer, const char *key, const char *te
     }
 }
 
-void world_difference_write(const world_difference *difference, world_writer *writer)
+void diff_write(const world_difference *difference, world_writer *writer)
 {
     if (difference->entity != 0) {
         world_write_id(writer, "entity", difference->entity);

@@ -1,4 +1,4 @@
-// The world's own state, as a table of one row: the tick, the settings and the random generator.
+// The world's own state, as a table of one row: the tick, the settings and the count of random draws.
 
 #include "base/memory.h"
 #include "runtime/runtime.h"
@@ -19,10 +19,22 @@ static const world_field global_fields[] = {
 
 static const world_fields setting_fields = {&global_fields[GLOBAL_RATE], GLOBAL_GRAVITY - GLOBAL_RATE + 1};
 
+// What world_create was given for the rate, the seed or the rules.
+static double given_setting(const world *w, size_t field)
+{
+    const world_settings *given = &w->settings;
+    return field == GLOBAL_RATE ? given->rate : field == GLOBAL_SEED ? (double)given->seed : given->rules;
+}
+
 static bool is_pinned(const world *w, size_t field)
 {
-    return (field == GLOBAL_RATE && w->settings.rate != 0) ||
-           (field == GLOBAL_SEED && (w->settings.seed != 0 || w->settings.zero_seed));
+    return given_setting(w, field) != 0 || (field == GLOBAL_SEED && w->settings.zero_seed);
+}
+
+static bool check_rules(world *w, double rules)
+{
+    return rules <= WORLD_RULES ||
+           world_fail(w, WORLD_UNSUPPORTED, "needs rules %.0f, and this version has up to %d", rules, WORLD_RULES);
 }
 
 bool globals_install(world *w)
@@ -36,8 +48,8 @@ bool globals_install(world *w)
         return world_fail(w, WORLD_INVALID, "max_frame: must be a number of seconds, or 0 for the default");
     }
     w->settings.max_frame = w->settings.max_frame > 0 ? w->settings.max_frame : DEFAULT_MAX_FRAME_SECONDS;
-    for (size_t field = GLOBAL_RATE; field <= GLOBAL_SEED; field++) {
-        world_datum given = {.number = field == GLOBAL_RATE ? w->settings.rate : (double)w->settings.seed};
+    for (size_t field = GLOBAL_RATE; field <= GLOBAL_RULES; field++) {
+        world_datum given = {.number = given_setting(w, field)};
         if (!is_pinned(w, field)) {
             continue;
         }
@@ -46,13 +58,7 @@ bool globals_install(world *w)
         }
         schema_write_field(w->globals, 0, field, &given);
     }
-    return true;
-}
-
-static bool check_rules(world *w, double rules)
-{
-    return rules <= WORLD_RULES ||
-           world_fail(w, WORLD_UNSUPPORTED, "needs rules %.0f, and this version has up to %d", rules, WORLD_RULES);
+    return check_rules(w, world_rules(w)) || world_error_at(&w->error, "the world");
 }
 
 bool globals_check(world *w)
@@ -112,37 +118,4 @@ uint32_t world_rules(const world *w)
 world_vec3 world_gravity(const world *w)
 {
     return COLUMN_GET(&w->globals->columns[GLOBAL_GRAVITY], world_vec3, 0);
-}
-
-// SplitMix64's state is its seed plus a constant for each draw, so counting the draws is enough. Where the world is
-// read-only the count stays, and the same number comes again.
-uint64_t world_random_bits(world *w)
-{
-    column *draws = &w->globals->columns[GLOBAL_DRAWS];
-    uint64_t draw = COLUMN_GET(draws, uint64_t, 0) + 1;
-    if (runtime_may_write(w)) {
-        COLUMN_EDIT(draws, uint64_t, 0) = draw;
-    }
-    uint64_t bits = world_seed(w) + draw * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
-double world_random(world *w)
-{
-    return (double)(world_random_bits(w) >> 11) * 0x1p-53;
-}
-
-uint64_t world_random_below(world *w, uint64_t bound)
-{
-    if (bound == 0) {
-        return 0;
-    }
-    // Draws below 2^64 mod bound are rejected, which leaves each remainder equally likely.
-    uint64_t bits = world_random_bits(w);
-    while (bits < (0 - bound) % bound && runtime_may_write(w)) {
-        bits = world_random_bits(w);
-    }
-    return bits % bound;
 }

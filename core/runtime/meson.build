@@ -1,5 +1,6 @@
 library_sources += files(
   'behaviour.c',
+  'behaviour_declaration.c',
   'behaviour_hooks.c',
   'behaviour_needs.c',
   'callback.c',
@@ -21,6 +22,7 @@ library_sources += files(
   'probe.c',
   'property.c',
   'query.c',
+  'random.c',
   'restore.c',
   'rollback.c',
   'runtime.c',
@@ -30,6 +32,6 @@ library_sources += files(
   'subscription.c',
   'tick.c',
   'timer.c',
+  'validate.c',
   'watchdog.c',
 )
-library_sources += files('behaviour_declaration.c')

@@ -14,9 +14,10 @@ typedef struct installed_plugin {
 
 bool plugin_check(const world_plugin_def *def, world_error *error)
 {
-    if (def->abi != WORLD_PLUGIN_ABI) {
+    if (def->abi < 1 || def->abi > WORLD_PLUGIN_ABI) {
         return world_error_set(error, WORLD_UNSUPPORTED,
-                               "was built for plug-in ABI %" PRIu32 ", and release %s has ABI %d; build it again with "
+                               "was built for plug-in ABI %" PRIu32
+                               ", and release %s has up to %d; build it again with "
                                "this release's headers",
                                def->abi, world_version(), WORLD_PLUGIN_ABI);
     }
@@ -26,7 +27,7 @@ bool plugin_check(const world_plugin_def *def, world_error *error)
     return def->install != NULL || world_error_set(error, WORLD_INVALID, "has no install function");
 }
 
-const world_plugin *world_plugin_at(const world *w, size_t index)
+const world_plugin *plugins_at(const world *w, size_t index)
 {
     return index < w->plugins.count ? &w->plugins.items[index].plugin : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runtime/runtime.h"
+#include "runtime/validate.h"
 #include "store/snapshot.h"
 
 world_snapshot *world_snapshot_take(world *w)
@@ -14,20 +15,6 @@ uint64_t world_snapshot_tick(const world_snapshot *snapshot)
     const frozen_column *ticks = snapshot_find(snapshot, map_digest_text("world:globals.tick"));
     const uint64_t *page = ticks != NULL && ticks->type == WORLD_U64 ? frozen_page_at(ticks, 0) : NULL;
     return page != NULL ? page[0] : 0;
-}
-
-bool runtime_check_state(world *w)
-{
-    if (!store_validate(&w->store, &w->error) || !globals_check(w) || !behaviours_check_state(w)) {
-        return false;
-    }
-    for (size_t i = 0; i < w->module_count; i++) {
-        const runtime_module *module = w->modules[i].module;
-        if (module->check_state != NULL && !module->check_state(w, w->modules[i].state)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static bool write_over(world *w, const world_snapshot *snapshot)

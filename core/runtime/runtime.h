@@ -35,7 +35,7 @@ typedef struct runtime_module {
     // A snapshot has been written over the columns whose stamps are greater than `seen`.
     void (*restored)(world *w, void *state, uint64_t seen);
 
-    // For world_validate.
+    // For runtime_validate.
     bool (*check_caches)(world *w, void *state);
 } runtime_module;
 
@@ -193,8 +193,6 @@ bool declarations_reconcile(world *w);
 
 // Writes a snapshot of this very world back, in the middle of a command that has failed.
 void runtime_roll_back(world *w, const world_snapshot *snapshot);
-
-bool runtime_check_state(world *w);
 
 // Queries (query.c)
 

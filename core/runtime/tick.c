@@ -174,18 +174,3 @@ uint64_t world_hash(world *w)
 {
     return hash_peek(&w->store, w->depth == 0);
 }
-
-bool world_validate(world *w)
-{
-    if (!runtime_check_state(w)) {
-        return false;
-    }
-    for (size_t i = 0; i < w->module_count; i++) {
-        const runtime_module *module = w->modules[i].module;
-        if (module->check_caches != NULL && !module->check_caches(w, w->modules[i].state)) {
-            return false;
-        }
-    }
-    return world_hash(w) == hash_from_scratch(&w->store) ||
-           world_fail(w, WORLD_DAMAGED, "the incremental hash is not the full one: a write skipped its page's stamp");
-}

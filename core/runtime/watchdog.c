@@ -39,7 +39,7 @@ bool watchdog_check(world *w)
 
 world_snapshot *watchdog_mark(world *w)
 {
-    return w->watchdog.is_overdue != NULL && w->watchdog.has_scripts ? snapshot_take(&w->store) : NULL;
+    return w->watchdog.is_overdue != NULL && w->watchdog.can_overrun ? snapshot_take(&w->store) : NULL;
 }
 
 bool watchdog_discard_tick(world *w, const world_snapshot *mark)

@@ -1,4 +1,4 @@
-// What happens when scripts run out of time or memory. Another process may not, so nothing that follows can be kept.
+// What happens when code runs out of time or memory. Another process may not, so nothing that follows can be kept.
 
 #ifndef RUNTIME_WATCHDOG_H
 #define RUNTIME_WATCHDOG_H
@@ -9,8 +9,8 @@ typedef struct watchdog {
     world_watchdog *is_overdue;
     void *context;
     uint64_t occasion; // at which it was last asked
-    bool has_scripts;
-    bool is_spoilt; // the state has been changed in a way that would not replay
+    bool can_overrun;  // a module has code that asks the watchdog, so a tick may have to be undone
+    bool is_spoilt;    // the state has been changed in a way that would not replay
     world_error cause;
 } watchdog;
 

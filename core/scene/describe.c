@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "scene/players/disclosure.h"
 #include "store/field.h"
 
 static void write_optional_text(world_writer *writer, const char *key, const char *text)
@@ -61,7 +62,7 @@ static void describe_components_for(world *w, world_viewer viewer, world_entity 
     describe_components(w, entity, &all, NULL);
     world_write_object(writer, "components");
     WORLD_EACH_ITEM(world_writer_value(&all), component) {
-        if (world_may_see(w, viewer, entity, world_component_visibility(w, component.key))) {
+        if (disclosure_shows(w, viewer, entity, disclosure_visibility(w, component.key))) {
             world_write_value(writer, component.key, component.value);
         }
     }
@@ -169,7 +170,7 @@ static void write_allocation(const table *rows, world_writer *writer)
     }
 }
 
-void world_describe_tables(world *w, world_writer *writer, const char *key)
+void describe_tables(world *w, world_writer *writer, const char *key)
 {
     world_write_object(writer, key);
     ARRAY_EACH(&w->store.tables, each) {

@@ -17,4 +17,7 @@ void describe_definition(const char *name, const char *description, const world_
 // Of those, the ones that depend on no component and no ancestor, but for the id.
 void describe_own_members(world *w, world_entity entity, world_writer *writer);
 
+// Writes all the state that world_describe_entity leaves out: an object with the rows of each table in use.
+void describe_tables(world *w, world_writer *writer, const char *key);
+
 #endif

@@ -294,9 +294,9 @@ static size_t count_lost(world *w, const world_schema *schema)
         EACH_ROW(schema, slot) {
             count -= waits_for_model(w, slot);
         }
-    } else if (schema == w->events.subscriptions) {
+    } else if (schema == w->events.subscriptions && scene_of(w)->level_handler != NULL) {
         EACH_ROW(schema, slot) {
-            count -= text_equal(column_text(&schema->columns[CALLBACK_HANDLER], slot), CALLBACK_OF_SCRIPT_EVENTS);
+            count -= text_equal(column_text(&schema->columns[CALLBACK_HANDLER], slot), scene_of(w)->level_handler);
         }
     }
     return count;

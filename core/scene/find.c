@@ -1,5 +1,6 @@
 // Finds entities. The most selective part of the filter proposes slots, through an index, and the rest checks them.
 
+#include "scene/players/disclosure.h"
 #include "scene/scene.h"
 #include "store/index.h"
 
@@ -53,7 +54,7 @@ static bool is_shown(const search *self, world_entity entity)
         return true;
     }
     ARRAY_EACH(&self->with, schema) {
-        if (!world_may_see(self->w, viewer, entity, world_component_visibility(self->w, (*schema)->def.name))) {
+        if (!disclosure_shows(self->w, viewer, entity, disclosure_visibility(self->w, (*schema)->def.name))) {
             return false;
         }
     }

@@ -28,7 +28,7 @@ size_t delivery_find(world *w, const world_schema *rows, const world_invocation 
 }
 
 typedef struct lister {
-    world_load_function *each;
+    loading_function *each;
     void *context;
 } lister;
 
@@ -52,7 +52,7 @@ static bool has_changed(const world_schema *rows, size_t status, uint64_t seen)
     return rows->mask.stamp > seen || rows->columns[status].stamp > seen;
 }
 
-void world_each_load(world *w, uint64_t *seen, world_load_function *each, void *context)
+void loading_each(world *w, uint64_t *seen, loading_function *each, void *context)
 {
     const world_schema *levels = scene_of(w)->next_level;
     const world_schema *assets = scene_of(w)->assets;

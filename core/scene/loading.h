@@ -25,4 +25,14 @@ void level_service_forget_request(world *w);
 
 void asset_commands_install(world *w);
 
+// loading.c
+
+// A load is a request whose prepare step reads the file; calling the result ends the wait. The params last
+// until the function returns, and the method for good. Return false to stop. It must not change the world.
+typedef bool loading_function(const world_request *load, void *context);
+
+// Lists all that the world waits for: a requested level, then assets. It lists nothing, at no cost, unless a load has
+// begun or ended since the call that last set `seen`, which starts at 0.
+void loading_each(world *w, uint64_t *seen, loading_function *each, void *context);
+
 #endif

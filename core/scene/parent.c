@@ -5,7 +5,7 @@
 
 static const world_field awaiting_fields[] = {
     {.name = "key", .type = WORLD_STRING, .read_only = true},
-    {.name = "model", .type = WORLD_ENTITY, .read_only = true, .added_later = true},
+    {.name = "model", .type = WORLD_ENTITY, .read_only = true},
 };
 
 void parents_install(world *w, scene *self)

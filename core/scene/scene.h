@@ -57,6 +57,9 @@ typedef struct scene {
     // Physics sets it. It judges what an entity of a level or a prefab refers to, once all have their components.
     bool (*check_references)(world *w, world_entity entity);
 
+    // NULL, or the handler of subscriptions that follow from a level's own members, and so come back with it.
+    const char *level_handler;
+
     links links;
     matrices matrices;
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scene/wiring.h"
+#include "store/json_schema.h"
 
 // `detach` takes the first three, and `attach` all but the first.
 enum { ID, ENTITY, NAME, PARAMS, STATE, ENABLED, FIELD_COUNT };
@@ -69,8 +70,8 @@ static bool run_list(world *w, const world_invocation *call)
         world_write_object(call->result, NULL);
         world_write_text(call->result, "name", def->name);
         world_write_text(call->result, "description", def->description);
-        world_describe_fields(def->params, call->result, "params");
-        world_describe_fields(def->state, call->result, "state");
+        json_schema_write(def->params, call->result, "params");
+        json_schema_write(def->state, call->result, "state");
         world_write_end(call->result);
     }
     world_write_end(call->result);

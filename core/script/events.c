@@ -4,7 +4,10 @@
 #include <world/subscription.h>
 
 #include "runtime/callback.h"
+#include "scene/scene.h"
 #include "script/program.h"
+
+#define EVENTS_HANDLER "script:events"
 
 // A subscription's or a timer's argument is an array of these. Anyone may name the handlers, so neither trusts it.
 enum { LISTENER_SCRIPT, LISTENER_PATTERN };
@@ -127,7 +130,8 @@ void script_events_write_call(world_writer *writer, const char *function, world_
 
 void script_events_install(world *w)
 {
-    world_register_handler(w, CALLBACK_OF_SCRIPT_EVENTS, hear, NULL);
+    world_register_handler(w, EVENTS_HANDLER, hear, NULL);
+    scene_of(w)->level_handler = EVENTS_HANDLER;
     world_register_handler(w, SCRIPT_CALLBACK_HANDLER, call_back, NULL);
 }
 
@@ -138,7 +142,7 @@ static void subscribe(world *w, const script *owner, const char *pattern)
     world_write_text(&argument, NULL, owner->kind.def.name);
     world_write_text(&argument, NULL, pattern);
     world_write_end(&argument);
-    world_subscribe(w, &(world_subscription_def){pattern, CALLBACK_OF_SCRIPT_EVENTS, world_writer_value(&argument)});
+    world_subscribe(w, &(world_subscription_def){pattern, EVENTS_HANDLER, world_writer_value(&argument)});
     world_writer_free(&argument);
 }
 
@@ -146,7 +150,7 @@ void script_events_subscribe(world *w, const script_program *program)
 {
     world_schema *rows = w->events.subscriptions;
     EACH_ROW(rows, slot) {
-        if (text_equal(column_text(&rows->columns[CALLBACK_HANDLER], slot), CALLBACK_OF_SCRIPT_EVENTS)) {
+        if (text_equal(column_text(&rows->columns[CALLBACK_HANDLER], slot), EVENTS_HANDLER)) {
             table_remove_slot(rows->table, slot);
         }
     }

@@ -116,7 +116,7 @@ static bool take_up(world *w, scripts *self, const script_sources *sources, bool
     replace_commands(w, self, fresh);
     program_destroy(self->program);
     self->program = fresh;
-    w->watchdog.has_scripts = fresh != NULL;
+    w->watchdog.can_overrun = fresh != NULL;
     return true;
 }
 

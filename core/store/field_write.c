@@ -1,6 +1,7 @@
 // Shows fields as plain data: their values, and their definitions as JSON Schema.
 
 #include "store/field.h"
+#include "store/json_schema.h"
 
 void field_write(const world_field *field, const world_datum *datum, world_writer *writer, const char *key)
 {
@@ -145,7 +146,7 @@ void fields_write_schema(world_fields fields, world_writer *writer)
     world_write_boolean(writer, "additionalProperties", false);
 }
 
-void world_describe_fields(world_fields fields, world_writer *writer, const char *key)
+void json_schema_write(world_fields fields, world_writer *writer, const char *key)
 {
     world_write_object(writer, key);
     fields_write_schema(fields, writer);

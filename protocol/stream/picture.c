@@ -15,7 +15,7 @@ static source *source_named(picture *self, const char *name)
     size_t *number = memory_allocate(sizeof *number);
     *number = self->sources.count;
     array_push(&self->sources,
-               (source){.name = memory_copy_text(name), .visibility = world_component_visibility(self->world, name)});
+               (source){.name = memory_copy_text(name), .visibility = disclosure_visibility(self->world, name)});
     registry_add(&self->numbers, self->sources.items[*number].name, number);
     self->redefined = self->version;
     return &self->sources.items[*number];
@@ -83,7 +83,7 @@ static void read_rules(picture *self)
 {
     for (size_t number = SOURCE_TRANSFORM; number < self->sources.count; number++) {
         source *each = &self->sources.items[number];
-        world_visibility visibility = world_component_visibility(self->world, each->name);
+        world_visibility visibility = disclosure_visibility(self->world, each->name);
         if (visibility != each->visibility) {
             each->visibility = visibility;
             self->redefined = self->reruled = self->version;

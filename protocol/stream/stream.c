@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "protocol/stream/frame.h"
 #include "protocol/stream/interest.h"
+#include "scene/players/disclosure.h"
 
 // Beside its parts, for its transform and for the time that describing it takes.
 enum { ENTRY_OVERHEAD_BYTES = 192 };
@@ -64,7 +65,7 @@ static void choose_sources(stream *self, picture *shared)
     self->shown[0].count = self->shown[1].count = 0;
     for (size_t number = SOURCE_TRANSFORM; number < shared->sources.count; number++) {
         const source *each = &shared->sources.items[number];
-        bool on_any = world_may_see(shared->world, viewer, 0, each->visibility);
+        bool on_any = disclosure_shows(shared->world, viewer, 0, each->visibility);
         bool on_own = on_any || (each->visibility == WORLD_OWNER_ONLY && viewer.role == WORLD_PLAYER);
         if (!on_own || !is_asked_for(self, each->name)) {
             continue;
@@ -199,7 +200,8 @@ static void add_entity(const stream *self, streamer *shared, held *entity, bool 
     size_t slot = id_slot(entity->id);
     frame_record *record = begin_record(shared, entity->id, is_new);
     if (is_new || is_touched) {
-        bool owned = viewer.role == WORLD_PLAYER && world_may_see(current->world, viewer, entity->id, WORLD_OWNER_ONLY);
+        bool owned =
+            viewer.role == WORLD_PLAYER && disclosure_shows(current->world, viewer, entity->id, WORLD_OWNER_ONLY);
         record->fresh |= owned != entity->owned;
         entity->owned = owned;
         const likeness *now = likeness_of(current, slot);

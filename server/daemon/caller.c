@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "scene/players/disclosure.h"
 #include "server/daemon/methods.h"
 #include "server/daemon/room.h"
 
@@ -208,7 +209,8 @@ static void prepare_next(caller *client)
     preparation job;
     if (place->phase != ROOM_OPEN || (next->numbered && next->request.seq < client->session->next_seq) ||
         (next->request.role != WORLD_ADMIN &&
-         !world_may_call(place->world, next->request.role, world_find_command(place->world, next->request.method))) ||
+         !disclosure_may_call(place->world, next->request.role,
+                              world_find_command(place->world, next->request.method))) ||
         !preparation_begin(&job, place->world, &next->request, place->def.level_folder)) {
         return;
     }

@@ -5,8 +5,10 @@
 #include <world/player.h>
 
 #include "base/text.h"
+#include "scene/players/disclosure.h"
 #include "server/daemon/caller.h"
 #include "server/daemon/room.h"
+#include "store/json_schema.h"
 
 static host_outcome list_commands(const host_invocation *invoked);
 
@@ -53,7 +55,7 @@ static void describe(world_writer *writer, const char *name, const char *descrip
     world_write_text(writer, "description", text_or_empty(description));
     world_write_boolean(writer, "writes", writes);
     world_write_boolean(writer, "readOnly", only_reads);
-    world_describe_fields(params, writer, "params");
+    json_schema_write(params, writer, "params");
     world_write_end(writer);
 }
 
@@ -63,7 +65,7 @@ static host_outcome list_commands(const host_invocation *invoked)
     world_write_array(invoked->result, "commands");
     const world_command_def *command = NULL;
     for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
-        if (world_may_call(invoked->room->world, role, command) &&
+        if (disclosure_may_call(invoked->room->world, role, command) &&
             (!command->writes || invoked->room->playback == NULL)) {
             describe(invoked->result, command->name, command->description, command->params, command->writes,
                      !command->writes);
@@ -114,7 +116,7 @@ bool methods_refuse_unknown(const room *place, world_role role, const char *name
     text_guess guess = {.wanted = name};
     const world_command_def *command = NULL;
     for (size_t i = 0; (command = world_command_at(place->world, i)) != NULL; i++) {
-        if (world_may_call(place->world, role, command)) {
+        if (disclosure_may_call(place->world, role, command)) {
             text_guess_offer(&guess, command->name);
         }
     }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/command.h"
 #include "server/daemon/caller.h"
 #include "server/daemon/methods.h"
 #include "server/daemon/room.h"
@@ -56,7 +57,7 @@ static void run_commands(queue *waiting, const call *calls, size_t count)
     for (size_t i = 0; i < count; i++) {
         array_push(&waiting->requests, calls[i].request);
     }
-    world_call_many(waiting->room->world, waiting->requests.items, count, answer_command, &(group){waiting, calls});
+    commands_call_many(waiting->room->world, waiting->requests.items, count, answer_command, &(group){waiting, calls});
 }
 
 static void run_host_method(queue *waiting, const call *running)

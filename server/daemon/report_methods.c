@@ -2,6 +2,7 @@
 
 #include <world/player.h>
 
+#include "scene/players/disclosure.h"
 #include "server/daemon/caller.h"
 #include "server/daemon/room.h"
 
@@ -9,7 +10,7 @@ static host_outcome status(const host_invocation *invoked)
 {
     const room *place = invoked->room;
     world_viewer viewer = invoked->call->from->standing.viewer;
-    if (world_may_read_hashes(place->world, viewer)) {
+    if (disclosure_shares_hashes(place->world, viewer)) {
         audience_write_seal(invoked->result, world_tick(place->world), place->hash);
     } else {
         world_write_number(invoked->result, "tick", (double)world_tick(place->world));

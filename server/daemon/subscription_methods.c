@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/value.h"
+#include "scene/players/disclosure.h"
 #include "server/daemon/caller.h"
 #include "server/daemon/room.h"
 #include "server/subscriptions/log_interest.h"
@@ -129,10 +130,10 @@ static bool check_allowed(const host_invocation *invoked, const interests *asked
 {
     const world *w = invoked->room->world;
     world_viewer viewer = invoked->call->from->standing.viewer;
-    if (asked->hash_interval_ticks > 0 && !world_may_read_hashes(w, viewer)) {
+    if (asked->hash_interval_ticks > 0 && !disclosure_shares_hashes(w, viewer)) {
         return world_error_set(invoked->error, WORLD_FORBIDDEN, "hashes: only admins may follow them in this level");
     }
-    return !asked->has_log || asked->log_is_false || world_may_read_log(w, viewer) ||
+    return !asked->has_log || asked->log_is_false || disclosure_shares_log(w, viewer) ||
            world_error_set(invoked->error, WORLD_FORBIDDEN, "log: only admins may follow it in this level");
 }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "server/mcp/recent.h"
+#include "store/json_schema.h"
 
 static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
@@ -79,7 +80,7 @@ static void begin_tool(toolbox *self, const char *name, const char *description,
 static void add_own(toolbox *self, const char *name, const char *description, world_fields params, char *method)
 {
     begin_tool(self, name, description, (tool){.method = method, .only_reads = true});
-    world_describe_fields(params, &self->listing, "inputSchema");
+    json_schema_write(params, &self->listing, "inputSchema");
     world_write_end(&self->listing);
 }
 

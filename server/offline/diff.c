@@ -5,11 +5,13 @@
 #include <inttypes.h>
 #include <world/difference_text.h>
 
+#include "protocol/difference_text.h"
 #include "protocol/file.h"
 #include "protocol/results.h"
 #include "protocol/state_file.h"
 #include "replays/compare.h"
 #include "replays/trace.h"
+#include "runtime/diff_values.h"
 #include "server/offline/differences.h"
 #include "server/offline/files.h"
 #include "server/simulation/ending.h"
@@ -71,7 +73,7 @@ static void compare_fact(differ *d, const char *key, const char *label, world_va
     world_write_value(&d->json.value, "b", b);
     world_write_end(&d->json.value);
     world_buffer_print(&d->text, "%s: ", label);
-    world_difference_print_values(a, b, d->fields.a_name, d->fields.b_name, &d->text);
+    difference_print_values(a, b, d->fields.a_name, d->fields.b_name, &d->text);
     world_buffer_print(&d->text, "\n");
 }
 
@@ -188,7 +190,7 @@ static void report_input(differ *d, const comparison *found)
     world_difference whole = {
         .property = "", .a = world_writer_value(&found->inputs[0]), .b = world_writer_value(&found->inputs[1])};
     compare_fact(d, "input", label, whole.a, whole.b);
-    world_diff_values(&whole, print_input_part, d);
+    diff_values(&whole, print_input_part, d);
 }
 
 static void report_hash(differ *d, const comparison *found)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <world/difference_text.h>
 
+#include "runtime/diff_values.h"
 #include "server/simulation/simulation.h"
 
 enum { EXPLAINED_FIELDS = 20 };
@@ -16,7 +17,7 @@ bool differences_add(const world_difference *difference, void *context)
     }
     if (found->values != NULL) {
         world_write_object(found->values, NULL);
-        world_difference_write(difference, found->values);
+        diff_write(difference, found->values);
         world_write_end(found->values);
     } else {
         world_buffer_print(&found->lines, "  ");

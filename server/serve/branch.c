@@ -16,7 +16,7 @@ const cli_option branch_options[] = {
 bool branch_check_options(const cli_call *call, world_error *error)
 {
     static const char *const needing[] = {"at", "scripts", "scripts-from", NULL};
-    static const char *const ruled_out[] = {"resume", "rate", "seed", NULL};
+    static const char *const ruled_out[] = {"resume", "rate", "seed", "rules", NULL};
     return cli_given(call, "from") ? cli_refuse_given(call, ruled_out, "cannot be used with --from", error)
                                    : cli_refuse_given(call, needing, "needs --from", error);
 }

@@ -152,7 +152,8 @@ static bool check_settings(const cli_call *given, const char *path, world_error 
     world_settings recorded = world_replay_describe(replay)->settings;
     world_replay_close(replay);
     return check_agrees(given, "rate", asked.rate, recorded.rate, path, error) &&
-           check_agrees(given, "seed", asked.seed, recorded.seed, path, error);
+           check_agrees(given, "seed", asked.seed, recorded.seed, path, error) &&
+           check_agrees(given, "rules", asked.rules, recorded.rules, path, error);
 }
 
 // NULL if there is nothing to resume.

@@ -36,6 +36,9 @@ const cli_option simulation_script_options[] = {
 const cli_option simulation_start_options[] = {
     {.name = "rate", .value = "HZ", .description = "Ticks per second. Default: the level's, or 60."},
     {.name = "seed", .value = "N", .description = "The seed of the random numbers. Default: the level's, or 1."},
+    {.name = "rules",
+     .value = "N",
+     .description = "The version of the simulation. Default: the level's, or the newest."},
     {0},
 };
 
@@ -43,14 +46,17 @@ bool simulation_read_settings(const cli_call *call, world_settings *settings, wo
 {
     uint64_t rate = 0;
     uint64_t seed = 0;
+    uint64_t rules = 0;
     if (!cli_integer(call, "rate", 1, WORLD_MAX_RATE, &rate, error) ||
-        !cli_integer(call, "seed", 0, WORLD_MAX_INTEGER, &seed, error)) {
+        !cli_integer(call, "seed", 0, WORLD_MAX_INTEGER, &seed, error) ||
+        !cli_integer(call, "rules", 1, WORLD_RULES, &rules, error)) {
         return false;
     }
     *settings = (world_settings){
         .rate = (uint32_t)rate,
         .seed = seed,
         .zero_seed = seed == 0 && cli_given(call, "seed"),
+        .rules = (uint32_t)rules,
         .portable = cli_given(call, "portable"),
     };
     return true;

@@ -12,6 +12,7 @@
 #include "protocol/log_file.h"
 #include "protocol/results.h"
 #include "protocol/rpc.h"
+#include "scene/players/disclosure.h"
 
 typedef struct topic {
     audience *crowd;
@@ -63,7 +64,7 @@ void audience_tell_all(audience *crowd, const char *method)
     world_buffer without_hash = {0};
     rpc_write_notification(&without_hash, method, world_writer_value(&unsealed));
     ARRAY_EACH(&crowd->subscribers, member) {
-        bool may_read = world_may_read_hashes(crowd->world, viewer_of_member(*member));
+        bool may_read = disclosure_shares_hashes(crowd->world, viewer_of_member(*member));
         connection_send((*member)->link, may_read ? &crowd->message : &without_hash);
     }
     world_writer_free(&unsealed);
@@ -106,7 +107,8 @@ void audience_tell_hash(audience *crowd, uint64_t tick, uint64_t hash)
     bool printed = false;
     ARRAY_EACH(&crowd->subscribers, member) {
         uint64_t interval = (*member)->hash_interval_ticks;
-        if (interval == 0 || tick % interval != 0 || !world_may_read_hashes(crowd->world, viewer_of_member(*member))) {
+        if (interval == 0 || tick % interval != 0 ||
+            !disclosure_shares_hashes(crowd->world, viewer_of_member(*member))) {
             continue;
         }
         if (!printed) {
@@ -123,7 +125,8 @@ static void tell_log(const world_log_line *line, void *context)
     audience *crowd = context;
     bool printed = false;
     ARRAY_EACH(&crowd->log_readers, member) {
-        if (!log_filter_takes(&(*member)->log, line) || !world_may_read_log(crowd->world, viewer_of_member(*member))) {
+        if (!log_filter_takes(&(*member)->log, line) ||
+            !disclosure_shares_log(crowd->world, viewer_of_member(*member))) {
             continue;
         }
         if (!printed) {

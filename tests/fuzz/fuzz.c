@@ -6,6 +6,7 @@
 #include <world/difference_text.h>
 
 #include "protocol/stream/replica.h"
+#include "runtime/validate.h"
 
 enum { TICKS = 3, WATCHDOG_CALLS = 8, STREAM_ALLOWANCE_BYTES = 1 << 16 };
 
@@ -113,7 +114,7 @@ void fuzz_play(world *w)
     if (!step_and_stream(w)) {
         return;
     }
-    insist(world_validate(w), world_last_error(w));
+    insist(runtime_validate(w), world_last_error(w));
     world *copy = copy_through_bytes(w);
     insist_on_the_same(w, copy);
     if (world_step(w) && world_step(copy)) {

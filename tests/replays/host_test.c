@@ -1,6 +1,7 @@
 // What a host relies on: jobs that finish late, sync marks, recovery, and a disk that fills up.
 
 #include "replays/host.h"
+#include "runtime/command.h"
 #include "tests/replays/sample.h"
 
 #include <signal.h>
@@ -123,7 +124,7 @@ Test(host, a_batch_too_large_for_one_record_replays)
         requests[i] = i % 4 == 3 ? (world_request){.method = "create"} : (world_request){"emit", params};
     }
     size_t succeeded = 0;
-    world_call_many(h.world, requests, WORLD_COUNT(requests), count_success, &succeeded);
+    commands_call_many(h.world, requests, WORLD_COUNT(requests), count_success, &succeeded);
     cr_assert_eq(succeeded, WORLD_COUNT(requests));
     test_step(h.world, 1);
     stop_hosted(h);

@@ -16,6 +16,10 @@
 #define WORLD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define WORLD_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+// Ends a struct that callers allocate and later releases may add to. New members take its place, and zero then means
+// what the struct meant without them. So start from zeroes, as an initialiser does. See docs/compatibility.md.
+#define WORLD_RESERVED uint64_t reserved[4]
+
 // The newest simulation behaviour that this library has. A change that alters any hash raises it.
 #define WORLD_RULES 1
 

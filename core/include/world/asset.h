@@ -6,7 +6,7 @@
 #ifndef WORLD_ASSET_H
 #define WORLD_ASSET_H
 
-#include <world/command.h>
+#include <world/value.h>
 
 #define WORLD_MAX_ASSETS 65536 // of one world
 
@@ -32,6 +32,7 @@ typedef struct world_asset {
     world_asset_status status;
     world_value data;    // once loaded
     const char *failure; // the message, once failed; otherwise ""
+    WORLD_RESERVED;
 } world_asset;
 
 // Only looks, so it works where the world is read-only.
@@ -40,13 +41,5 @@ WORLD_API world_asset world_find_asset(world *w, const char *name);
 // As world_find_asset, and asks for a lazy asset at its first use. asset:loaded or asset:failed follows in a later
 // tick.
 WORLD_API world_asset world_use_asset(world *w, const char *name);
-
-// For hosts. A load is a request whose prepare step reads the file; calling the result ends the wait. The params last
-// until the function returns, and the method for good. Return false to stop. It must not change the world.
-typedef bool world_load_function(const world_request *load, void *context);
-
-// Lists all that the world waits for: a requested level, then assets. It lists nothing, at no cost, unless a load has
-// begun or ended since the call that last set `seen`, which starts at 0.
-WORLD_API void world_each_load(world *w, uint64_t *seen, world_load_function *each, void *context);
 
 #endif

@@ -21,6 +21,7 @@ typedef struct world_need {
     const char *service;
     const char *entity; // a key, or a unique name
     bool optional;      // if it is missing, hooks get zeroes
+    WORLD_RESERVED;
 } world_need;
 
 // A need, resolved.
@@ -61,6 +62,7 @@ typedef struct world_behaviour_def {
     world_hook *frame;  // once for each world_advance; the world is read-only
     world_hook *detach; // while the entity can still be read; needs that are missing by then are zeroes
     void *context;
+    WORLD_RESERVED;
 } world_behaviour_def;
 
 WORLD_API bool world_register_behaviour(world *w, const world_behaviour_def *def);

@@ -64,7 +64,9 @@ typedef struct world_command_def {
     // a replay needs no file. If it fails, nothing is recorded. world_call does not run it.
     world_prepare_function *prepare;
 
-    bool changes_commands; // scripts' commands come and go with it, so world_call_many begins a new batch after it
+    // It loads a level or scripts, whose commands come and go with them, so a host looks up later requests after it.
+    bool changes_commands;
+    WORLD_RESERVED;
 } world_command_def;
 
 WORLD_API bool world_register_command(world *w, const world_command_def *def);
@@ -77,26 +79,5 @@ WORLD_API const world_command_def *world_command_at(const world *w, size_t index
 
 // Runs a command now. `result` is cleared and then holds an object; it may be NULL.
 WORLD_API bool world_call(world *w, const world_request *request, world_writer *result);
-
-// Told of each request in turn: `error` is NULL on success. Both last until it returns. It must not change the world.
-typedef void world_reply_function(size_t index, world_value result, const world_error *error, void *context);
-
-// Runs commands in order, after handing all their inputs to the journal at once. If the journal fails, so does each
-// write, and none runs.
-WORLD_API void world_call_many(world *w, const world_request *requests, size_t count, world_reply_function *reply,
-                               void *context);
-
-// Whatever records a world. While one is set, only commands and steps can change the world.
-typedef struct world_journal {
-    // Called before inputs run, with every permitted write among the requests, even one that will then fail.
-    bool (*inputs)(world *w, const world_request *const *inputs, size_t count, world_error *error, void *context);
-
-    // Called after each step, outside the tick, so it may take a snapshot.
-    void (*seal)(world *w, uint64_t tick, uint64_t hash, void *context);
-    void *context;
-} world_journal;
-
-// NULL removes it.
-WORLD_API void world_set_journal(world *w, const world_journal *journal);
 
 #endif

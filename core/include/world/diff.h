@@ -24,6 +24,7 @@ typedef struct world_diff_def {
     world_difference_visitor *visit;
     void *context;
     world_entity entity; // unless 0, only this one's own fields, components and behaviours
+    WORLD_RESERVED;
 } world_diff_def;
 
 // Visits the differences, the most telling first: entities that one side lacks, then entities' own fields, components,
@@ -34,13 +35,5 @@ typedef struct world_diff_def {
 // Pages that the snapshots share are skipped. `w` is any world with the same code; it is only asked for definitions,
 // and an enum of a schema that it no longer declares is shown as a number. False if the visitor stopped.
 WORLD_API bool world_diff(const world *w, const world_snapshot *a, const world_snapshot *b, const world_diff_def *def);
-
-// Visits the innermost parts in which `whole->a` and `whole->b` differ, with their paths added to the property.
-// Objects must have their keys sorted, as parsed and stored ones do.
-WORLD_API bool world_diff_values(const world_difference *whole, world_difference_visitor *visit, void *context);
-
-// Writes into the open object those of `entity`, `key`, `name`, `behaviour`, `table`, `row`, `property`, `a` and `b`
-// that the difference has.
-WORLD_API void world_difference_write(const world_difference *difference, world_writer *writer);
 
 #endif

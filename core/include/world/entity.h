@@ -43,6 +43,7 @@ typedef struct world_filter {
     world_entity after; // go on from an earlier search
     const char *behaviour;
     world_viewer viewer; // only entities, and components in `with`, that this one may see
+    WORLD_RESERVED;
 } world_filter;
 
 // Fills `found` in slot order, and returns how many it wrote. An unknown component matches nothing.
@@ -50,8 +51,5 @@ WORLD_API size_t world_find(world *w, const world_filter *filter, world_entity *
 
 // Writes an entity as the `get` command answers.
 WORLD_API bool world_describe_entity(world *w, world_entity entity, world_writer *writer, const char *key);
-
-// Writes all the state that world_describe_entity leaves out: an object with the rows of each table in use.
-WORLD_API void world_describe_tables(world *w, world_writer *writer, const char *key);
 
 #endif

@@ -24,6 +24,7 @@ typedef struct world_sink_def {
     world_log_level level; // the least that it takes
     const char *scopes;    // a pattern, as for events; NULL for all
     void *context;
+    WORLD_RESERVED;
 } world_sink_def;
 
 // Returns a number for world_remove_sink.

@@ -24,6 +24,7 @@ typedef struct world_entity_def {
     world_value components;    // an object: for each component, its fields
     world_value params;        // for the factory
     world_value overrides;     // for a prefab: an object with what differs in each of its parts
+    WORLD_RESERVED;
 } world_entity_def;
 
 // Creates an entity at once. NULL makes an empty one.
@@ -46,6 +47,7 @@ typedef struct world_factory_def {
 
     // Optional. Refuses params that the fields alone cannot, before anything changes. The world is read-only.
     bool (*check)(world *w, const world_datum *params, void *context);
+    WORLD_RESERVED;
 } world_factory_def;
 
 WORLD_API bool world_register_factory(world *w, const world_factory_def *def);
@@ -70,6 +72,7 @@ typedef struct world_component_factory_def {
     void *context;
     bool last;                   // a new entity gets it after its other components
     world_visibility visibility; // unless a component of the same name gives it
+    WORLD_RESERVED;
 } world_component_factory_def;
 
 WORLD_API bool world_register_component_factory(world *w, const world_component_factory_def *def);

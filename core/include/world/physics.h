@@ -44,6 +44,7 @@ typedef struct world_hit_filter {
     uint32_t mask;       // a bit for each layer to find; 0 is all
     world_entity ignore; // skipped, with every part of the body that it is or belongs to
     bool zones;          // find enabled zones too; they are on every layer
+    WORLD_RESERVED;
 } world_hit_filter;
 
 typedef struct world_hit {
@@ -52,6 +53,7 @@ typedef struct world_hit {
     float distance;        // 0 if they overlap at the start
     world_vec3 point, normal;
     bool is_zone;
+    WORLD_RESERVED;
 } world_hit;
 
 // The caller's room for hits. It gets the first by distance, then id; so a capacity of 1 asks for the nearest.
@@ -67,31 +69,32 @@ typedef struct world_ray {
     float max_distance;   // 0 is WORLD_MAX_CAST
 } world_ray;
 
-typedef enum world_probe_shape {
-    WORLD_PROBE_BOX,
-    WORLD_PROBE_SPHERE,
-    WORLD_PROBE_CAPSULE,
-    WORLD_PROBE_CYLINDER,
-    WORLD_PROBE_HULL,
-} world_probe_shape;
+typedef enum world_convex_shape {
+    WORLD_CONVEX_BOX,
+    WORLD_CONVEX_SPHERE,
+    WORLD_CONVEX_CAPSULE,
+    WORLD_CONVEX_CYLINDER,
+    WORLD_CONVEX_HULL,
+} world_convex_shape;
 
 // A convex shape, described as a collider is. Whatever is zero takes a collider's default.
-typedef struct world_probe {
-    world_probe_shape shape;
+typedef struct world_convex {
+    world_convex_shape shape;
     world_vec3 size;
     float radius, height;
     world_value points;
     world_vec3 position;
     world_quat rotation;
-} world_probe;
+    WORLD_RESERVED;
+} world_convex;
 
 WORLD_API bool world_raycast(world *w, const world_ray *ray, const world_hit_filter *filter, world_hits *hits);
 
-// Moves the probe without turning it. `direction` and `max_distance` are as a ray's.
-WORLD_API bool world_shape_cast(world *w, const world_probe *probe, world_vec3 direction, float max_distance,
+// Moves the shape without turning it. `direction` and `max_distance` are as a ray's.
+WORLD_API bool world_shape_cast(world *w, const world_convex *convex, world_vec3 direction, float max_distance,
                                 const world_hit_filter *filter, world_hits *hits);
 
-WORLD_API bool world_overlap(world *w, const world_probe *probe, const world_hit_filter *filter, world_hits *hits);
+WORLD_API bool world_overlap(world *w, const world_convex *convex, const world_hit_filter *filter, world_hits *hits);
 
 // Zones
 

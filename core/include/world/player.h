@@ -19,6 +19,7 @@ typedef struct world_player {
     world_entity entity; // the avatar, or 0
     bool connected;
     uint32_t seat; // from 0: the lowest that was free at joining
+    WORLD_RESERVED;
 } world_player;
 
 // False if nobody of that name has joined. `player` may be NULL.
@@ -41,23 +42,11 @@ WORLD_API bool world_set_owner(world *w, world_entity entity, const char *player
 // Whether the entity exists, and is not hidden from the viewer.
 WORLD_API bool world_may_see_entity(const world *w, world_viewer viewer, world_entity entity);
 
-// For a component by the name that `get` gives it. The answer holds until the level changes.
-WORLD_API world_visibility world_component_visibility(const world *w, const char *component);
-
-// Whether the viewer may see components of this visibility, on an entity that world_may_see_entity allows.
-WORLD_API bool world_may_see(const world *w, world_viewer viewer, world_entity entity, world_visibility visibility);
-
-// The three above in one.
+// The same, and whether the viewer may see that component of it, by the name that `get` gives it.
 WORLD_API bool world_may_see_component(const world *w, world_viewer viewer, world_entity entity, const char *component);
 
 // Ask while the event is being observed.
 WORLD_API bool world_may_hear(const world *w, world_viewer viewer, const world_event *event);
-
-WORLD_API bool world_may_read_hashes(const world *w, world_viewer viewer);
-WORLD_API bool world_may_read_log(const world *w, world_viewer viewer);
-
-// Whether a role may call a command at all. Unlike the command's own `role`, this counts what the level opens.
-WORLD_API bool world_may_call(const world *w, world_role role, const world_command_def *command);
 
 // As world_describe_entity, with only what the viewer may see. A hidden entity fails as a missing one does.
 WORLD_API bool world_describe_entity_for(world *w, world_viewer viewer, world_entity entity, world_writer *writer,

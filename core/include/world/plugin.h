@@ -15,7 +15,8 @@
 
 #include <world/world.h>
 
-// Rises whenever a change to the public headers would break a plug-in that is already built.
+// Rises when a release gives a meaning to reserved members or adds to a struct that it hands out, so that an older
+// release refuses a plug-in that it would misread. A release loads plug-ins of its own number and of every earlier one.
 #define WORLD_PLUGIN_ABI 1
 
 #define WORLD_MAX_PLUGINS 64     // in one world
@@ -35,6 +36,7 @@ typedef struct world_plugin_def {
 
     // Optional: frees what the context points to, when the world is gone. It also follows an install that failed.
     void (*release)(void *context);
+    WORLD_RESERVED;
 } world_plugin_def;
 
 // Defines a shared library's entry point, from the members of a world_plugin_def other than `abi`.
@@ -55,9 +57,6 @@ typedef struct world_plugin {
 // Installs all of a world's plug-ins, in one call. They go in order of name, each after those that it needs, so the
 // order of `plugins` cannot change a result. If an install fails, the world is only fit to be destroyed.
 WORLD_API bool world_install_plugins(world *w, const world_plugin *plugins, size_t count);
-
-// In order of installing; NULL past the last.
-WORLD_API const world_plugin *world_plugin_at(const world *w, size_t index);
 
 // NULL if none has that name.
 WORLD_API const world_plugin *world_find_plugin(const world *w, const char *name);

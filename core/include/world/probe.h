@@ -49,6 +49,7 @@ typedef struct world_probe_def {
 
     // Without this, the number of calls in a tick does not grow with the number of entities.
     bool detailed;
+    WORLD_RESERVED;
 } world_probe_def;
 
 // A world has one probe at most; NULL removes it. Fails inside a tick, a command or a callback.

@@ -18,6 +18,7 @@ typedef struct world_query_def {
     const char *properties[WORLD_MAX_TERMS]; // "component.field", numbered for the batch; the components are required
     const char *required[WORLD_MAX_TERMS];
     const char *excluded[WORLD_MAX_TERMS];
+    WORLD_RESERVED;
 } world_query_def;
 
 // Lives as long as its world.

@@ -45,6 +45,7 @@ typedef struct world_field {
     bool indexed;               // world_find can look up a string, an entity or a list of strings without a scan
     bool read_only;             // only the module that declares it changes it
     bool added_later; // counts in the hash only where it is not the default, so that hashes from before it still hold
+    WORLD_RESERVED;
 } world_field;
 
 typedef struct world_fields {
@@ -69,6 +70,7 @@ typedef struct world_schema_def {
     world_fields fields; // none makes a marker
     bool internal;       // a component that `set`, `remove` and `get` don't see; state files list it under `tables`
     world_visibility visibility;
+    WORLD_RESERVED;
 } world_schema_def;
 
 // A registered component or table. It lives as long as its world.
@@ -107,8 +109,5 @@ typedef struct world_datum {
 // Entities are looked up in `w`, which may be NULL if no field is one. Text and values point into `object` or `fields`.
 WORLD_API bool world_read_fields(world *w, world_fields fields, world_value object, world_datum *data,
                                  world_error *error);
-
-// Writes the JSON Schema of an object with these fields.
-WORLD_API void world_describe_fields(world_fields fields, world_writer *writer, const char *key);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct world_service_def {
     world_hook *frame;        // once for each world_advance; the world is read-only
     world_hook *dispose;      // when the world is destroyed, in reverse order; the world is read-only
     void *context;
+    WORLD_RESERVED;
 } world_service_def;
 
 WORLD_API bool world_register_service(world *w, const world_service_def *def);

@@ -19,6 +19,7 @@ typedef struct world_subscription_def {
 
     // The subscription ends when its owner goes: a hook's `instance`, or {.id = entity}. Zeroes are no owner.
     world_instance owner;
+    WORLD_RESERVED;
 } world_subscription_def;
 
 WORLD_API world_subscription world_subscribe(world *w, const world_subscription_def *def);

@@ -32,6 +32,7 @@ typedef struct world_system_def {
     void *context;
     void (*init)(world *w, void *context); // when it is registered: the place to add queries and listeners
     world_cleanup *destroy;                // with the world, and before the clean-ups that `init` added
+    WORLD_RESERVED;
 } world_system_def;
 
 WORLD_API bool world_register_system(world *w, const world_system_def *def);

@@ -29,6 +29,7 @@ typedef struct world_timer_def {
 
     // The timer is cancelled when its owner goes: a hook's `instance`, or {.id = entity}. Zeroes are no owner.
     world_instance owner;
+    WORLD_RESERVED;
 } world_timer_def;
 
 WORLD_API world_timer world_start_timer(world *w, const world_timer_def *def);

@@ -29,14 +29,16 @@
 
 #define WORLD_MAX_RATE 10000
 
-// Zero is the default. A rate or seed that is given here wins over a level's.
+// Zero is the default. A rate, seed or rules given here win over a level's.
 typedef struct world_settings {
     uint32_t rate;        // ticks per second: 60
     uint64_t seed;        // 1; at most WORLD_MAX_INTEGER
     bool zero_seed;       // a seed of 0 is meant
+    uint32_t rules;       // the simulation's behaviour: the newest. Pin it wherever hashes are kept.
     double max_frame;     // the most time that one world_advance simulates: 0.1 s
     bool portable;        // leave the CPU's vector extensions unused; the results are the same
     bool rebuild_scripts; // a check: make the Lua state afresh at every tick; the results are the same
+    WORLD_RESERVED;
 } world_settings;
 
 // `settings` and `error` may be NULL. Fails on a setting out of range, or if the thread's floating-point mode is not
@@ -83,8 +85,5 @@ WORLD_API world_vec3 world_gravity(const world *w);
 
 // The hash of the whole state as it is now. It costs what changed since the last one.
 WORLD_API uint64_t world_hash(world *w);
-
-// Checks every invariant and cache, and the incremental hash against a full one. Slow: for tests.
-WORLD_API bool world_validate(world *w);
 
 #endif

@@ -219,7 +219,7 @@ static const openable *find_openable(const world_command_def *command)
 
 // The guard
 
-bool world_may_call(const world *w, world_role role, const world_command_def *command)
+bool disclosure_may_call(const world *w, world_role role, const world_command_def *command)
 {
     if (role <= command->role) {
         return role != WORLD_SPECTATOR || !command->writes;
@@ -279,4 +279,4 @@ static bool run(world *w, const world_command_def *command, const world_invocati
     return find_openable(command)->run(w, command, call);
 }
 
-const command_guard authority_guard = {world_may_call, charge, read_params, run};
+const command_guard authority_guard = {disclosure_may_call, charge, read_params, run};

@@ -41,7 +41,7 @@ static world_visibility own_visibility(const world *w, const char *component)
     return factory != NULL ? factory->visibility : WORLD_SERVER_ONLY;
 }
 
-world_visibility world_component_visibility(const world *w, const char *component)
+world_visibility disclosure_visibility(const world *w, const char *component)
 {
     // These are views of the same state, so the strictest holds for all.
     static const char *const body[] = {"physics", "physics.rigidbody", "physics.collider"};
@@ -58,7 +58,7 @@ world_visibility world_component_visibility(const world *w, const char *componen
     return visibility;
 }
 
-bool world_may_see(const world *w, world_viewer viewer, world_entity entity, world_visibility visibility)
+bool disclosure_shows(const world *w, world_viewer viewer, world_entity entity, world_visibility visibility)
 {
     return viewer.role == WORLD_ADMIN || visibility == WORLD_PUBLIC ||
            (visibility == WORLD_OWNER_ONLY && is_player(viewer, world_get_owner(w, entity)));
@@ -67,20 +67,20 @@ bool world_may_see(const world *w, world_viewer viewer, world_entity entity, wor
 bool world_may_see_component(const world *w, world_viewer viewer, world_entity entity, const char *component)
 {
     return world_may_see_entity(w, viewer, entity) &&
-           (viewer.role == WORLD_ADMIN || world_may_see(w, viewer, entity, world_component_visibility(w, component)));
+           (viewer.role == WORLD_ADMIN || disclosure_shows(w, viewer, entity, disclosure_visibility(w, component)));
 }
 
 bool disclosure_names_component(const world *w, world_role role, const char *component)
 {
-    return role == WORLD_ADMIN || world_component_visibility(w, component) != WORLD_SERVER_ONLY;
+    return role == WORLD_ADMIN || disclosure_visibility(w, component) != WORLD_SERVER_ONLY;
 }
 
-bool world_may_read_hashes(const world *w, world_viewer viewer)
+bool disclosure_shares_hashes(const world *w, world_viewer viewer)
 {
     return viewer.role == WORLD_ADMIN || world_value_boolean(rules_get(w, "shareHashes"));
 }
 
-bool world_may_read_log(const world *w, world_viewer viewer)
+bool disclosure_shares_log(const world *w, world_viewer viewer)
 {
     return viewer.role == WORLD_ADMIN || world_value_boolean(rules_get(w, "shareLog"));
 }
@@ -143,8 +143,8 @@ static bool may_hear_engine(const world *w, world_viewer viewer, const world_eve
     for (size_t i = 0; i < WORLD_COUNT(public_events); i++) {
         const public_event *each = &public_events[i];
         if (world_pattern_matches(each->pattern, event->name)) {
-            return each->component == NULL || world_may_see(w, viewer, member_entity(event->data, each->holder),
-                                                            world_component_visibility(w, each->component));
+            return each->component == NULL || disclosure_shows(w, viewer, member_entity(event->data, each->holder),
+                                                               disclosure_visibility(w, each->component));
         }
     }
     return false;

@@ -4,6 +4,7 @@
 #define SCENE_PLAYERS_PLAYERS_H
 
 #include "scene/create.h"
+#include "scene/players/disclosure.h"
 
 typedef struct players {
     world_schema *roster;
@@ -64,12 +65,9 @@ world_value rules_get(const world *w, const char *member);
 
 size_t rules_quota(const world *w, quota which);
 
-// authority.c, disclosure.c, match.c
+// authority.c, match.c
 
 extern const command_guard authority_guard;
-
-// Whether a role may know that a component exists.
-bool disclosure_names_component(const world *w, world_role role, const char *component);
 
 void match_install(world *w, players *self);
 

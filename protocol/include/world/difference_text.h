@@ -15,8 +15,4 @@
 WORLD_API void world_difference_print(const world_difference *difference, const char *a_name, const char *b_name,
                                       world_buffer *out);
 
-// Appends only what follows that line's colon.
-WORLD_API void world_difference_print_values(world_value a, world_value b, const char *a_name, const char *b_name,
-                                             world_buffer *out);
-
 #endif

@@ -36,7 +36,7 @@ typedef struct world_check_def {
     // way get the same `context`, so clear whatever the game keeps there, or state that hides in it goes unseen.
     bool (*setup)(world *w, void *context);
 
-    // A recording brings its own rate, seed and inputs.
+    // A recording brings its own rate, seed, rules and inputs.
     world_settings settings;
     const char *inputs; // a file, as for `worldd run --inputs`
 
@@ -62,6 +62,7 @@ typedef struct world_check_def {
     void (*watch)(world *w, void *context);
     void (*progress)(uint64_t tick, uint64_t last_tick, void *context);
     void *context;
+    WORLD_RESERVED;
 } world_check_def;
 
 typedef enum world_check_outcome {
@@ -89,6 +90,7 @@ typedef struct world_check_result {
     const char *hint;    // the likely cause, in one line; never NULL
     char message[2048];  // all of the above, in lines for people
     char warnings[2048]; // a line for each kind of suspect function that a plug-in's file imports
+    WORLD_RESERVED;
 } world_check_result;
 
 // True if it passed. Files must be regular ones, since each way reads them for itself.

@@ -32,6 +32,7 @@ typedef struct world_recorder_options {
     bool overwrite;          // replace a file that exists, instead of failing with WORLD_EXISTS
     bool buffered;           // write hashes in blocks: faster, but a crash loses the last few hundred ticks
     bool trace;              // also write what each tick changed, for world_replay_explain
+    WORLD_RESERVED;
 } world_recorder_options;
 
 // Records `w` from its present state on. Until the recorder is closed, only commands and steps can change the world.
@@ -59,7 +60,7 @@ typedef struct world_replay world_replay;
 // The file as it was when opened.
 typedef struct world_replay_info {
     uint32_t format, rules;
-    world_settings settings; // the rate and seed, ready for world_create
+    world_settings settings; // the rate, seed and rules, ready for world_create
     world_value header;      // with `plugins`, and `writer`: the release that began it
     uint64_t first_tick, last_tick;
     uint64_t started_ms; // since 1970, UTC

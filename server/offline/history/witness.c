@@ -3,6 +3,7 @@
 #include <world/diff.h>
 #include <world/json.h>
 
+#include "runtime/diff_values.h"
 #include "store/index.h"
 
 // Telling
@@ -108,8 +109,8 @@ static void compare_fields(witness *self, const portrait_field *before, const po
         return;
     }
     if (before != NULL && after->is_free_form) {
-        world_diff_values(&(world_difference){.property = after->address, .a = before->value, .b = after->value},
-                          tell_difference, self);
+        diff_values(&(world_difference){.property = after->address, .a = before->value, .b = after->value},
+                    tell_difference, self);
     } else {
         tell_sides(self, after->address, side_of(before), side_of(after));
     }

@@ -46,7 +46,7 @@ Test(physics_queries, rays_casts_and_overlaps_find_the_balls_that_geometry_gives
     size_t total = 0;
     for (int round = 0; round < 300; round++) {
         world_ray ray = {any_vector(&d, 6), any_vector(&d, 1)};
-        world_probe probe = {WORLD_PROBE_SPHERE, .position = ray.origin};
+        world_convex probe = {WORLD_CONVEX_SPHERE, .position = ray.origin};
         world_hit room[BALLS] = {0};
         world_hits all = {room, BALLS};
         world_hits nearest = {&(world_hit){0}, 1};
@@ -129,7 +129,7 @@ Test(physics_queries, bad_arguments_are_refused_by_name)
         cr_assert_not_null(strstr(message, cases[i][2]), "%s", message);
     }
     assert_fails(w, world_raycast(w, &(world_ray){{NAN}, {1}}, NULL, &(world_hits){0}), WORLD_INVALID);
-    assert_fails(w, world_overlap(w, &(world_probe){.radius = NAN}, NULL, &(world_hits){0}), WORLD_INVALID);
+    assert_fails(w, world_overlap(w, &(world_convex){.radius = NAN}, NULL, &(world_hits){0}), WORLD_INVALID);
     test_finish(w);
 }
 
@@ -137,7 +137,7 @@ static void look_around(world *w, const world_event *event, void *context)
 {
     world_hit room[4];
     world_hits hits = {room, WORLD_COUNT(room)};
-    assert_ok(w, world_overlap(w, &(world_probe){WORLD_PROBE_CYLINDER}, &(world_hit_filter){.zones = true}, &hits));
+    assert_ok(w, world_overlap(w, &(world_convex){WORLD_CONVEX_CYLINDER}, &(world_hit_filter){.zones = true}, &hits));
     cr_assert_gt(hits.count, 0);
 }
 

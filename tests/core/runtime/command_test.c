@@ -1,5 +1,6 @@
 // The command table: who may call what, and what the journal is told.
 
+#include "runtime/command.h"
 #include "tests/support.h"
 
 static world *w;
@@ -62,7 +63,7 @@ static void note_reply(size_t index, world_value result, const world_error *erro
     world_buffer_print(&trace, "%zu:%s ", index, error != NULL ? world_reason_name(error->reason) : "done");
 }
 
-static const world_journal journal = {.inputs = note_inputs, .seal = note_seal};
+static const command_journal journal = {.inputs = note_inputs, .seal = note_seal};
 
 Test(commands, are_open_to_their_role_and_those_above_it)
 {
@@ -118,7 +119,7 @@ Test(commands, that_succeed_leave_the_last_error_alone)
 
 Test(commands, from_outside_reach_the_journal_if_they_may_write)
 {
-    world_set_journal(w, &journal);
+    commands_set_journal(w, &journal);
     test_call(w, "spawn", "{}");
     test_call(w, "find", "{}");
     test_refusal(w, "delete", "{'entity':'nobody'}");
@@ -126,7 +127,7 @@ Test(commands, from_outside_reach_the_journal_if_they_may_write)
     assert_fails(w, world_spawn(w, NULL), WORLD_FORBIDDEN);
     test_step(w, 1);
     cr_assert_str_eq(world_buffer_text(&trace), "spawn delete seal1 ");
-    world_set_journal(w, NULL);
+    commands_set_journal(w, NULL);
     assert_ok(w, world_spawn(w, NULL));
 }
 
@@ -138,13 +139,13 @@ Test(commands, in_a_batch_are_journalled_together_and_none_writes_if_that_fails)
         {.method = "get", .params = test_json("{'entity':1}")},
         {.method = "delete", .params = test_json("{'entity':9}")},
     };
-    world_set_journal(w, &journal);
-    world_call_many(w, requests, 0, note_reply, NULL);
+    commands_set_journal(w, &journal);
+    commands_call_many(w, requests, 0, note_reply, NULL);
     disk_is_full = true;
-    world_call_many(w, requests, WORLD_COUNT(requests), note_reply, NULL);
+    commands_call_many(w, requests, WORLD_COUNT(requests), note_reply, NULL);
     cr_assert_eq(world_entity_count(w), 0);
     disk_is_full = false;
-    world_call_many(w, requests, WORLD_COUNT(requests), note_reply, NULL);
+    commands_call_many(w, requests, WORLD_COUNT(requests), note_reply, NULL);
     cr_assert_str_eq(world_buffer_text(&trace), "create+delete 0:unavailable 1:no_command 2:not_found 3:unavailable "
                                                 "create+delete 0:done 1:no_command 2:done 3:not_found ");
 }

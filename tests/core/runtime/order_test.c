@@ -1,5 +1,6 @@
 // The order of a tick, of a frame, and of a world's end.
 
+#include "runtime/command.h"
 #include "tests/trail.h"
 
 #define HOOK(name)                                                                                                     \
@@ -88,7 +89,7 @@ Test(order, of_a_whole_tick_and_the_frame_after_it)
     world_on(w, "entity:*", say_event, NULL);
     world_on(w, "world:step", say_event, NULL);
     world_on(w, "hello", say_event, "input");
-    world_set_journal(w, &(world_journal){journal_inputs, sealed});
+    commands_set_journal(w, &(command_journal){journal_inputs, sealed});
     test_call(w, "emit", "{'name':'hello'}");
     cr_assert_eq(world_advance(w, 1 / 60.0), 1);
     assert_trail("journal input "

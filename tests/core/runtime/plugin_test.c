@@ -1,5 +1,6 @@
 #include <world/plugin.h>
 
+#include "runtime/plugin.h"
 #include "tests/support.h"
 
 static world *w;
@@ -22,8 +23,8 @@ static bool note_install(world *host, void *context)
 {
     char *letter = context;
     cr_assert_eq(*letter, 0);
-    for (size_t i = 0; world_plugin_at(host, i) != NULL; i++) {
-        *letter = world_plugin_at(host, i)->def->name[0];
+    for (size_t i = 0; plugins_at(host, i) != NULL; i++) {
+        *letter = plugins_at(host, i)->def->name[0];
     }
     story[strlen(story)] = *letter;
     return true;

@@ -2,6 +2,7 @@
 
 #include <world/service.h>
 
+#include "scene/loading.h"
 #include "tests/support.h"
 
 static world *w;
@@ -48,7 +49,7 @@ static bool note_load(const world_request *wanted, void *context)
 
 static void list_loads(world *in)
 {
-    world_each_load(in, &(uint64_t){0}, note_load, NULL);
+    loading_each(in, &(uint64_t){0}, note_load, NULL);
 }
 
 Test(level_change, nothing_is_added_that_the_author_left_out)
@@ -211,10 +212,10 @@ Test(assets, critical_ones_are_there_background_ones_begin_and_lazy_ones_wait_fo
     cr_assert_str_eq(test_print(world_find_asset(w, "a").data), "[1]");
     cr_assert_eq(world_find_asset(w, "c").status, WORLD_ASSET_UNUSED);
     uint64_t seen = 0;
-    world_each_load(w, &seen, note_load, NULL);
+    loading_each(w, &seen, note_load, NULL);
     assert_heard("deliverAsset{'path':'b.json','request':2,'type':'json'}");
     test_step(w, 2);
-    world_each_load(w, &seen, note_load, NULL);
+    loading_each(w, &seen, note_load, NULL);
     assert_heard("");
 
     world_observe(w, "asset:loaded", note, w);
@@ -222,7 +223,7 @@ Test(assets, critical_ones_are_there_background_ones_begin_and_lazy_ones_wait_fo
     assert_heard("asset:loaded{'asset':'b','type':'json','path':'b.json'}");
     cr_assert_str_eq(test_print(world_use_asset(w, "b").data), "{'n':5}");
     cr_assert_eq(world_use_asset(w, "c").status, WORLD_ASSET_LOADING);
-    world_each_load(w, &seen, note_load, NULL);
+    loading_each(w, &seen, note_load, NULL);
     assert_heard("deliverAsset{'path':'c.txt','request':3,'type':'text'}");
 }
 
@@ -257,9 +258,9 @@ Test(assets, a_restored_world_waits_for_the_same_files)
     load(THREE_ASSETS);
     world *fresh = test_world(NULL);
     uint64_t seen = 0;
-    world_each_load(fresh, &seen, note_load, NULL);
+    loading_each(fresh, &seen, note_load, NULL);
     test_copy_state(w, fresh);
-    world_each_load(fresh, &seen, note_load, NULL);
+    loading_each(fresh, &seen, note_load, NULL);
     assert_heard("deliverAsset{'path':'b.json','request':2,'type':'json'}");
     test_finish(fresh);
 }

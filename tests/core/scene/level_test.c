@@ -1,6 +1,7 @@
 // Levels, and the components that they declare.
 
 #include "runtime/runtime.h"
+#include "runtime/validate.h"
 #include "tests/support.h"
 
 static world *w;
@@ -74,7 +75,7 @@ Test(loading, a_bad_level_names_its_fault_and_nothing_changes_or_is_heard)
     for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
         cr_assert_not(world_load_level(w, test_json("%s", cases[i][0])), "%s", cases[i][0]);
         cr_assert_not_null(strstr(world_last_error(w)->message, cases[i][1]), "%s", world_last_error(w)->message);
-        assert_ok(w, world_validate(w));
+        assert_ok(w, runtime_validate(w));
         cr_assert_eq(world_hash(w), hash);
         cr_assert_str_eq(component_of("old", "health"), "{'hp':5}");
     }

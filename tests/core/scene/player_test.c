@@ -1,5 +1,6 @@
 // Players, their authority, and what they are shown.
 
+#include "runtime/command.h"
 #include "support.h"
 
 static const world_viewer ann = {WORLD_PLAYER, "ann"};
@@ -177,7 +178,7 @@ Test(players, quotas_bound_what_is_owned_and_what_is_recorded)
 {
     world *w = make_game(BUILDERS ",'quotas':{'entities':2,'bytes':300,'writesPerTick':5,'bytesPerTick':900}");
     size_t recorded = 0;
-    world_set_journal(w, &(world_journal){count_inputs, .context = &recorded});
+    commands_set_journal(w, &(command_journal){count_inputs, .context = &recorded});
     assert_has(w, ann, "create", "'entity'", "{'components':{'hand':'%0200d'}}", 0);
     assert_has(w, ann, "create", "300 bytes", "{'components':{'hand':'%0200d'}}", 0);
     assert_has(w, ann, "create", "2 entities", "{'kind':'hero'}");

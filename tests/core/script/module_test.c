@@ -2,6 +2,7 @@
 
 #include <world/level.h>
 
+#include "runtime/command.h"
 #include "tests/core/script/scripted.h"
 
 Test(script_module, hooks_run_in_their_order_with_the_ticks_length)
@@ -151,7 +152,7 @@ Test(script_module, commands_come_and_go_with_their_script)
     test_call(w, "buy", "{}");
 
     const world_request batch[] = {{"loadLevel", test_json("{'document':{}}")}, {"buy"}};
-    world_call_many(w, batch, WORLD_COUNT(batch), NULL, NULL);
+    commands_call_many(w, batch, WORLD_COUNT(batch), NULL, NULL);
     cr_assert_eq(world_last_error(w)->reason, WORLD_NO_COMMAND);
     test_finish(w);
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "runtime/validate.h"
 #include "tests/core/script/scripted.h"
 
 // Counts its calls in place of time.
@@ -41,7 +42,7 @@ Test(script_overrun, an_overdue_tick_is_discarded_and_can_be_made_again)
     assert_error_has(w, "tick 2 was discarded: s:1: scripts have run for too long");
     cr_assert_eq(world_run(w, 1), 0);
     cr_assert_eq(world_hash(w), before);
-    cr_assert(world_validate(w));
+    cr_assert(runtime_validate(w));
 
     watchdog.allowed = 1000;
     cr_assert_eq(world_run(w, 1), 60);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "runtime/validate.h"
 #include "tests/dice.h"
 #include "tests/support.h"
 
@@ -113,7 +114,7 @@ static void churn_round(churn *self, bool hash_often)
     for (int i = 0; i < CHANGES; i++) {
         change(self);
         if (hash_often) {
-            assert_ok(self->w, world_validate(self->w));
+            assert_ok(self->w, runtime_validate(self->w));
         }
     }
     uint32_t choice = dice_below(&self->dice, 6);

@@ -2,6 +2,7 @@
 
 #include "store/snapshot.h"
 
+#include "runtime/validate.h"
 #include "tests/support.h"
 
 static world *w;
@@ -144,7 +145,7 @@ Test(snapshots, with_any_bit_flipped_give_a_valid_world_or_leave_it_as_it_was)
         bytes.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
         bool restored = damaged != NULL && world_restore(w, damaged);
         outcomes[restored]++;
-        if (!world_validate(w) || (restored ? !world_step(w) || !world_restore(w, sound) : world_hash(w) != hash)) {
+        if (!runtime_validate(w) || (restored ? !world_step(w) || !world_restore(w, sound) : world_hash(w) != hash)) {
             cr_assert_fail("bit %zu: %s", bit, world_last_error(w)->message);
         }
         world_snapshot_release(damaged);
