@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "protocol/file.h"
-#include "protocol/json/check.h"
+#include "protocol/json/reader.h"
 
 // A parser that was given one line calls it line 1, wherever its message names a place.
 static bool blame_line(const char *path, size_t line, world_error *error)

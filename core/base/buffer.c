@@ -1,8 +1,7 @@
-#include <world/buffer.h>
+#include "base/buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/memory.h"
@@ -23,8 +22,7 @@ uint8_t *world_buffer_reserve(world_buffer *buffer, size_t extra)
 void world_buffer_append(world_buffer *buffer, const void *bytes, size_t size)
 {
     if (size > 0) {
-        memcpy(world_buffer_reserve(buffer, size), bytes, size);
-        buffer->size += size;
+        buffer_put(buffer, bytes, size);
     }
 }
 
@@ -44,7 +42,7 @@ void world_buffer_print(world_buffer *buffer, const char *format, ...)
 
 const char *world_buffer_text(world_buffer *buffer)
 {
-    *world_buffer_reserve(buffer, 1) = 0;
+    *(char *)buffer_room(buffer, 1) = 0;
     return (const char *)buffer->bytes;
 }
 

@@ -1,28 +1,28 @@
 #include "base/bytes.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 void bytes_put_u32(world_buffer *out, uint32_t number)
 {
-    world_buffer_append(out, &number, sizeof number);
+    buffer_put(out, &number, sizeof number);
 }
 
 void bytes_put_u64(world_buffer *out, uint64_t number)
 {
-    world_buffer_append(out, &number, sizeof number);
+    buffer_put(out, &number, sizeof number);
 }
 
 void bytes_put_varint(world_buffer *out, uint64_t number)
 {
-    uint8_t *start = world_buffer_reserve(out, BYTES_MAX_VARINT);
-    out->size += (size_t)(bytes_store_varint(start, number) - start);
+    buffer_end_at(out, bytes_store_varint(buffer_room(out, BYTES_MAX_VARINT), number));
 }
 
 void bytes_put_text(world_buffer *out, const char *text)
 {
     size_t size = strlen(text);
     bytes_put_varint(out, size);
-    world_buffer_append(out, text, size + 1);
+    buffer_put(out, text, size + 1);
 }
 
 uint64_t bytes_take_u64(bytes_reader *reader)

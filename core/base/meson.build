@@ -4,6 +4,7 @@ library_sources += files(
   'bits.c',
   'buffer.c',
   'bytes.c',
+  'canonical.c',
   'error.c',
   'map.c',
   'memory.c',

@@ -2,38 +2,8 @@
 
 #include "base/value.h"
 
-#include "base/bytes.h"
+#include "base/encoding.h"
 #include "base/text.h"
-
-static const uint8_t *load_varint(const uint8_t *at, uint64_t *number)
-{
-    *number = *at & 0x7fU;
-    for (unsigned shift = 7; *at++ >= 0x80; shift += 7) {
-        *number |= (uint64_t)(*at & 0x7f) << shift;
-    }
-    return at;
-}
-
-static inline const uint8_t *end_of(const uint8_t *at)
-{
-    uint64_t number;
-    switch (*at++) {
-    case VALUE_INTEGER:
-        return load_varint(at, &number);
-    case VALUE_DOUBLE:
-        return at + sizeof(double);
-    case VALUE_FLOAT:
-        return at + sizeof(float);
-    case VALUE_TEXT:
-        at = load_varint(at, &number);
-        return at + number + 1;
-    case VALUE_ARRAY:
-    case VALUE_OBJECT:
-        return at + sizeof(uint32_t) + bytes_load_u32(at);
-    default:
-        return at;
-    }
-}
 
 world_shape world_value_shape(world_value value)
 {
@@ -74,13 +44,11 @@ bool world_value_is_float(world_value value)
 
 double world_value_number(world_value value)
 {
-    uint64_t zigzag;
     double wide;
     float narrow;
     switch (value.bytes != NULL ? value.bytes[0] : VALUE_NULL) {
     case VALUE_INTEGER:
-        load_varint(value.bytes + 1, &zigzag);
-        return (double)((int64_t)(zigzag >> 1) ^ -(int64_t)(zigzag & 1));
+        return (double)encoding_load_integer(value.bytes + 1);
     case VALUE_DOUBLE:
         memcpy(&wide, value.bytes + 1, sizeof wide);
         return wide;
@@ -94,9 +62,7 @@ double world_value_number(world_value value)
 
 const char *world_value_text(world_value value)
 {
-    uint64_t size;
-    bool is_text = value.bytes != NULL && value.bytes[0] == VALUE_TEXT;
-    return is_text ? (const char *)load_varint(value.bytes + 1, &size) : NULL;
+    return value.bytes != NULL && value.bytes[0] == VALUE_TEXT ? encoding_load_text(value.bytes + 1).text : NULL;
 }
 
 static inline void load_item(world_item *item, bool keyed)
@@ -107,13 +73,12 @@ static inline void load_item(world_item *item, bool keyed)
         return;
     }
     if (keyed) {
-        uint64_t size;
-        at = load_varint(at, &size);
-        item->key = (const char *)at;
-        at += size + 1;
+        encoded_text key = encoding_load_text(at);
+        item->key = key.text;
+        at = key.after;
     }
     item->value.bytes = at;
-    item->next = end_of(at);
+    item->next = encoding_skip(at);
 }
 
 world_item world_value_first(world_value container)
@@ -157,12 +122,11 @@ world_value world_value_get(world_value object, const char *key)
     if (object.bytes == NULL || object.bytes[0] != VALUE_OBJECT) {
         return (world_value){0};
     }
-    const uint8_t *end = end_of(object.bytes);
-    for (const uint8_t *at = object.bytes + VALUE_CONTAINER_HEAD_BYTES; at != end; at = end_of(at)) {
-        uint64_t size;
-        const uint8_t *name = load_varint(at, &size);
-        at = name + size + 1;
-        if (text_equal((const char *)name, key)) {
+    const uint8_t *end = encoding_skip(object.bytes);
+    for (const uint8_t *at = object.bytes + VALUE_CONTAINER_HEAD_BYTES; at != end; at = encoding_skip(at)) {
+        encoded_text name = encoding_load_text(at);
+        at = name.after;
+        if (text_equal(name.text, key)) {
             return (world_value){at};
         }
     }
@@ -171,7 +135,7 @@ world_value world_value_get(world_value object, const char *key)
 
 size_t world_value_size(world_value value)
 {
-    return value.bytes != NULL ? (size_t)(end_of(value.bytes) - value.bytes) : 0;
+    return value.bytes != NULL ? (size_t)(encoding_skip(value.bytes) - value.bytes) : 0;
 }
 
 bool world_value_equal(world_value a, world_value b)

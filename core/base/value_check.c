@@ -1,9 +1,6 @@
 // Checks the encoding of values that come from files or from users' code.
 
-#include <math.h>
-
-#include "base/bytes.h"
-#include "base/value.h"
+#include "base/encoding.h"
 
 typedef struct open_container {
     const uint8_t *end;
@@ -11,10 +8,10 @@ typedef struct open_container {
     bool empty;
 } open_container;
 
-// Each number has one encoding, so a whole one must have come as an integer.
+// A whole number must have come as an integer.
 static bool is_fraction_or_huge(double number)
 {
-    return isfinite(number) && (fabs(number) > (double)WORLD_MAX_INTEGER || number != (double)(int64_t)number);
+    return isfinite(number) && !encoding_is_integer(number);
 }
 
 // Nearly all keys and strings are short and ASCII, which one tight loop can tell.

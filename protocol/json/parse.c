@@ -1,196 +1,141 @@
-// Checks the text, and then copies it into a value with no tree between, since a tree takes ten times the memory of its
-// text and most of the time. cJSON reads the strings and numbers that are not plain.
+// One pass over the text checks it and writes its value. There is no tree between, since a tree takes ten times the
+// memory of its text and most of the time.
 //
 // Any thread may parse: cJSON's global error position is never read, and neither its hooks nor the locale are ever set.
 
 #include <world/json.h>
 
-#include <cJSON.h>
-
-#include "base/memory.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "protocol/decode.h"
-#include "protocol/json/check.h"
+#include "protocol/json/plain.h"
+#include "protocol/json/reader.h"
 
-enum { PLAIN_KEY_BYTES = 64, EXACT_DIGITS = 15 };
-
-// Its text has passed json_check, so nothing here looks for faults of grammar.
-typedef struct parser {
-    const char *text, *end;
-    world_writer *writer;
-    world_error *error;
-} parser;
-
-// Moves `at` past the value.
-static cJSON *parse_piece(const parser *p, const char **at)
+// Moves `at` to the next token, and returns its first byte.
+static inline int next_token(const json_reader *reader, const char **at)
 {
-    cJSON *tree = cJSON_ParseWithLengthOpts(*at, (size_t)(p->end - *at), at, false);
-    INVARIANT(tree != NULL); // only memory can have run out
-    return tree;
+    for (; *at < reader->end; ++*at) {
+        if (!json_is_space(**at)) {
+            return (uint8_t) * *at;
+        }
+    }
+    return JSON_END;
 }
 
-static const char *skip_separators(const char *at)
+// Scalars
+
+static inline const char *read_string(const json_reader *reader, const char *start)
 {
-    while (json_is_space(*at) || *at == ',' || *at == ':') {
+    const char *stop = json_skip_plain(start + 1, reader->end);
+    if (json_peek(reader, stop) != '"') {
+        return json_read_string(reader, start);
+    }
+    encoding_put_text(&reader->writer->buffer, start + 1, (size_t)(stop - start - 1));
+    return stop + 1;
+}
+
+static const char *read_word(const json_reader *reader, const char *at, const char *word, enum value_tag tag)
+{
+    if (!json_begins_with(reader, at, word) || json_is_word_byte(json_peek(reader, at + strlen(word)))) {
+        return json_refuse_value(reader, at);
+    }
+    buffer_put_byte(&reader->writer->buffer, (uint8_t)tag);
+    return at + strlen(word);
+}
+
+static const char *read_scalar(const json_reader *reader, const char *at, int first)
+{
+    if (first == '"') {
+        buffer_put_byte(&reader->writer->buffer, VALUE_TEXT);
+        return read_string(reader, at);
+    }
+    if (first == '-' || json_is_digit(first)) {
+        return json_read_number(reader, at);
+    }
+    if (first == 't') {
+        return read_word(reader, at, "true", VALUE_TRUE);
+    }
+    return first == 'f' ? read_word(reader, at, "false", VALUE_FALSE) : read_word(reader, at, "null", VALUE_NULL);
+}
+
+// Structure
+
+static inline int closer(const json_reader *reader)
+{
+    return *reader->open[reader->depth - 1] == '{' ? '}' : ']';
+}
+
+static const char *read_key(const json_reader *reader, const char *at)
+{
+    if (next_token(reader, &at) != '"') {
+        return json_refuse_token(reader, at, "a key in double quotes");
+    }
+    at = read_string(reader, at);
+    if (at == NULL) {
+        return NULL;
+    }
+    return next_token(reader, &at) == ':' ? at + 1 : json_refuse_token(reader, at, "':' after the key");
+}
+
+// Goes in through any opening brackets, and stops after a scalar or at the end of an empty container.
+static const char *descend(json_reader *reader, const char *at)
+{
+    for (;;) {
+        at = reader->depth > 0 && closer(reader) == '}' ? read_key(reader, at) : at;
+        if (at == NULL) {
+            return NULL;
+        }
+        int first = next_token(reader, &at);
+        if (first != '{' && first != '[') {
+            return read_scalar(reader, at, first);
+        }
+        if (reader->depth == WORLD_MAX_DEPTH) {
+            world_error_set(reader->error, WORLD_LIMIT, "arrays and objects may nest %d deep at most", WORLD_MAX_DEPTH);
+            decode_blame(reader->text, (size_t)(at - reader->text), reader->error);
+            return NULL;
+        }
+        encoding_open(reader->writer, first == '{' ? VALUE_OBJECT : VALUE_ARRAY);
+        reader->open[reader->depth++] = at++;
+        if (next_token(reader, &at) == closer(reader)) {
+            return at;
+        }
+    }
+}
+
+// A misplaced bracket can make a key occur twice, so the reading goes on, and a fault of grammar replaces this error.
+static void close_container(json_reader *reader)
+{
+    const char *start = reader->open[--reader->depth];
+    const char *twice = world_write_end_sorted(reader->writer);
+    if (twice != NULL && !reader->has_duplicate) {
+        json_blame_duplicate(reader, start, twice);
+        reader->has_duplicate = true;
+    }
+}
+
+// Goes out through any closing brackets, and stops after a comma or at the end of the text.
+static const char *ascend(json_reader *reader, const char *at)
+{
+    if (reader->writer->buffer.size > WORLD_MAX_VALUE_BYTES) {
+        world_error_set(reader->error, WORLD_LIMIT, "a value may take %d MiB at most", WORLD_MAX_VALUE_BYTES >> 20);
+        return NULL;
+    }
+    int next = next_token(reader, &at);
+    for (; reader->depth > 0 && next == closer(reader); next = next_token(reader, &at)) {
+        close_container(reader);
         at++;
     }
-    return at;
-}
-
-static const char *skip_value(const char *at)
-{
-    size_t depth = 0;
-    for (bool quoted = false; quoted || depth > 0 || (*at != ',' && *at != '}'); at++) {
-        if (*at == '\\') {
-            at++;
-        } else if (*at == '"') {
-            quoted = !quoted;
-        } else if (!quoted) {
-            depth += *at == '{' || *at == '[';
-            depth -= *at == '}' || *at == ']';
-        }
+    if (reader->depth == 0) {
+        return next == JSON_END ? at : json_refuse_token(reader, at, "nothing after the value");
+    }
+    if (next != ',') {
+        return json_refuse_token(reader, at, closer(reader) == '}' ? "',' or '}'" : "',' or ']'");
+    }
+    const char *comma = at++;
+    if (next_token(reader, &at) == closer(reader)) {
+        return json_refuse(reader, comma, "JSON has no trailing commas; remove this one");
     }
     return at;
-}
-
-// A value knows no positions, so the key's second occurrence is looked up in the text.
-static bool refuse_duplicate(const parser *p, const char *object, const char *key)
-{
-    const char *at = object + 1;
-    const char *member = at;
-    for (int seen = 0; seen < 2; at = skip_value(at)) {
-        member = at = skip_separators(at);
-        cJSON *name = parse_piece(p, &at);
-        seen += text_equal(name->valuestring, key);
-        cJSON_Delete(name);
-    }
-    world_error_set(p->error, WORLD_SYNTAX, "the key \"%.100s\" occurs twice in one object", key);
-    return decode_blame(p->text, (size_t)(member - p->text), p->error);
-}
-
-static bool end_container(const parser *p, const char *start)
-{
-    if (*start == '[') {
-        world_write_end(p->writer);
-        return true;
-    }
-    const char *twice = world_write_end_sorted(p->writer);
-    return twice == NULL || refuse_duplicate(p, start, twice);
-}
-
-// The closing quote of a string, or NULL if it has an escape.
-static const char *find_plain_end(const char *at)
-{
-    do {
-        at++;
-    } while (*at != '"' && *at != '\\');
-    return *at == '"' ? at : NULL;
-}
-
-// Fifteen digits and their power of ten are both exact in a double, so one division rounds as strtod does.
-static bool take_plain_number(const parser *p, const char **at, double *number)
-{
-    const char *next = *at + (**at == '-');
-    uint64_t digits = 0;
-    uint64_t scale = 1;
-    int count = 0;
-    for (bool in_fraction = false; next < p->end && ((*next >= '0' && *next <= '9') || *next == '.'); next++) {
-        if (*next == '.') {
-            in_fraction = true;
-        } else if (++count > EXACT_DIGITS) {
-            return false;
-        } else {
-            digits = digits * 10 + (uint64_t)(*next - '0');
-            scale *= in_fraction ? 10 : 1;
-        }
-    }
-    if (count == 0 || (next < p->end && (*next == 'e' || *next == 'E'))) {
-        return false;
-    }
-    double size = (double)digits / (double)scale;
-    *number = **at == '-' ? -size : size;
-    *at = next;
-    return true;
-}
-
-static void write_piece(const parser *p, const char *key, const char **at)
-{
-    cJSON *piece = parse_piece(p, at);
-    if (piece->type == cJSON_Number) {
-        world_write_number(p->writer, key, piece->valuedouble);
-    } else {
-        world_write_text(p->writer, key, piece->valuestring);
-    }
-    cJSON_Delete(piece);
-}
-
-static void write_scalar(const parser *p, const char *key, const char **at)
-{
-    const char *start = *at;
-    const char *quote = *start == '"' ? find_plain_end(start) : NULL;
-    double number = 0;
-    if (quote != NULL) {
-        world_write_sized_text(p->writer, key, start + 1, (size_t)(quote - start - 1));
-        *at = quote + 1;
-    } else if (*start == 'n') {
-        world_write_null(p->writer, key);
-        *at += strlen("null");
-    } else if (*start == 't' || *start == 'f') {
-        world_write_boolean(p->writer, key, *start == 't');
-        *at += *start == 't' ? strlen("true") : strlen("false");
-    } else if (take_plain_number(p, at, &number)) {
-        world_write_number(p->writer, key, number);
-    } else {
-        write_piece(p, key, at);
-    }
-}
-
-// The key is left in `plain`, or else in a piece that the caller deletes.
-static const char *take_key(const parser *p, const char **at, char plain[PLAIN_KEY_BYTES], cJSON **piece)
-{
-    const char *quote = find_plain_end(*at);
-    if (quote == NULL || quote - *at > PLAIN_KEY_BYTES) {
-        *piece = parse_piece(p, at);
-        return (*piece)->valuestring;
-    }
-    size_t size = (size_t)(quote - *at - 1);
-    memcpy(plain, *at + 1, size);
-    plain[size] = 0;
-    *at = quote + 1;
-    return plain;
-}
-
-static bool write_document(const parser *p)
-{
-    const char *open[WORLD_MAX_DEPTH];
-    size_t depth = 0;
-    const char *at = p->text;
-    bool ok = true;
-    do {
-        at = skip_separators(at);
-        if (depth > 0 && (*at == '}' || *at == ']')) {
-            ok = end_container(p, open[--depth]);
-            at++;
-            continue;
-        }
-        char plain[PLAIN_KEY_BYTES];
-        cJSON *piece = NULL;
-        const char *key = depth > 0 && *open[depth - 1] == '{' ? take_key(p, &at, plain, &piece) : NULL;
-        at = skip_separators(at);
-        if (*at == '{' || *at == '[') {
-            (*at == '{' ? world_write_object : world_write_array)(p->writer, key);
-            open[depth++] = at++;
-        } else {
-            write_scalar(p, key, &at);
-        }
-        if (piece != NULL) {
-            cJSON_Delete(piece);
-        }
-        if (p->writer->buffer.size > WORLD_MAX_VALUE_BYTES) {
-            ok = world_error_set(p->error, WORLD_LIMIT, "a value may take %d MiB at most", WORLD_MAX_VALUE_BYTES >> 20);
-        }
-    } while (ok && depth > 0);
-    return ok;
 }
 
 world_value world_json_parse(const char *text, size_t size, world_writer *writer, world_error *error)
@@ -201,9 +146,14 @@ world_value world_json_parse(const char *text, size_t size, world_writer *writer
         return (world_value){0};
     }
     text = text_or_empty(text);
-    size_t mark_size = decode_utf8_mark_size(text, size);
-    parser p = {.text = text + mark_size, .end = text + size, .writer = writer, .error = error};
-    if (!json_check(p.text, size - mark_size, error) || !write_document(&p)) {
+    const char *at = text + decode_utf8_mark_size(text, size);
+    const char *open[WORLD_MAX_DEPTH];
+    json_reader reader = {.text = at, .end = text + size, .open = open, .writer = writer, .error = error};
+    do {
+        at = descend(&reader, at);
+        at = at != NULL ? ascend(&reader, at) : NULL;
+    } while (at != NULL && reader.depth > 0);
+    if (at == NULL || reader.has_duplicate) {
         world_writer_clear(writer);
     }
     return world_writer_value(writer);

@@ -2,29 +2,11 @@
 
 #include <world/json.h>
 
-#include <string.h>
-
 #include "base/array.h"
-#include "base/value.h"
+#include "base/encoding.h"
 #include "protocol/json/digits.h"
 
 enum { LONGEST_ESCAPE_BYTES = 6, FEW_LEVELS = 16 };
-
-static inline char *reserve(world_buffer *out, size_t size)
-{
-    return (char *)(out->capacity - out->size >= size ? out->bytes + out->size : world_buffer_reserve(out, size));
-}
-
-static inline void finish(world_buffer *out, const char *end)
-{
-    out->size = (size_t)((const uint8_t *)end - out->bytes);
-}
-
-static inline void put(world_buffer *out, char character)
-{
-    *reserve(out, 1) = character;
-    out->size++;
-}
 
 static char *escape(char character, char *at)
 {
@@ -38,102 +20,119 @@ static char *escape(char character, char *at)
     return (char *)memcpy(at, letters[code] != 0 ? lettered : numbered, size) + size;
 }
 
-static void print_text(const char *text, world_buffer *out)
+// Each of these returns where what it has printed ends.
+
+static inline const uint8_t *print_text(const uint8_t *encoded, world_buffer *out)
 {
-    const char *end = text + strlen(text);
-    char *at = reserve(out, (size_t)(end - text) + 2);
+    encoded_text given = encoding_load_text(encoded);
+    const char *end = given.text + given.size;
+    char *at = buffer_room(out, given.size + 2);
     *at++ = '"';
-    for (; text < end; text++) {
+    for (const char *text = given.text; text < end; text++) {
         if ((uint8_t)*text >= 0x20 && *text != '"' && *text != '\\') {
             *at++ = *text;
         } else {
-            finish(out, at);
-            at = escape(*text, reserve(out, (size_t)(end - text) + LONGEST_ESCAPE_BYTES));
+            buffer_end_at(out, at);
+            at = escape(*text, buffer_room(out, (size_t)(end - text) + LONGEST_ESCAPE_BYTES));
         }
     }
     *at++ = '"';
-    finish(out, at);
+    buffer_end_at(out, at);
+    return given.after;
 }
 
-static void print_scalar(world_value value, world_buffer *out)
+static const uint8_t *print_scalar(world_value value, world_buffer *out)
 {
-    switch (value.bytes != NULL ? value.bytes[0] : VALUE_NULL) {
+    switch (value.bytes[0]) {
+    case VALUE_TEXT:
+        return print_text(value.bytes + 1, out);
     case VALUE_INTEGER:
-        finish(out, digits_of_integer((int64_t)world_value_number(value), reserve(out, DIGITS_MAX_BYTES)));
+        buffer_end_at(out,
+                      digits_of_integer(encoding_load_integer(value.bytes + 1), buffer_room(out, DIGITS_MAX_BYTES)));
         break;
     case VALUE_DOUBLE:
-        finish(out, digits_of_double(world_value_number(value), reserve(out, DIGITS_MAX_BYTES)));
+        buffer_end_at(out, digits_of_double(world_value_number(value), buffer_room(out, DIGITS_MAX_BYTES)));
         break;
     case VALUE_FLOAT:
-        finish(out, digits_of_float((float)world_value_number(value), reserve(out, DIGITS_MAX_BYTES)));
-        break;
-    case VALUE_TEXT:
-        print_text(world_value_text(value), out);
+        buffer_end_at(out, digits_of_float((float)world_value_number(value), buffer_room(out, DIGITS_MAX_BYTES)));
         break;
     case VALUE_TRUE:
-        world_buffer_append(out, "true", strlen("true"));
+        buffer_put_text(out, "true");
         break;
     case VALUE_FALSE:
-        world_buffer_append(out, "false", strlen("false"));
+        buffer_put_text(out, "false");
         break;
     default:
-        world_buffer_append(out, "null", strlen("null"));
+        buffer_put_text(out, "null");
     }
+    return encoding_skip(value.bytes);
 }
 
-// The items whose containers are open. A reply may wrap a value that is itself as deep as allowed, so there is no
-// fixed bound; but the usual few levels need no allocation.
+typedef struct container {
+    const uint8_t *end;
+    bool is_object;
+} container;
+
+// The containers around the one that is being printed. A reply may wrap a value that is itself as deep as allowed, so
+// there is no fixed bound; but the usual few levels need no allocation.
 typedef struct trail {
-    world_item few[FEW_LEVELS];
-    ARRAY(world_item) more;
+    container *few;
+    ARRAY(container) more;
     size_t depth;
 } trail;
 
-static inline void trail_push(trail *open, world_item item)
+static inline void trail_push(trail *open, container outer)
 {
     if (open->depth < FEW_LEVELS) {
-        open->few[open->depth] = item;
+        open->few[open->depth] = outer;
     } else {
-        array_push(&open->more, item);
+        array_push(&open->more, outer);
     }
     open->depth++;
 }
 
-static inline world_item trail_pop(trail *open)
+static inline container trail_pop(trail *open)
 {
     return --open->depth < FEW_LEVELS ? open->few[open->depth] : array_pop(&open->more);
 }
 
-static inline bool is_container(world_value value)
+static void print_container(const uint8_t *at, world_buffer *out)
 {
-    return value.bytes != NULL && value.bytes[0] >= VALUE_ARRAY;
+    container few[FEW_LEVELS];
+    trail open = {.few = few};
+    container inner = {0};
+    do {
+        if (inner.is_object) {
+            at = print_text(at, out);
+            buffer_put_byte(out, ':');
+        }
+        bool has_opened = *at >= VALUE_ARRAY;
+        if (has_opened) {
+            trail_push(&open, inner);
+            inner = (container){encoding_skip(at), *at == VALUE_OBJECT};
+            buffer_put_byte(out, inner.is_object ? '{' : '[');
+            at += VALUE_CONTAINER_HEAD_BYTES;
+        } else {
+            at = print_scalar((world_value){at}, out);
+        }
+        for (; open.depth > 0 && at == inner.end; has_opened = false) {
+            buffer_put_byte(out, inner.is_object ? '}' : ']');
+            inner = trail_pop(&open);
+        }
+        if (open.depth > 0 && !has_opened) {
+            buffer_put_byte(out, ',');
+        }
+    } while (open.depth > 0);
+    array_free(&open.more);
 }
 
 void world_json_print(world_value value, world_buffer *out)
 {
-    trail open = {0};
-    world_item item = {.value = value};
-    do {
-        if (item.index > 0) {
-            put(out, ',');
-        }
-        if (item.key != NULL) {
-            print_text(item.key, out);
-            put(out, ':');
-        }
-        if (is_container(item.value)) {
-            put(out, item.value.bytes[0] == VALUE_OBJECT ? '{' : '[');
-            trail_push(&open, item);
-            item = world_value_first(item.value);
-        } else {
-            print_scalar(item.value, out);
-            world_value_next(&item);
-        }
-        while (item.value.bytes == NULL && open.depth > 0) {
-            item = trail_pop(&open);
-            put(out, item.value.bytes[0] == VALUE_OBJECT ? '}' : ']');
-            world_value_next(&item);
-        }
-    } while (open.depth > 0);
-    array_free(&open.more);
+    if (value.bytes == NULL) {
+        buffer_put_text(out, "null");
+    } else if (value.bytes[0] < VALUE_ARRAY) {
+        print_scalar(value, out);
+    } else {
+        print_container(value.bytes, out);
+    }
 }

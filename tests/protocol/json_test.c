@@ -8,7 +8,6 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "protocol/json/check.h"
 #include "tests/end_to_end/process.h"
 
 static world_writer writer;

@@ -1,0 +1,1 @@
+library_sources += files('digits.c', 'fault.c', 'indent.c', 'number.c', 'parse.c', 'print.c', 'string.c')
