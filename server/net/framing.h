@@ -38,10 +38,4 @@ void connection_hang_up(connection *link);
 // Says that a message is over the connection's limit.
 void framing_explain_size(const connection *link, const char *what, world_error *error);
 
-// Between the files of this folder
-
-void connection_write_released(connection *link);
-void connection_disown(connection *link);
-void connection_leave_if_ready(connection *link);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "protocol/rpc.h"
 #include "server/net/framing.h"
 #include "server/net/listener.h"
@@ -57,7 +58,7 @@ static connection_input receive(connection *link, const char **text, size_t *siz
 static void append(connection *link, const void *bytes, size_t size, bool binary)
 {
     world_buffer_append(&link->output, bytes, size);
-    world_buffer_append(&link->output, "\n", 1);
+    buffer_put_byte(&link->output, '\n');
 }
 
 static void append_ending(connection *link, const framing_ending *ending)

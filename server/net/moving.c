@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "server/net/framing.h"
 #include "server/net/listener.h"
+#include "server/net/private.h"
 
 void connection_detach(connection *link, void (*detached)(void *context), void *context)
 {
@@ -28,7 +29,6 @@ static void take_back_flight(connection *link, size_t unsent_bytes)
     }
     world_buffer_free(&link->flight);
     world_buffer_free(&link->output);
-    link->flight = (world_buffer){0};
     link->output = output;
     link->released_bytes = output.size;
     link->marked_bytes = 0;
@@ -49,14 +49,12 @@ static void on_handle_closed(uv_handle_t *handle)
 
 static void leave_hub(connection *link)
 {
-    uv_os_fd_t descriptor = -1;
-    uv_fileno((uv_handle_t *)&link->socket, &descriptor);
-    link->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    link->descriptor = fcntl(connection_descriptor(link), F_DUPFD_CLOEXEC, 0);
     if (link->descriptor < 0) {
         connection_cut_off(link, "there is no file descriptor left to move it with");
         return;
     }
-    size_t unsent_bytes = uv_stream_get_write_queue_size((uv_stream_t *)&link->socket);
+    size_t unsent_bytes = uv_stream_get_write_queue_size(connection_stream(link));
     uv_close((uv_handle_t *)&link->socket, on_handle_closed);
     link->handed_bytes -= unsent_bytes;
     take_back_flight(link, unsent_bytes);
@@ -122,7 +120,7 @@ static void part_from_owner(connection *link)
 
 void connection_leave_if_ready(connection *link)
 {
-    if (link->gated || uv_is_closing((uv_handle_t *)&link->socket)) {
+    if (link->gated || connection_is_closed(link)) {
         return;
     }
     if (link->parted == NULL) {
