@@ -57,6 +57,7 @@ static bool read_line(const char *text, size_t size, size_t line, void *context,
             value_is_nothing(data[PARAMS].given) ? (world_value){0} : arena_copy_value(memory, data[PARAMS].given),
         .player = arena_copy_text(memory, player),
         .role = value_is_nothing(data[ROLE].given) ? implied_role(player) : (world_role)data[ROLE].choice,
+        .parsed = true,
     };
     inputs_file_entry entry = {.tick = (uint64_t)data[TICK].number, .line = line, .request = request};
     array_push(&r->inputs->entries, entry);

@@ -1,6 +1,6 @@
 library_sources += files('decode.c', 'file.c')
 subdir('json')
-library_sources += files('difference_text.c', 'lines.c', 'rpc.c', 'state_file.c')
+library_sources += files('difference_text.c', 'lines.c', 'rpc.c', 'rpc_ids.c', 'rpc_reply.c', 'state_file.c')
 library_sources += files('levels/level_file.c', 'levels/rig.c', 'levels/rig_schemas.c')
 library_sources += files('levels/rig_export.c', 'levels/rig_keys.c', 'levels/rig_level.c')
 library_sources += files('hashes_file.c', 'inputs_file.c', 'line_file.c', 'results.c')

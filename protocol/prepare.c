@@ -7,13 +7,18 @@
 #include "protocol/levels/steps.h"
 #include "scene/loading.h"
 
+world_prepare_function *preparation_step_of(const world_command_def *command)
+{
+    return command->prepare != NULL ? command->prepare : steps_find(command->name);
+}
+
 bool preparation_begin(preparation *self, world *w, const world_request *request, const char *folder)
 {
     const world_command_def *command = world_find_command(w, request->method);
     if (command == NULL || request->role > command->role) {
         return false;
     }
-    world_prepare_function *step = command->prepare != NULL ? command->prepare : steps_find(command->name);
+    world_prepare_function *step = preparation_step_of(command);
     if (step != NULL) {
         *self = (preparation){.request = *request, .step = step, .context = command->context, .folder = folder};
         steps_complete(w, request, &self->completed);
@@ -28,6 +33,7 @@ void preparation_run(preparation *self)
         &(world_preparation){given, self->folder, &self->params, &self->warnings, &self->error, self->context});
     if (self->succeeded) {
         self->request.params = world_writer_value(&self->params);
+        self->request.parsed = false;
     } else if (self->error.reason == WORLD_OK) {
         world_error_set(&self->error, WORLD_INVALID, "preparing \"%s\" failed, and gave no reason",
                         self->request.method);

@@ -23,6 +23,9 @@ typedef struct preparation {
     bool succeeded;
 } preparation;
 
+// NULL if it has none.
+world_prepare_function *preparation_step_of(const world_command_def *command);
+
 // False, with nothing to free, if the request needs no step or its sender may not make it.
 bool preparation_begin(preparation *self, world *w, const world_request *request, const char *folder);
 void preparation_run(preparation *self);

@@ -8,7 +8,7 @@
 
 #include <world/value.h>
 
-#include "base/array.h"
+#include "protocol/rpc_ids.h"
 
 enum {
     RPC_PARSE_ERROR = -32700,
@@ -43,9 +43,7 @@ typedef struct rpc_message {
     bool is_batch;
     int code; // set if the message is refused as a whole
     world_error error;
-    world_buffer id;
-    world_buffer spellings;          // ids as they were typed, where a double would not hold them
-    ARRAY(size_t) spelling_of_index; // one more than an offset into those, or 0
+    rpc_ids ids;
 } rpc_message;
 
 // Whatever the text, the message then holds at least one request. It keeps no pointer into the text.

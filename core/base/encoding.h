@@ -36,6 +36,11 @@ static inline encoded_text encoding_load_text(const uint8_t *at)
     return (encoded_text){(const char *)at, size, at + size + 1};
 }
 
+static inline bool encoding_text_is(encoded_text given, const char *literal)
+{
+    return given.size == strlen(literal) && memcmp(given.text, literal, strlen(literal)) == 0;
+}
+
 // `at` is after the tag.
 static inline int64_t encoding_load_integer(const uint8_t *at)
 {

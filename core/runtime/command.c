@@ -75,7 +75,8 @@ static bool check_request(world *w, const world_request *request, const world_co
     if (request->player != NULL && request->player[0] != 0 && !entity_check_name(request->player, &w->error)) {
         return world_error_within(&w->error, "player");
     }
-    if (params.bytes != NULL && !value_check(params.bytes, world_value_size(params), canonical, &w->error)) {
+    if (params.bytes != NULL && !request->parsed &&
+        !value_check(params.bytes, world_value_size(params), canonical, &w->error)) {
         return false;
     }
     return value_is_nothing(params) || value_expect(params, WORLD_OBJECT, &w->error) ||

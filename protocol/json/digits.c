@@ -205,9 +205,13 @@ static char *spell(uint64_t number, char *end)
 
 char *digits_of_integer(int64_t number, char *out)
 {
-    char room[DIGITS_MAX_BYTES];
-    char *digits = spell(number < 0 ? -(uint64_t)number : (uint64_t)number, room + sizeof room);
-    return append(append(out, "-", number < 0), digits, (int)(room + sizeof room - digits));
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    char *end = append(out, "-", number < 0) + 1;
+    for (uint64_t power = 10; power <= size; power *= 10) {
+        end++;
+    }
+    spell(size, end);
+    return end;
 }
 
 static char *lay_out(decimal number, bool negative, char *out)

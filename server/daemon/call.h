@@ -14,6 +14,7 @@ typedef struct call {
     const struct host_method *method; // NULL for a world command
     world_request request;
     bool writes;
+    bool has_prepare_step;
     bool numbered; // it came with a `seq`
 } call;
 

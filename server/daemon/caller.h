@@ -3,7 +3,7 @@
 #ifndef SERVER_CALLER_H
 #define SERVER_CALLER_H
 
-#include "server/daemon/call.h"
+#include "server/daemon/intake.h"
 #include "server/daemon/journey.h"
 #include "server/daemon/standing.h"
 #include "server/sessions/session.h"
@@ -26,13 +26,8 @@ typedef struct caller {
     client_kind counted_as; // in its room's meters
 
     // Private
-    rpc_message message;
-    struct parsing *parsing;     // has the message, off the loop
-    struct preparing *preparing; // the prepare step of `next`, from when it begins until that is submitted
-    call next;                   // taken from the message, but not yet submitted if `from` is set
-    world_writer params;         // of that, where they differ from what was sent
-    world_buffer refusal;        // likewise its refusal
-    world_buffer reply;          // a batch's, until it is whole
+    intake intake;
+    world_buffer reply; // a batch's, until it is whole
 } caller;
 
 // Serves the connection until it closes.
@@ -53,6 +48,7 @@ void caller_expel(caller *client, const char *reason, const char *message);
 void caller_answer(caller *client, const rpc_envelope *envelope, const char *outcome);
 
 // Each of these may free the caller.
+void caller_free_or_wake(caller *client);
 void caller_note_dequeued(caller *client);
 void caller_note_run_over(caller *client);
 

@@ -2,6 +2,7 @@ server_sources += files(
   'attendance.c',
   'caller.c',
   'clock_methods.c',
+  'intake.c',
   'loader.c',
   'methods.c',
   'player_methods.c',

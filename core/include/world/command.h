@@ -25,6 +25,7 @@ typedef struct world_request {
     const char *player; // who sent it, or NULL
     world_role role;
     uint64_t session, seq; // for the host, to apply a resend once; recorded, and never seen by the simulation
+    bool parsed;           // `params` is as world_json_parse left it, so its encoding is not checked again
 } world_request;
 
 // What a running command is handed.
