@@ -101,8 +101,8 @@ static bool read_list(world *w, world_entity entity, bool has_host, world_value 
     if (world_value_shape(list) == WORLD_OBJECT) {
         return add_wire(w, entity, list, has_host ? &(world_value){0} : NULL, wires);
     }
-    if (!value_is_nothing(list) && !value_expect(list, WORLD_ARRAY, &w->error)) {
-        return false;
+    if (!value_is_nothing(list) && world_value_shape(list) != WORLD_ARRAY) {
+        return world_fail(w, WORLD_INVALID, "expected {\"name\": ...}, or an array of such");
     }
     WORLD_EACH_ITEM(list, item) {
         if (item.index == MAX_LISTED) {

@@ -137,6 +137,32 @@ static void check_spelling(lua_State *L, const script_program *program)
     lua_settop(L, object);
 }
 
+// Only a warning, since a plug-in or a client may emit any name.
+static void check_event_spelling(const script_program *program, const char *script_name, const char *name)
+{
+    static const struct {
+        const char *prefix, *events[6];
+    } families[] = {
+        {"character:", {"jump", "land"}},    {"entity:", {"created", "deleted", "reparented", "failed"}},
+        {"input:", {"pressed", "released"}}, {"level:", {"requested", "unloading", "loaded", "failed"}},
+        {"physics:", {"contact"}},           {"player:", {"joined", "spawned", "left", "connected", "disconnected"}},
+        {"trigger:", {"enter", "exit"}},     {"world:", {"finished", "step"}},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(families); i++) {
+        size_t size = strlen(families[i].prefix);
+        if (strncmp(name, families[i].prefix, size) != 0 || strchr(name, '*') != NULL) {
+            continue;
+        }
+        bool is_known = false;
+        text_guess guess = guess_among(families[i].events, name + size, &is_known);
+        if (!is_known && guess.nearest != NULL && count_mentions(program, name, true) < 2) {
+            world_log(program->api.world, WORLD_WARNING, "script",
+                      "\"%s\" listens for \"%s\", which no script emits; did you mean \"%s%s\"?", script_name, name,
+                      families[i].prefix, guess.nearest);
+        }
+    }
+}
+
 static bool is_library(lua_State *L, const script_program *program, const char *name)
 {
     if (!lua_istable(L, -1)) {
@@ -195,6 +221,10 @@ static void read_listener(lua_State *L, const char *name, const char *place, voi
         luaL_error(L, "%s: %s", place, error.message);
     }
     module_expect(L, LUA_TFUNCTION, place);
+    const script_program *program = sandbox_context(L);
+    if (program->is_watched) { // and so new, not rebuilt
+        check_event_spelling(program, ((script *)context)->kind.def.name, name);
+    }
     script_listener fresh = {name, luaL_ref(L, LUA_REGISTRYINDEX)};
     array_push(&((script *)context)->listeners, fresh);
 }

@@ -163,3 +163,16 @@ Test(script_files, resume_sets_aside_an_input_that_stalls_and_pauses_at_a_tick_t
     }
     cr_assert_eq(WORLDD("replay", "worldd-data/main").status, 0);
 }
+
+Test(script_files, no_command_can_take_a_name_that_the_daemon_answers)
+{
+    served daemon = SERVE("--paused");
+    client *admin = client_connect(&daemon);
+    WORLD_EACH_ITEM(world_value_get(client_call(admin, "commands", NULL), "commands"), each) {
+        const char *name = text_at(each.value, "name");
+        const char *params =
+            scratch_text("{'scripts':{'s':{'source':'return {commands = {%s = {run = print}}}'}}}", name);
+        const char *message = text_at(client_ask(admin, "reload", params), "error.message");
+        cr_assert(strstr(message, "already a command") || strstr(message, "the daemon has a method"), "%s", message);
+    }
+}

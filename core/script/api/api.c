@@ -32,10 +32,27 @@ static int entity_to_text(lua_State *L)
     return 1;
 }
 
+// What other engines have under a name that no guess by spelling would lead from.
+static const char *counterpart_of(const char *label, const char *name)
+{
+    static const char *const ours[][3] = {
+        {"an entity", "destroy", "delete"}, {"world", "spawn", "create"},      {"world", "after", "self:after"},
+        {"world", "every", "self:every"},   {"world", "on", "self:subscribe"},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(ours); i++) {
+        if (text_equal(label, ours[i][0]) && text_equal(name, ours[i][1])) {
+            return ours[i][2];
+        }
+    }
+    return NULL;
+}
+
 // The upvalue is what to call the table.
 static int refuse_unknown(lua_State *L)
 {
+    const char *label = lua_tostring(L, lua_upvalueindex(1));
     text_guess guess = {.wanted = sandbox_to_text(L, 2, NULL)};
+    guess.nearest = counterpart_of(label, guess.wanted);
     lua_Integer count = sandbox_keys(L, 1);
     for (lua_Integer i = 1; i <= count; i++) {
         lua_rawgeti(L, -1, i);
@@ -43,14 +60,12 @@ static int refuse_unknown(lua_State *L)
         lua_pop(L, 1);
     }
     world_error error;
-    world_error_set(&error, WORLD_NOT_FOUND, "%s has no \"%.100s\"", lua_tostring(L, lua_upvalueindex(1)),
-                    guess.wanted);
+    world_error_set(&error, WORLD_NOT_FOUND, "%s has no \"%.100s\"", label, guess.wanted);
     text_guess_suggest(&guess, &error);
     return luaL_error(L, "%s", error.message);
 }
 
-// Of the table at the top of the stack.
-static void refuse_unknown_members(lua_State *L, const char *label)
+void api_refuse_unknown_members(lua_State *L, const char *label)
 {
     lua_newtable(L);
     lua_pushstring(L, label);
@@ -70,7 +85,7 @@ static void furnish_entities(lua_State *L)
     luaL_setfuncs(L, api_transform_methods, 0);
     luaL_setfuncs(L, api_component_methods, 0);
     luaL_setfuncs(L, api_physics_methods, 0);
-    refuse_unknown_members(L, "an entity");
+    api_refuse_unknown_members(L, "an entity");
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     lua_pop(L, 1);
@@ -86,6 +101,7 @@ static void furnish_world(lua_State *L)
     lua_setfield(L, -2, "null");
     luaL_getsubtable(L, -1, "input");
     luaL_setfuncs(L, api_input_functions, 0);
+    api_refuse_unknown_members(L, "world.input");
     lua_pop(L, 2);
 
     luaL_getsubtable(L, -1, "math");
@@ -104,7 +120,7 @@ void api_furnish(lua_State *L)
     furnish_world(L);
     api_furnish_log(L);
     lua_getfield(L, -1, "world");
-    refuse_unknown_members(L, "world");
+    api_refuse_unknown_members(L, "world");
     lua_pop(L, 1);
 }
 

@@ -104,7 +104,13 @@ static int set(lua_State *L)
     if (names_component(api_world(L), address)) {
         return add(L);
     }
-    api_set_property(L, check_property(L, address), entity, 3);
+    world *w = api_world(L);
+    world_property property = check_property(L, address);
+    if (!schema_has_id(property.schema, entity) && schema_is_component(property.schema) && world_exists(w, entity)) {
+        const char *name = property.schema->def.name;
+        luaL_error(L, "%s has no %s; set(\"%s\", {...}) adds it", entity_label_of(&w->store, entity).text, name, name);
+    }
+    api_set_property(L, property, entity, 3);
     return 0;
 }
 

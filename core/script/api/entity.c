@@ -16,6 +16,8 @@ world_entity api_check_entity(lua_State *L, int index)
     }
     lua_Integer id = lua_tointeger(L, index);
     if (id <= 0) {
+        luaL_argcheck(L, lua_gettop(L) > 0, index,
+                      "entity expected; call a method with a colon, as in entity:position()");
         luaL_typeerror(L, index, "entity");
     }
     return (world_entity)id;

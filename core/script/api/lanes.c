@@ -60,7 +60,7 @@ static int lanes_index(lua_State *L)
     if (lane != NULL) {
         lua_pushnumber(L, lanes[lane - def->lanes]);
     } else {
-        lua_rawget(L, lua_upvalueindex(2));
+        lua_gettable(L, lua_upvalueindex(2));
     }
     return 1;
 }
@@ -129,6 +129,9 @@ void api_furnish_lanes(lua_State *L, const api_lanes_def *def)
     lua_pushlightuserdata(L, (void *)def);
     lua_pushcclosure(L, lanes_unpack, 1);
     lua_setfield(L, -2, "unpack");
+    char label[16];
+    snprintf(label, sizeof label, "a %s", def->name);
+    api_refuse_unknown_members(L, label);
     luaL_setfuncs(L, events, 2);
     lua_pop(L, 1);
 

@@ -11,9 +11,11 @@ static int write_line(lua_State *L)
     luaL_buffinit(L, &line);
     for (int i = 1; i <= count; i++) {
         luaL_addstring(&line, i > 1 ? " " : "");
-        lua_pushvalue(L, lua_upvalueindex(1));
-        lua_pushvalue(L, i);
-        lua_call(L, 1, 1);
+        if (!api_push_sketch(L, i)) {
+            lua_pushvalue(L, lua_upvalueindex(1));
+            lua_pushvalue(L, i);
+            lua_call(L, 1, 1);
+        }
         api_charge_bytes(L, lua_rawlen(L, -1));
         luaL_addvalue(&line);
     }
@@ -47,5 +49,6 @@ void api_furnish_log(lua_State *L)
         push_writer(L, globals, level);
         lua_setfield(L, -2, world_log_level_name(level));
     }
+    api_refuse_unknown_members(L, "world.log");
     lua_settop(L, globals);
 }

@@ -10,6 +10,7 @@ library_sources += files(
   'physics.c',
   'player.c',
   'quaternion.c',
+  'sketch.c',
   'splice.c',
   'transform.c',
   'value_push.c',

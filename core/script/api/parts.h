@@ -30,6 +30,9 @@ static inline world_entity api_to_entity(lua_State *L, int index)
 // As api_check_entity, and it must exist.
 world_entity api_check_living(lua_State *L, int index);
 
+// Makes it an error to read what the table at the top of the stack lacks. `label` is what the message calls it.
+void api_refuse_unknown_members(lua_State *L, const char *label);
+
 // Values (value_write.c, value_push.c)
 
 // A string that is UTF-8 without NUL.
@@ -73,6 +76,9 @@ void api_release_view(lua_State *L, world_property property, world_id id);
 
 // What a view shows. Absent for anything but a view.
 world_value api_view_contents(lua_State *L, int index);
+
+// Pushes a line that shows what a table or a view holds, and returns true; for anything else, nothing (sketch.c).
+bool api_push_sketch(lua_State *L, int index);
 
 // Writes a copy of `root` in which `item` stands for the item of `container` that has this key, or else this index.
 // An absent item removes it (splice.c).

@@ -45,9 +45,13 @@ static int emit_to(lua_State *L)
     return api_done(L, world_emit_to(api_world(L), hearer, name, data));
 }
 
+// `main` has none, and a game that reads them must run there too.
 static int params(lua_State *L)
 {
     api_push_value(L, world_params(api_world(L)));
+    if (lua_isnil(L, -1)) {
+        lua_newtable(L);
+    }
     return 1;
 }
 

@@ -373,7 +373,7 @@ function world.players() end
 ---@return {name: string, data: any, entity: Entity?, connected: boolean, seat: integer}?
 function world.player(name) end
 
----What the world was created with.
+---What the world was created with, or else an empty table.
 ---@return any
 function world.params() end
 

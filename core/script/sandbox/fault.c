@@ -87,6 +87,9 @@ static void describe(sandbox *self, const char *message, bool has_place)
     const char *rest = has_place ? message : write_place(self, message);
     self->has_place = has_place || self->message.size > 0;
     world_buffer_print(&self->message, "%.*s", MAX_MESSAGE_BYTES, rest);
+    if (strstr(rest, "' on bad self (") != NULL && strstr(rest, ", got table)") != NULL) {
+        world_buffer_print(&self->message, "; call it with a dot, not a colon");
+    }
     write_traceback(self->L, &self->traceback);
     self->fault = (sandbox_fault){mended(&self->message), mended(&self->traceback)};
 }

@@ -133,6 +133,9 @@ Test(lua_api, bad_input_names_the_line_and_the_cause_and_changes_nothing)
         {"e:set_position(1, 2, 1 / 0)", "finite"},
         {"e:set_parent(e)", ""},
         {"e:apply_force(1, 0, 0)", "rigidbody"},
+        {"e:set('material.color', '#f00')", "has no material; set(\"material\", {...}) adds it"},
+        {"e.position()", "with a colon"},
+        {"world:find('e')", "with a dot"},
         {"e.x = 1", "entity:set"},
         {"vec3().x = 1", "cannot be changed"},
         {"local v = vec3(1, 0, 0) / 0", "finite"},
@@ -303,6 +306,16 @@ Test(lua_api, a_misspelt_function_is_met_with_the_nearest)
 {
     cr_assert(strstr(attempt("e:setPosition(0, 1, 0)"), "no \"setPosition\"; did you mean \"set_position\"?"));
     cr_assert(strstr(attempt("world.creat('cube')"), "world has no \"creat\"; did you mean \"create\"?"));
+    cr_assert(strstr(attempt("e:destroy()"), "did you mean \"delete\"?"));
+    cr_assert(strstr(attempt("world.input.is_down('x')"), "world.input has no \"is_down\"; did you mean \"down\"?"));
+    cr_assert(strstr(attempt("world.log.warn('x')"), "did you mean \"warning\"?"));
+    cr_assert(strstr(attempt("vec3():normalize()"), "a vec3 has no \"normalize\"; did you mean \"normalized\"?"));
+    cr_assert(strstr(attempt("return quat()[1]"), "a quat has no \"1\""));
+}
+
+Test(lua_api, a_world_without_params_has_an_empty_table)
+{
+    run("assert(next(world.params()) == nil)");
 }
 
 // A unit cube of 6 kg has a moment of inertia of 1 about each axis.

@@ -299,3 +299,52 @@ Test(script_module, a_hook_with_another_engines_name_is_refused)
         scripted_reload(w, SCRIPTS("s", "return { init = function() end, start = function(self) self:init() end }")));
     world_destroy(w);
 }
+
+static void keep_line(const world_log_line *line, void *context)
+{
+    world_buffer_print(context, "%s\n", line->message);
+}
+
+// What a script logs as it is loaded and makes two ticks.
+static void assert_logs(const char *source, const char *expected)
+{
+    world_buffer log = {0};
+    world *w = test_world(NULL);
+    world_add_sink(w, &(world_sink_def){.write = keep_line, .level = WORLD_INFO, .context = &log});
+    assert_ok(w, scripted_load(w, SCRIPTS("s", source), ONE_ENTITY));
+    world_step(w);
+    world_step(w);
+    cr_assert_str_eq(world_buffer_text(&log), expected);
+    world_destroy(w);
+    world_buffer_free(&log);
+}
+
+Test(script_module, print_shows_what_tables_hold)
+{
+    assert_logs("return { state = { n = 1, t = { 'a', { b = true } } }, start = function(self)\n"
+                "  print(self.state, {}, { 5, [3] = vec3(1, 2, 3), who = self.entity })\n"
+                "  local loop = {} loop[1] = loop print(loop)\n"
+                "  local named = setmetatable({}, { __tostring = function() return 'N' end }) print(named, { named })\n"
+                "  print { 1, ('x'):rep(2000) }\n"
+                "end }",
+                "s:2: {n = 1, t = {\"a\", {b = true}}} {} {5, [3] = vec3(1, 2, 3), who = entity 1}\n"
+                "s:3: {{{{{...}}}}}\n"
+                "s:4: N {N}\n"
+                "s:5: {1, \"...\n");
+}
+
+Test(script_module, an_event_that_is_nearly_the_engines_is_warned_of)
+{
+    assert_logs("local function f() world.emit('player:lift') end\n"
+                "return { events = { ['player:join'] = f, ['player:left'] = f, ['player:lift'] = f,\n"
+                "  ['player:scored'] = f, ['trigger:e*'] = f } }",
+                "\"s\" listens for \"player:join\", which no script emits; did you mean \"player:joined\"?\n");
+}
+
+Test(script_module, a_bare_name_is_met_with_the_form_that_attaches)
+{
+    world *w = test_world(NULL);
+    cr_assert_not(scripted_load(w, SCRIPTS("s", "return {}"), "{'script':'s'}"));
+    assert_error_has(w, "script: expected {\"name\": ...}");
+    world_destroy(w);
+}
