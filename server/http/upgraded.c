@@ -80,10 +80,16 @@ static uint16_t close_code_of(const connection *link, const framing_ending *endi
     return ending->why != NULL || link->deaf ? WSLAY_CODE_GOING_AWAY : WSLAY_CODE_NORMAL_CLOSURE;
 }
 
+// A browser hides a handshake's status, so a page could not tell a world that has gone from a network that is down.
+static bool concerns_world(const world_error *why)
+{
+    return why->reason == WORLD_NOT_FOUND || why->reason == WORLD_UNAVAILABLE;
+}
+
 static void append_ending(connection *link, const framing_ending *ending)
 {
     const http_peer *peer = link->framing_state;
-    if (ending->why != NULL && !peer->answered) {
+    if (ending->why != NULL && !peer->answered && !concerns_world(ending->why)) {
         peer_append_refusal(link, ending);
         return;
     }

@@ -109,7 +109,7 @@ Test(http, a_bad_request_gets_its_status)
     cr_assert_eq(get(&daemon, "/rpc", LOCAL).status, 405);
     cr_assert_eq(get(&daemon, "/%00", LOCAL).status, 400);
     cr_assert_eq(get(&daemon, "/worlds/main", LOCAL).status, 426);
-    cr_assert_eq(get(&daemon, "/worlds/other", LOCAL UPGRADE).status, 404);
+    cr_assert_eq(get(&daemon, "/worlds/Other", LOCAL UPGRADE).status, 404);
     cr_assert_eq(get(&daemon, "/", scratch_text(LOCAL "Long: %017000d\r\n", 0)).status, 431);
     cr_assert_eq(post(&daemon, "/rpc?world=other", JSON, CREATE).status, 404);
     cr_assert_eq(post(&daemon, "/rpc", JSON LOCAL, CREATE).status, 400);
