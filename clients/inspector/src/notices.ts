@@ -16,11 +16,9 @@ export function connectionBanner({ client }: Session): HTMLElement {
                 "Trying again. What you see is the last that was heard.",
             );
         } else if (status === "closed") {
-            // The library passes on the reason for which a world ends, which may come without a message.
-            const why = [cause?.message, cause?.reason].find(Boolean) ?? "";
             banner.replaceChildren(
                 element("b", {}, "The connection has ended:"),
-                why,
+                cause?.message ?? "",
                 button("Reload", () => location.reload()),
             );
         }

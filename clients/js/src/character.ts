@@ -27,8 +27,8 @@ export interface CharacterState extends Placement {
     velocity: Vec3;
     grounded: boolean;
     obstacles: readonly Obstacle[];
-    /** It stands on what cannot be predicted, such as a mesh, which is taken to be level. */
-    isOnUnknownGround: boolean;
+    /** Its height on ground that cannot be predicted, such as a mesh, which is taken to be level; or -Infinity. */
+    assumedHeight: number;
 }
 
 const level = ([x, , z]: Vec3): Vec3 => [x, 0, z];
@@ -97,7 +97,8 @@ function heightOn(solid: Solid, { capsule, position, settings, grounded }: Chara
 
 function land(state: CharacterState): void {
     const heights = state.obstacles.map(({ solid }) => heightOn(solid, state));
-    const height = Math.max(...heights, state.grounded && state.isOnUnknownGround ? state.position[1] : -Infinity);
+    const isDown = state.grounded || state.position[1] <= state.assumedHeight;
+    const height = Math.max(...heights, isDown ? state.assumedHeight : -Infinity);
     state.grounded = height > -Infinity;
     if (state.grounded) {
         state.position = withHeight(state.position, height);
@@ -147,6 +148,9 @@ export class CharacterPredictor implements Predictor<CharacterState> {
         const obstacles = [...mirror.entities.values()]
             .flatMap((entity) => obstacleOf(entity, avatar, mirror, pushed.has(entity.id)) ?? [])
             .filter(({ solid }) => distanceTo(solid, position) < NEAR);
+        const isOnUnknown = settings.grounded && !obstacles.some(({ id }) => id === settings.ground);
+        // A jump ends at the height where it began, unless the world has shown that there is nothing there.
+        const isAboveUnknown = !settings.grounded && latest?.id === avatar.id && position[1] > latest.assumedHeight;
         const radius = settings.radius * Math.max(scale[0], scale[2]);
         return {
             id: avatar.id,
@@ -157,7 +161,7 @@ export class CharacterPredictor implements Predictor<CharacterState> {
             velocity: settings.velocity,
             grounded: settings.grounded,
             obstacles,
-            isOnUnknownGround: settings.grounded && !obstacles.some(({ id }) => id === settings.ground),
+            assumedHeight: isOnUnknown ? position[1] : isAboveUnknown ? latest.assumedHeight : -Infinity,
         };
     }
 

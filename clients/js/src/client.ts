@@ -3,7 +3,7 @@
 import { Clock } from "./clock.js";
 import { Decoder } from "./decoder.js";
 import { Emitter, type Stop } from "./emitter.js";
-import { fromWire, type Reason, type WireError, WorlddError } from "./errors.js";
+import { type Farewell, fromFarewell, fromWire, isOverRate, mayPass, type WireError, WorlddError } from "./errors.js";
 import type { Frame } from "./frame.js";
 import { hasInterest, matcher, withInterest, withoutInterest } from "./interests.js";
 import { Mirror } from "./mirror.js";
@@ -17,7 +17,7 @@ export interface Options {
     world?: string | undefined;
     role?: wire.Role | undefined;
     /** An earlier client's, to take its place after a page is reloaded. */
-    session?: string | undefined;
+    session?: string | null | undefined;
     WebSocket?: WebSocketClass;
     /** How long to try after losing the connection. For ever by default; 0 never reconnects. */
     reconnectForMs?: number;
@@ -49,6 +49,19 @@ interface Message {
 const PING_INTERVAL_MS = 250;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
+/** The time in which a player earns the points for one `subscribe`. */
+const SUBSCRIBE_INTERVAL_MS = 250;
+const OPTIONS = ["token", "world", "role", "session", "WebSocket", "reconnectForMs", "timeoutMs"];
+
+function transportOf(target: string | URL | Transport, options: Options): Transport {
+    if (typeof target === "string" || target instanceof URL) {
+        return webSocket(String(target), options.WebSocket);
+    }
+    if (typeof target !== "function") {
+        throw new TypeError('expected an address such as "ws://localhost:7777/worlds/main", or tcp(port)');
+    }
+    return target;
+}
 
 export class Client extends Emitter<ClientSignals> {
     readonly clock = new Clock();
@@ -69,12 +82,20 @@ export class Client extends Emitter<ClientSignals> {
     #silentBeats = 0;
     #retries = 0;
     #lostMs = 0;
+    #turnToSubscribe = Promise.resolve();
+    /** The daemon may have started afresh, and given the mirror's ids to other entities. */
+    #isMirrorSuspect = false;
 
     /** Begins to connect. Calls wait until that is done; `connect` waits for it too. */
-    constructor(target: string | Transport, options: Options = {}) {
-        super();
+    constructor(target: string | URL | Transport, options: Options = {}) {
+        super(["status", "event", "notification"]);
+        const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+        if (unknown !== undefined) {
+            throw new TypeError(`unknown option "${unknown}"; the options are ${OPTIONS.join(", ")}`);
+        }
         this.#options = options;
-        this.#transport = typeof target === "string" ? webSocket(target, options.WebSocket) : target;
+        this.#transport = transportOf(target, options);
+        this.mirror.on("remove", ({ id }) => id === this.#identity?.entity && this.#followAvatar());
         this.#dial();
     }
 
@@ -82,7 +103,7 @@ export class Client extends Emitter<ClientSignals> {
         return this.#status;
     }
 
-    /** The latest answer to `hello`. */
+    /** The latest answer to `hello`. While it watches, `entity` follows the player into a new level. */
     get identity(): wire.Identity {
         if (!this.#identity) {
             throw new WorlddError("disconnected", "the client has no identity before it has connected");
@@ -127,7 +148,7 @@ export class Client extends Emitter<ClientSignals> {
             isListening = false;
         };
         this.#count(pattern, 1);
-        await this.call("subscribe", { events: [pattern] }).catch((error: unknown) => {
+        await this.#subscribe({ events: [pattern] }).catch((error: unknown) => {
             stop();
             throw error;
         });
@@ -152,13 +173,39 @@ export class Client extends Emitter<ClientSignals> {
                 stops.forEach((stop) => stop());
                 reject(error);
             };
-            this.call("subscribe", { state: options }).catch(fail);
+            this.#subscribe({ state: options }).catch(fail);
         });
     }
 
     /** Fails every call that waits. The daemon keeps the session for its grace time. */
     close(): void {
         this.#end(undefined);
+    }
+
+    /** A page that starts up can pass the rate limit with a few, so those that do wait in line. */
+    async #subscribe(params: wire.Subscription): Promise<void> {
+        for (;;) {
+            try {
+                await this.call("subscribe", params);
+                return;
+            } catch (error) {
+                if (!isOverRate(error)) {
+                    throw error;
+                }
+            }
+            const pause = () => new Promise<void>((resolve) => setTimeout(resolve, SUBSCRIBE_INTERVAL_MS));
+            await (this.#turnToSubscribe = this.#turnToSubscribe.then(() => (this.#ending ? undefined : pause())));
+        }
+    }
+
+    #followAvatar(): void {
+        this.call("players").then(
+            ({ players }) => {
+                const own = players.find(({ player }) => player === this.identity.player);
+                this.#identity = { ...this.identity, entity: own?.entity ?? null };
+            },
+            (error: unknown) => isOverRate(error) && setTimeout(() => this.#followAvatar(), SUBSCRIBE_INTERVAL_MS),
+        );
     }
 
     #count(pattern: string, change: number): number {
@@ -199,7 +246,7 @@ export class Client extends Emitter<ClientSignals> {
 
     async #greet(link: Link): Promise<void> {
         const { token, world, role } = this.#options;
-        const session = this.#identity?.session ?? this.#options.session;
+        const session = this.#identity?.session ?? this.#options.session ?? undefined;
         try {
             const params = { token: typeof token === "function" ? await token() : token, world, role, session };
             if (this.#link === link) {
@@ -215,6 +262,7 @@ export class Client extends Emitter<ClientSignals> {
     #welcome(identity: wire.Identity): void {
         const send = (text: string) => this.#link?.send(text);
         this.#identity = identity;
+        this.#isMirrorSuspect ||= !identity.resumed && this.mirror.entities.size > 0;
         this.#retries = 0;
         this.clock.rate = identity.rate;
         this.#ping();
@@ -247,11 +295,19 @@ export class Client extends Emitter<ClientSignals> {
             if (typeof data === "string") {
                 this.#dispatch(JSON.parse(data) as Message);
             } else {
-                this.mirror.apply(this.#decoder.decode(data));
+                this.#apply(this.#decoder.decode(data));
             }
         } catch (error) {
             this.#end(new WorlddError("invalid", `cannot read what the daemon sent: ${String(error)}`));
         }
+    }
+
+    #apply(frame: Frame): void {
+        if (this.#isMirrorSuspect) {
+            this.#isMirrorSuspect = false;
+            this.mirror.apply({ tick: frame.tick, reset: true });
+        }
+        this.mirror.apply(frame);
     }
 
     #dispatch({ id, method, params, result, error }: Message): void {
@@ -279,10 +335,9 @@ export class Client extends Emitter<ClientSignals> {
         } else if (method === "state") {
             const { binary } = params as { binary?: string };
             const bytes = binary === undefined ? undefined : Uint8Array.from(atob(binary), (c) => c.charCodeAt(0));
-            this.mirror.apply(bytes ? this.#decoder.decode(bytes) : (params as Frame));
+            this.#apply(bytes ? this.#decoder.decode(bytes) : (params as Frame));
         } else if (method === "closed") {
-            const { reason, message } = params as { reason: Reason; message: string };
-            this.#lose(new WorlddError(reason, message));
+            this.#lose(fromFarewell(params as Farewell));
         } else {
             this.emit("notification", method, params as wire.Fields);
         }
@@ -293,8 +348,8 @@ export class Client extends Emitter<ClientSignals> {
         if (this.#status === "open") {
             this.#lostMs = this.clock.now();
         }
-        const mayPass = isBusy || cause.reason === "disconnected" || cause.reason === "unavailable";
-        if (!mayPass || this.#status === "connecting" || this.clock.now() - this.#lostMs >= reconnectForMs) {
+        const isFinal = !isBusy && !mayPass(cause);
+        if (isFinal || this.#status === "connecting" || this.clock.now() - this.#lostMs >= reconnectForMs) {
             this.#end(cause);
             return;
         }
@@ -331,7 +386,7 @@ export class Client extends Emitter<ClientSignals> {
 }
 
 /** Connects to a WebSocket's address, such as `ws://localhost:7777/worlds/main`, or over another transport. */
-export function connect(target: string | Transport, options: Options = {}): Promise<Client> {
+export function connect(target: string | URL | Transport, options: Options = {}): Promise<Client> {
     return new Promise((resolve, reject) => {
         const client = new Client(target, options);
         const stop = client.on("status", (_, cause) => {

@@ -3,7 +3,7 @@
 import { type Clock, Playhead } from "./clock.js";
 import type { Stop } from "./emitter.js";
 import type { Frame } from "./frame.js";
-import { clamp, distance, IDENTITY, mix, slerp } from "./math.js";
+import { clamp, distance, IDENTITY, mix, slerp, withUnitRotation } from "./math.js";
 import type { Mirror } from "./mirror.js";
 import type { Entity, Transform } from "./types.js";
 
@@ -35,7 +35,13 @@ const ARRIVALS = 40;
 const LONGEST_DELAY_MS = 1000;
 
 function poseOf({ components, parent }: Readonly<Entity>): Pose {
-    return { ...(components.transform ?? IDENTITY), parent };
+    return { ...withUnitRotation(components.transform ?? IDENTITY), parent };
+}
+
+function checkEntity(given: unknown): void {
+    if (typeof given !== "object" || given === null) {
+        throw new TypeError(`pose() takes an entity, as mirror.get() gives, not ${String(given)}`);
+    }
 }
 
 export class Interpolation implements Poses {
@@ -73,6 +79,7 @@ export class Interpolation implements Poses {
     }
 
     pose(entity: Entity): Pose {
+        checkEntity(entity);
         const track = this.#tracks.get(entity.id) ?? [];
         const index = track.findIndex(({ tick }) => tick > this.tick);
         const to = track[index];

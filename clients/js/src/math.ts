@@ -15,6 +15,16 @@ export const mix = (a: Vec3, b: Vec3, share: number): Vec3 => add(a, times(subtr
 export const limit = (a: Vec3, most: number): Vec3 => (length(a) > most ? times(a, most / length(a)) : a);
 export const invert = ([x, y, z, w]: Quat): Quat => [-x, -y, -z, w];
 
+/** The world keeps a rotation as it was given, and ignores its length, which a renderer would take as scale. */
+export function withUnitRotation(transform: Transform): Transform {
+    const [x, y, z, w] = transform.rotation;
+    const size = Math.sqrt(x * x + y * y + z * z + w * w);
+    if (Math.abs(size - 1) < 1e-6) {
+        return transform;
+    }
+    return { ...transform, rotation: size > 0 ? [x / size, y / size, z / size, w / size] : IDENTITY.rotation };
+}
+
 function cross(a: Vec3, b: Vec3): Vec3 {
     return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 }
@@ -44,7 +54,7 @@ export function slerp(a: Quat, b: Quat, share: number): Quat {
 export function nest(parent: Transform, child: Transform): Transform {
     return {
         position: add(parent.position, rotate(parent.rotation, multiply(parent.scale, child.position))),
-        rotation: compose(parent.rotation, child.rotation),
+        rotation: compose(parent.rotation, withUnitRotation(child).rotation),
         scale: multiply(parent.scale, child.scale),
     };
 }

@@ -72,6 +72,10 @@ export class Mirror extends Emitter<MirrorSignals> {
     /** The world's own components: its scripts and behaviours. */
     world: Components = {};
 
+    constructor() {
+        super(["remove", "add", "change", "frame"]);
+    }
+
     get entities(): ReadonlyMap<number, Entity> {
         return this.#entities;
     }

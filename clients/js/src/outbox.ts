@@ -14,16 +14,24 @@ const WRITES = new Set(
 
 const REPEATABLE = new Set(
     `get find bounds raycast shapeCast overlap occupants assets resources schemas behaviours scripts players commands
-    status ping worlds subscribe unsubscribe pause resume seek speed inputs events sample`.split(/\s+/),
+    status ping profile worlds subscribe unsubscribe pause resume seek speed inputs events sample`.split(/\s+/),
 );
 
 /** These take as long as they take, and pings wait behind them. */
-const LONG = new Set("step run loadLevel createWorld seek inputs events sample".split(" "));
+const LONG = new Set("step run loadLevel createWorld deleteWorld shutdown seek inputs events sample".split(" "));
 
 const SHUTTING_DOWN = "the daemon is shutting down";
 
 export function kindOf(method: string): Kind {
     return WRITES.has(method) ? "write" : REPEATABLE.has(method) ? "repeatable" : "once";
+}
+
+/** The daemon could not read the request, not even its id, and the client would have to give up the connection. */
+function refuseBrokenText(name: string, value: unknown): unknown {
+    if ([name, value].some((text) => typeof text === "string" && (text.includes("\0") || /\p{Cs}/u.test(text)))) {
+        throw new WorlddError("invalid", `${name}: text cannot hold a NUL, or half of a surrogate pair`);
+    }
+    return value;
 }
 
 export interface Call {
@@ -52,7 +60,7 @@ export class Outbox {
     /** Throws if the params are no JSON. They are copied, since the call may have to wait. */
     add(call: Call): void {
         const id = this.#nextId++;
-        const pending = { ...call, params: JSON.parse(JSON.stringify(call.params)) as object };
+        const pending = { ...call, params: JSON.parse(JSON.stringify(call.params, refuseBrokenText)) as object };
         this.#pending.set(id, pending);
         this.#transmit(id, pending);
     }

@@ -61,6 +61,18 @@ const HORIZON_MS = 1000;
 const RETRY_MS = 100;
 const FADED = 1e-3;
 
+/** The daemon would refuse the whole input, and any release in it. Undefined releases, as null does. */
+function copyAction(name: string, value: unknown): Actions[string] {
+    const isStick = Array.isArray(value) && (value.length === 2 || value.length === 3);
+    if (isStick && value.every(Number.isFinite)) {
+        return [...(value as number[])];
+    }
+    if (value === undefined || value === null || typeof value === "boolean" || Number.isFinite(value)) {
+        return (value ?? null) as boolean | number | null;
+    }
+    throw new TypeError(`the action "${name}" must be a boolean, a finite number, or an array of 2 or 3 such numbers`);
+}
+
 export class Prediction extends Emitter<PredictionSignals> implements Poses {
     readonly mirror: Mirror;
     /** Places everything that is not predicted. */
@@ -83,7 +95,7 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
     #drawnMs: number;
 
     constructor(client: Player, options: PredictionOptions = {}) {
-        super();
+        super(["correction", "late", "refused"]);
         this.mirror = client.mirror;
         this.interpolation = new Interpolation(client, options);
         this.#client = client;
@@ -92,17 +104,20 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         this.#playhead = new Playhead(client.clock);
         this.#drawnMs = client.clock.now();
         this.#stops = [this.mirror.on("frame", () => this.#noteFrame()), client.on("status", () => this.#startOver())];
-        this.#noteFrame();
+        if (this.mirror.entities.size > 0) {
+            this.#noteFrame();
+        }
     }
 
-    /** The character that the player drives, or else the entity that `hello` named. */
+    /** The character that the player drives, or else `identity.entity`. */
     get avatar(): Entity | undefined {
         return this.#avatar;
     }
 
     /** Holds actions until they are changed. It may be called for every picture: only changes are sent. */
     input(actions: Actions): void {
-        this.#wanted = { ...this.#wanted, ...structuredClone(actions) };
+        const copies = Object.entries(actions).map(([name, value]) => [name, copyAction(name, value)] as const);
+        this.#wanted = { ...this.#wanted, ...Object.fromEntries(copies) };
         this.#send();
     }
 
@@ -174,7 +189,7 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         }
         const next = Math.floor(this.#tick()) + 1;
         // A stick can change at every picture of a fast display, which would pass the daemon's limit on requests.
-        if (next === this.#timeline.lastTick && !values.some((value) => typeof value === "boolean")) {
+        if (next <= this.#timeline.lastTick && !values.some((value) => typeof value === "boolean")) {
             this.#timer = setTimeout(() => this.#send(), 500 / this.#client.clock.rate);
             return;
         }

@@ -37,7 +37,15 @@ export class SceneBinding<Node> {
         private readonly looks: Looks<Node>,
     ) {
         const { mirror } = poses;
-        const add = (entity: Entity) => void this.#bound.set(entity.id, { entity, node: looks.create(entity) });
+        const add = (entity: Entity) => {
+            const node = looks.create(entity);
+            if (node === undefined || node === null) {
+                throw new TypeError(
+                    `create() gave no node for entity ${entity.id}; give an empty group to draw nothing`,
+                );
+            }
+            this.#bound.set(entity.id, { entity, node });
+        };
         mirror.entities.forEach(add);
         this.#stops = [
             mirror.on("add", add),

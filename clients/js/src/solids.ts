@@ -26,6 +26,9 @@ export interface Contact {
     depth: number;
 }
 
+/** A plane is the top of a box that reaches this many metres each way. */
+const FAR = 1e6;
+
 /** Gives nothing for hulls and meshes. */
 export function solidOf({ shape, size, radius, height, center }: Collider, pose: Transform): Solid | undefined {
     const scale: Vec3 = [Math.abs(pose.scale[0]), Math.abs(pose.scale[1]), Math.abs(pose.scale[2])];
@@ -42,6 +45,8 @@ export function solidOf({ shape, size, radius, height, center }: Collider, pose:
             return { ...solid, half: [0, Math.max(tall - wide, 0), 0], radius: wide };
         case "cylinder":
             return { ...solid, half: [wide, tall, wide], isCylinder: true };
+        case "plane":
+            return { ...solid, centre: add(centre, rotate(pose.rotation, [0, -FAR, 0])), half: [FAR, FAR, FAR] };
         default:
             return undefined;
     }

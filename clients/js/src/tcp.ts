@@ -17,6 +17,9 @@ export function tcp(port = 7777, host = "127.0.0.1"): Transport {
         });
         socket.on("error", (error) => (cause = error.message));
         socket.on("close", () => receiver.close(cause));
-        return { send: (text) => socket.write(`${text}\n`), close: () => socket.destroySoon() };
+        return {
+            send: (text) => socket.write(`${text}\n`),
+            close: () => (socket.connecting ? socket.destroy() : socket.destroySoon()),
+        };
     };
 }

@@ -35,13 +35,25 @@ export function webSocket(url: string, given?: WebSocketClass): Transport {
     return (receiver) => {
         const socket = new Socket(url);
         socket.binaryType = "arraybuffer";
-        socket.addEventListener("open", () => receiver.open());
+        // A browser tells a page no more than that.
+        let failure: string | undefined = `cannot open ${url}: no daemon is there, or it refuses this page`;
+        socket.addEventListener("open", () => {
+            failure = undefined;
+            receiver.open();
+        });
         socket.addEventListener("message", ({ data }) => {
             receiver.message(typeof data === "string" ? data : new Uint8Array(data as ArrayBuffer));
         });
-        // A close follows every error, but `ws` throws one that has no listener.
-        socket.addEventListener("error", () => undefined);
-        socket.addEventListener("close", ({ code }) => receiver.close(`${url} closed with code ${code}`));
+        let isOver = false;
+        const end = (cause: string) => {
+            if (!isOver) {
+                isOver = true;
+                receiver.close(cause);
+            }
+        };
+        // Node's own WebSocket has no close after a handshake that fails.
+        socket.addEventListener("error", () => failure !== undefined && end(failure));
+        socket.addEventListener("close", ({ code }) => end(failure ?? `${url} closed with code ${code}`));
         return socket;
     };
 }

@@ -61,6 +61,7 @@ export interface Components extends Fields {
     physics?: { rigidbody?: Rigidbody; collider?: Collider };
     owner?: { player: string };
     visibility?: { visible: boolean };
+    mesh?: { castShadow: boolean; receiveShadow: boolean };
     meshGeometry?: Fields & { shape: string; size: Vec3; radius: number; height: number; segments: number };
     material?: Fields & { color: Color; emissive: Color; opacity: number; metalness: number; roughness: number };
 }
@@ -97,6 +98,10 @@ export interface Events extends Fields {
     "player:disconnected": OfPlayer;
     "trigger:enter": { zone: number; entity: number };
     "trigger:exit": { zone: number; entity: number };
+    "physics:contact": { phase: "begin" | "end"; a: number; b: number; point: Vec3; normal: Vec3; impulse: number };
+    "input:pressed": { action: string; player: string };
+    "input:released": { action: string; player: string };
+    "level:loaded": { path: string | null };
     "character:jump": { entity: number; ground: number | null; speed: number };
     "character:land": { entity: number; ground: number | null; speed: number };
     "world:finished": { result: unknown };
@@ -242,8 +247,17 @@ export interface Methods {
     speed: Method<{ speed: number }, Sealed & { speed: number }>;
 
     createWorld: Method<
-        { world: string; document?: unknown; path?: string; seed?: number; params?: unknown; maxPlayers?: number },
-        Fields
+        {
+            world?: string;
+            document?: unknown;
+            path?: string;
+            seed?: number;
+            params?: unknown;
+            maxPlayers?: number;
+            emptySeconds?: number;
+            paused?: boolean;
+        },
+        Fields & { world: string; url: string }
     >;
     deleteWorld: Method<{ world: string }, Fields>;
     worlds: Method<Fields, { worlds: Fields[] }>;

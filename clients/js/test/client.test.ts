@@ -6,7 +6,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { connect, Prediction, type Receiver, type StateOptions, type Transport, type WorlddError } from "worldd-client";
+import {
+    Client,
+    connect,
+    Prediction,
+    type Receiver,
+    type StateOptions,
+    type Transport,
+    type WorlddError,
+    webSocket,
+} from "worldd-client";
 import { tcp } from "worldd-client/tcp";
 import WebSocket from "ws";
 import { ARENA, asFloats, assertNear, PROGRAM, reach, scratchFolder, serve, stateOf, until } from "./daemon.js";
@@ -14,11 +23,12 @@ import { ARENA, asFloats, assertNear, PROGRAM, reach, scratchFolder, serve, stat
 const run = promisify(execFile);
 
 /** A network whose present connection can lose all that the daemon says, and can break. */
-function unreliable(port: number) {
+function unreliable(target: number | URL) {
+    const inner = typeof target === "number" ? tcp(target) : webSocket(String(target), WebSocket);
     let current: { isDeaf: boolean; receiver: Receiver } | undefined;
     const transport: Transport = (receiver) => {
         const own = (current = { isDeaf: false as boolean, receiver });
-        return tcp(port)({ ...receiver, message: (data) => own.isDeaf || receiver.message(data) });
+        return inner({ ...receiver, message: (data) => own.isDeaf || receiver.message(data) });
     };
     return { transport, deafen: () => current && (current.isDeaf = true), cut: () => current?.receiver.close("cut") };
 }
@@ -39,6 +49,7 @@ test("a first connection that fails says why, and is not tried again", async (t)
     await assert.rejects(daemon.connect({ world: "elsewhere" }), { reason: "not_found" });
     await daemon.kill();
     await assert.rejects(connect(tcp(daemon.port)), { reason: "disconnected", message: /ECONNREFUSED/ });
+    await assert.rejects(connect(new URL(daemon.url), { WebSocket }), { message: /no daemon is there/ });
 });
 
 test("a token makes a player of that name, and a forged one is refused", async (t) => {
@@ -164,6 +175,115 @@ test("an input that the rate limit refuses is sent again", async (t) => {
     prediction.input({ move: [0, 1] });
     await until("it walks", () => prediction.avatar?.components.character?.velocity[2]);
     assert.deepEqual(reasons, ["limit"]);
+});
+
+test("a world's end is the cause of closing, with its result", async (t) => {
+    const daemon = await serve(t, [ARENA]);
+    const client = await daemon.connect({ role: "player" });
+    await (await daemon.connect()).call("finish", { result: { winner: "red" } });
+    await until("it is closed", () => client.status === "closed");
+    await assert.rejects(client.call("status"), {
+        reason: "finished",
+        message: 'the world "main" has finished',
+        result: { winner: "red" },
+    });
+});
+
+for (const way of ["TCP", "WebSocket"]) {
+    test(`a client that comes back over ${way} to a world that has gone says so, and gives up`, async (t) => {
+        const daemon = await serve(t, [ARENA]);
+        const admin = await daemon.connect();
+        for (const [reason, end] of [
+            ["not_found", (world: string) => admin.call("deleteWorld", { world })],
+            ["unavailable", async (world: string) => (await daemon.connect({ world })).call("finish")],
+        ] as const) {
+            const { world, url } = await admin.call("createWorld");
+            const network = unreliable(way === "TCP" ? daemon.port : new URL(url, daemon.url));
+            const client = await daemon.connect({ world, role: "player", timeoutMs: 600_000 }, network.transport);
+            network.deafen();
+            await end(world);
+            await until("it has ended", async () => {
+                return (await admin.call("worlds", { world, status: "running" })).worlds.length === 0;
+            });
+            network.cut();
+            await until("it is closed", () => client.status === "closed");
+            await assert.rejects(client.call("status"), { reason, message: new RegExp(world) });
+        }
+    });
+}
+
+test("more listeners than the rate limit allows at once all get their turn", async (t) => {
+    const daemon = await serve(t, []);
+    const client = await daemon.connect({ role: "player" });
+    const names = Array.from({ length: 10 }, (_, i) => `bell:${i}`);
+    const heard: string[] = [];
+    await Promise.all([...names.map((each) => client.listen(each, ({ name }) => heard.push(name))), client.watch()]);
+    const admin = await daemon.connect();
+    await Promise.all(names.map((name) => admin.call("emit", { name })));
+    await until("all are heard", () => heard.length === names.length);
+    assert.deepEqual(heard, names);
+});
+
+test("text that JSON-RPC cannot carry fails its call, and not the client", async (t) => {
+    const client = await (await serve(t, [])).connect();
+    for (const data of ["😀".slice(0, 1), "a\0", { "\udc00": 1 }]) {
+        await assert.rejects(client.call("emit", { name: "chat", data }), { reason: "invalid" });
+    }
+    await client.call("emit", { name: "chat", data: "😀\\u0000" });
+});
+
+test("a daemon that has started afresh gives new entities, whatever their ids", async (t) => {
+    const daemon = await serve(t, [ARENA]);
+    const mirror = await (await daemon.connect()).watch();
+    const first = mirror.get(1) ?? assert.fail();
+    const removed = new Set<unknown>();
+    mirror.on("remove", (entity) => removed.add(entity));
+    await daemon.kill();
+    await serve(t, ["examples/orbit.json"], scratchFolder(), daemon.port);
+    await until("the other level is seen", () => mirror.get("moon"));
+    assert.ok(removed.has(first) && mirror.get(1) && mirror.get(1) !== first);
+});
+
+test("the avatar is followed into a new level, and may be predicted from before the connection", async (t) => {
+    const daemon = await serve(t, [ARENA]);
+    const client = new Client(tcp(daemon.port), { role: "player", session: null });
+    t.after(() => client.close());
+    const prediction = new Prediction(client);
+    await client.watch();
+    const document = { players: { prefab: "cart" }, prefabs: { cart: { tags: ["cart"] } } };
+    await (await daemon.connect()).call("loadLevel", { document });
+    await until("the cart is the avatar", () => prediction.avatar?.tags.includes("cart"));
+    assert.equal(client.identity.entity, prediction.avatar?.id);
+});
+
+test("a rotation of any length is drawn as the world takes it", async (t) => {
+    const client = await (await serve(t, [])).connect();
+    await client.call("create", { key: "arm", transform: { rotation: [0, 2, 0, 2] } });
+    await client.call("create", { key: "hand", parent: "arm", transform: { position: [1, 0, 0] } });
+    const mirror = await client.watch();
+    assertNear(mirror.worldTransform(mirror.get("hand") ?? assert.fail()).position, [0, 0, -1]);
+    const { rotation } = new Prediction(client).pose(mirror.get("arm") ?? assert.fail());
+    assertNear(rotation, [0, Math.SQRT1_2, 0, Math.SQRT1_2]);
+});
+
+test("slips that only types would catch are named, and harm nothing", async (t) => {
+    const daemon = await serve(t, [ARENA]);
+    await assert.rejects(connect(daemon.port as never), /expected an address/);
+    await assert.rejects(daemon.connect({ player: "ann" } as never), /unknown option "player"/);
+    const client = await daemon.connect({ role: "player" });
+    await client.watch();
+    const prediction = new Prediction(client);
+    assert.throws(() => client.on("arena:scored" as never, () => undefined), /client.listen/);
+    assert.throws(() => prediction.pose(client.identity.entity as never), /takes an entity/);
+    assert.throws(() => prediction.input({ move: { x: 1 } as never }), /the action "move"/);
+    assert.throws(() => prediction.input({ move: [NaN, 0] }), /the action "move"/);
+    prediction.update();
+
+    const released: string[] = [];
+    await client.listen("input:released", ({ data }) => released.push(data.action));
+    prediction.input({ action: true });
+    prediction.input({ action: undefined as never });
+    await until("undefined has released it", () => released.includes("action"));
 });
 
 for (const [format, way] of [

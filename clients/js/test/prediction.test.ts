@@ -123,6 +123,24 @@ test("a step is walked up and down", async (t) => {
     assert.ok(worst() < 0.05);
 });
 
+const SLAB = [-3, 3].flatMap((x) => [-1, 0].flatMap((y) => [-3, 3].map((z) => [x, y, z])));
+
+for (const collider of [{ shape: "plane" }, { shape: "hull", points: SLAB }]) {
+    test(`a jump on a ${collider.shape} lands on it`, async (t) => {
+        const { admin, entity, hold, drawn } = await join(t, [0, 0.9, 3]);
+        await admin.call("create", { transform: { position: [0, 10, 0] }, components: { physics: { collider } } });
+        await admin.call("teleport", { entity, position: [0, 10.9, 0] });
+        await hold({}, 30);
+        await hold({ jump: true }, 1);
+        const heights = [];
+        for (let i = 0; i < 90; i++) {
+            await hold({ jump: false }, 1);
+            heights.push(drawn()[1]);
+        }
+        assertNear([Math.min(...heights), Math.max(...heights)], [10.9, 10.9 + 5 ** 2 / (2 * 9.81)], 0.01);
+    });
+}
+
 test("a crate that is pushed stays ahead of the avatar", async (t) => {
     const { admin, hold, drawn, real, worst } = await join(t, [-3, 0.9, 2]);
     await admin.call("teleport", { entity: "east crate", position: [-1, 0.5, 2] });

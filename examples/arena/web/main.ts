@@ -61,7 +61,7 @@ async function play(client: Client, hud: Hud): Promise<void> {
 // The tab keeps the session, so reloading the page keeps the avatar.
 const client = new Client(`${location.origin.replace(/^http/, "ws")}/worlds/main`, {
     role: "player",
-    session: sessionStorage.getItem("session") ?? undefined,
+    session: sessionStorage.getItem("session"),
 });
 client.on("status", (status) => status === "open" && sessionStorage.setItem("session", client.identity.session ?? ""));
 const hud = new Hud(client);
