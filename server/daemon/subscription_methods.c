@@ -15,7 +15,8 @@ enum { EVENTS, HASHES, LOG, STATE };
 static const world_field subscribe_params[] = {
     [EVENTS] = {.name = "events",
                 .type = WORLD_VALUE,
-                .description = "A list of patterns of events' names, in which * stands for any text."},
+                .description = "A list of patterns of events' names, in which * stands for any text. One that begins "
+                               "with ! leaves events out, as in [\"*\",\"!world:step\"]."},
     [HASHES] = {.name = "hashes",
                 .type = WORLD_VALUE,
                 .description = "N, for the hash of every Nth tick; true is 1, and 0 or false is none."},

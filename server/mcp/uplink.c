@@ -31,10 +31,7 @@ static void take_event(uplink *self, world_value event)
     for (size_t i = 0; i < WORLD_COUNT(events_that_change_commands); i++) {
         self->commands_are_stale |= text_equal(name, events_that_change_commands[i]);
     }
-    // One for each tick would soon push out all others.
-    if (!text_equal(name, "world:step")) {
-        recent_add(&self->events, event);
-    }
+    recent_add(&self->events, event);
 }
 
 static void take_message(uplink *self, world_value message)
@@ -113,6 +110,7 @@ static void subscribe(uplink *self)
     world_write_object(&params, NULL);
     world_write_array(&params, "events");
     world_write_text(&params, NULL, cli_text(self->given, "events"));
+    world_write_text(&params, NULL, "!world:step"); // one for each tick would soon push out all others
     for (size_t i = 0; i < WORLD_COUNT(events_that_change_commands); i++) {
         world_write_text(&params, NULL, events_that_change_commands[i]);
     }

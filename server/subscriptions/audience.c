@@ -17,7 +17,7 @@
 typedef struct topic {
     audience *crowd;
     char *pattern;
-    world_listener_id observer;
+    world_listener_id observer; // 0 for a pattern that leaves events out
     ARRAY(subscriber *) followers;
 } topic;
 
@@ -30,6 +30,11 @@ typedef struct topic {
         }                                                                                                              \
         array_remove(array, index);                                                                                    \
     } while (false)
+
+static bool leaves_out(const char *pattern)
+{
+    return pattern[0] == '!';
+}
 
 static world_viewer viewer_of_member(const subscriber *member)
 {
@@ -71,26 +76,39 @@ void audience_tell_all(audience *crowd, const char *method)
     world_buffer_free(&without_hash);
 }
 
-// An event that matches several of a subscriber's patterns is sent for the first of them only.
-static bool is_first_match(const subscriber *member, const topic *matched, const char *name)
+// An event that matches several of a subscriber's patterns is sent for the first of them only. One that it has left out
+// is sent only for a pattern that is its very name.
+static bool is_sent_for(const subscriber *member, const topic *matched, const char *name)
 {
-    for (size_t i = 0; member->topics.items[i] != matched; i++) {
-        if (world_pattern_matches(member->topics.items[i]->pattern, name)) {
-            return false;
+    const topic *first = NULL;
+    const topic *exact = NULL;
+    bool is_left_out = false;
+    for (size_t i = 0; i < member->topics.count; i++) {
+        const topic *each = member->topics.items[i];
+        if (leaves_out(each->pattern)) {
+            is_left_out = is_left_out || world_pattern_matches(each->pattern + 1, name);
+        } else if (each == matched || world_pattern_matches(each->pattern, name)) {
+            first = first != NULL ? first : each;
+            exact = text_equal(each->pattern, name) ? each : exact;
         }
     }
-    return true;
+    return matched == (is_left_out ? exact : first);
 }
 
 static void tell_event(world *w, const world_event *event, void *context)
 {
     topic *matched = context;
-    results_describe_event(event, audience_begin_notification(matched->crowd));
-    end_notification(matched->crowd, "event");
+    bool printed = false;
     ARRAY_EACH(&matched->followers, member) {
-        if (is_first_match(*member, matched, event->name) && world_may_hear(w, viewer_of_member(*member), event)) {
-            connection_send((*member)->link, &matched->crowd->message);
+        if (!is_sent_for(*member, matched, event->name) || !world_may_hear(w, viewer_of_member(*member), event)) {
+            continue;
         }
+        if (!printed) {
+            results_describe_event(event, audience_begin_notification(matched->crowd));
+            end_notification(matched->crowd, "event");
+            printed = true;
+        }
+        connection_send((*member)->link, &matched->crowd->message);
     }
 }
 
@@ -196,7 +214,7 @@ void audience_follow(audience *crowd, subscriber *member, const char *pattern)
     if (followed == NULL) {
         followed = memory_allocate(sizeof *followed);
         *followed = (topic){.crowd = crowd, .pattern = memory_copy_text(pattern)};
-        followed->observer = world_observe(crowd->world, pattern, tell_event, followed);
+        followed->observer = leaves_out(pattern) ? 0 : world_observe(crowd->world, pattern, tell_event, followed);
         array_push(&crowd->topics, followed);
     }
     array_push(&followed->followers, member);
@@ -208,7 +226,9 @@ static void leave_topic(topic *followed, const subscriber *member)
 {
     remove_item(&followed->followers, member);
     if (followed->followers.count == 0) {
-        world_off(followed->crowd->world, followed->observer);
+        if (followed->observer != 0) {
+            world_off(followed->crowd->world, followed->observer);
+        }
         remove_item(&followed->crowd->topics, followed);
         array_free(&followed->followers);
         free(followed->pattern);

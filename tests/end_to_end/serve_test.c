@@ -179,6 +179,27 @@ Test(serve, an_event_that_matches_two_patterns_is_sent_once)
     cr_assert_null(client_read_line(watcher));
 }
 
+Test(serve, a_pattern_can_leave_events_out_of_the_others)
+{
+    served daemon = SERVE("--paused");
+    client *watcher = client_connect(&daemon);
+    client *other = client_connect(&daemon);
+    client *actor = client_connect(&daemon);
+    client_call(other, "subscribe", "{'events':['*']}");
+    client_call(watcher, "subscribe", "{'events':['*','!world:step','!door:*','door:open']}");
+    client_call(actor, "step", NULL);
+    client_call(actor, "emit", "{'name':'door:shut'}");
+    client_call(actor, "emit", "{'name':'door:open'}");
+    client_call(actor, "emit", "{'name':'bell'}");
+    cr_assert_str_eq(text_at(client_read(other), "params.name"), "world:step");
+    cr_assert_str_eq(text_at(client_read(watcher), "params.name"), "door:open");
+    cr_assert_str_eq(text_at(client_read(watcher), "params.name"), "bell");
+
+    client_call(watcher, "unsubscribe", "{'events':['!world:step']}");
+    client_call(actor, "step", NULL);
+    cr_assert_str_eq(text_at(client_read(watcher), "params.name"), "world:step");
+}
+
 Test(serve, options_come_from_the_environment_too)
 {
     served daemon =

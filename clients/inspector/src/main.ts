@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 import { enter } from "./entrance.js";
-import { eventLine, Feed, logLine, STEP_EVENT } from "./feed.js";
+import { eventLine, Feed, logLine } from "./feed.js";
 import { type Plotter, Properties } from "./forms/properties.js";
 import { listenForKeys, type Shortcut, showKeys } from "./keys.js";
 import { splitter, Tabs } from "./layout.js";
@@ -34,7 +34,7 @@ function commonTabs(session: Session): Record<string, HTMLElement> {
 
 function liveDock(session: Session): Dock {
     const events = new Feed(session, "events");
-    session.client.on("event", (event) => event.name !== STEP_EVENT && events.add(eventLine(event)));
+    session.client.on("event", (event) => events.add(eventLine(event)));
     return { elements: [new Tabs({ Events: events.element, ...commonTabs(session) }).element] };
 }
 

@@ -48,7 +48,7 @@ export class Session extends Emitter<SessionSignals> {
         client.on("event", ({ name }) => ["level:loaded", "script:reloaded"].includes(name) && this.#readCatalogue());
         client.on("notification", (method) => method === "seek" && this.#readCatalogue());
         this.#readCatalogue();
-        this.attempt(client.call("subscribe", { events: ["*"], log: "debug" }));
+        this.attempt(client.call("subscribe", { events: ["*", "!world:step"], log: "debug" }));
         this.#refresh();
         setInterval(() => !document.hidden && client.status === "open" && this.#refresh(), STATUS_INTERVAL_MS);
     }
