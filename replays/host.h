@@ -38,8 +38,9 @@ typedef struct recorder_recovery {
     uint64_t fatal_inputs; // those that follow the verdict's kept ones
 } recorder_recovery;
 
-// As world_recorder_start and world_recorder_resume, but hosted. Both sync before they return. Resuming logs nothing;
-// `host` may be NULL. To refuse a rate or seed first, look at world_replay_describe.
+// As world_recorder_start and world_recorder_resume, but hosted. Both sync before they return; if resuming cannot, it
+// gives a recorder that has failed, to be mended. Resuming logs nothing, and `host` may be NULL. To refuse a rate or
+// seed first, look at world_replay_describe.
 world_recorder *recorder_start_hosted(world *w, const char *path, const world_recorder_options *options,
                                       world_error *error);
 world_recorder *recorder_resume_hosted(world *w, const char *path, const world_recorder_options *options,

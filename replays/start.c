@@ -212,7 +212,8 @@ static bool take_over(world_recorder *recorder, const world_replay *replay, worl
     if (!appender_cut(&recorder->file, replay->info.size_bytes, error)) {
         return world_error_at(error, "%s", recorder->name);
     }
-    if (!recorder_sync_now(recorder, RECORD_SYNC)) {
+    // A host can wait for the disk, as it does when that fills later on.
+    if (!recorder_sync_now(recorder, RECORD_SYNC) && !recorder->hosted) {
         *error = recorder->failure;
         return false;
     }

@@ -159,6 +159,13 @@ char *data_folder_next(const data_folder *folder, const char *world_name, world_
     return path;
 }
 
+void data_folder_remove_if_empty(const data_folder *folder, const char *world_name)
+{
+    char *home = join(folder->path, world_name);
+    (void)rmdir(home);
+    free(home);
+}
+
 char *data_folder_latest(const data_folder *folder, const char *world_name)
 {
     char *home = join(folder->path, world_name);
@@ -167,7 +174,16 @@ char *data_folder_latest(const data_folder *folder, const char *world_name)
     return path;
 }
 
-// Where links cannot be made there is none, and the highest number stands in for it.
+static bool links_to(const char *link_path, const char *recording)
+{
+    char *linked = data_folder_resolve(link_path);
+    bool same = linked != NULL && text_equal(linked, recording);
+    free(linked);
+    return same;
+}
+
+// Where links cannot be made there is none, and the highest number stands in for it. One that is right is left alone,
+// since a full disk could not make it again.
 void data_folder_set_latest(const data_folder *folder, const char *world_name, const char *recording)
 {
     char *home = join(folder->path, world_name);
@@ -176,8 +192,9 @@ void data_folder_set_latest(const data_folder *folder, const char *world_name, c
     size_t home_size = strlen(home);
     bool is_inside = strncmp(recording, home, home_size) == 0 && recording[home_size] == '/';
     unlink(draft_path);
-    if (!make_folder(home, NULL) || symlink(is_inside ? recording + home_size + 1 : recording, draft_path) != 0 ||
-        rename(draft_path, link_path) != 0) {
+    const char *target = is_inside ? recording + home_size + 1 : recording;
+    if (!links_to(link_path, recording) &&
+        (!make_folder(home, NULL) || symlink(target, draft_path) != 0 || rename(draft_path, link_path) != 0)) {
         unlink(link_path);
     }
     appender_sync_folder(link_path);

@@ -38,6 +38,8 @@ data_folder_names data_folder_recordings(const data_folder *folder, const char *
 // Makes the world's folder, and returns a path in it that sorts after all its recordings. The caller frees the path.
 char *data_folder_next(const data_folder *folder, const char *world_name, world_error *error);
 
+void data_folder_remove_if_empty(const data_folder *folder, const char *world_name);
+
 // NULL if the world has no recording. The caller frees the path.
 char *data_folder_latest(const data_folder *folder, const char *world_name);
 

@@ -37,11 +37,12 @@ Test(durability, what_clients_saw_amid_restarts_and_disk_faults_is_what_replays)
 
 static served serve_on_a_faulty_disk(void)
 {
-    return served_start(&(process_def){.arguments = WORDS("--paused"),
+    const char *books = scratch_exists("books") ? scratch_path("books") : scratch_folder("books");
+    return served_start(&(process_def){.arguments = WORDS("--paused", "--resume"),
                                        .environment = WORDS(scratch_text("LD_PRELOAD=%s", built_plugin("disk")),
                                                             "ASAN_OPTIONS=verify_asan_link_order=0",
                                                             scratch_text("DISK_ROOT=%s", scratch_path("worldd-data")),
-                                                            scratch_text("DISK_BOOKS=%s", scratch_folder("books")))});
+                                                            scratch_text("DISK_BOOKS=%s", books))});
 }
 
 static void assert_unavailable(client *peer, const char *method)
@@ -99,6 +100,43 @@ Test(durability, a_tick_whose_seal_cannot_be_written_is_told_of_only_once_it_has
     const char *hash = text_at(client_read(watcher), "params.hash");
     process_stop(&daemon.process, SIGKILL);
     assert_contains(WORLDD("replay", first_part).out, scratch_text("\"tick\":1,\"hash\":\"%s\"", hash));
+}
+
+Test(durability, a_world_that_is_resumed_on_a_failing_disk_waits_for_it)
+{
+    static const char *const faults[] = {"books/full", "books/broken", "books/unsyncable"};
+    served daemon = serve_on_a_faulty_disk();
+    client *peer = client_connect(&daemon);
+    client_call(peer, "createWorld", "{'world':'other','paused':true}");
+    for (size_t i = 0; i < WORLD_COUNT(faults); i++) {
+        client_call(peer, "create", NULL);
+        process_stop(&daemon.process, SIGKILL);
+        scratch_write(faults[i], "");
+        daemon = serve_on_a_faulty_disk();
+        peer = client_connect(&daemon);
+        assert_unavailable(peer, "create");
+        assert_readiness(&daemon, "503");
+        mend_the_disk(&daemon, faults[i]);
+        process_await_err(&daemon.process, "world other goes on");
+        assert_readiness(&daemon, "200");
+    }
+    const char *hash = text_at(client_call(peer, "step", NULL), "hash");
+    cr_assert_eq(process_stop(&daemon.process, SIGTERM).status, 0);
+    assert_contains(WORLDD("replay", "worldd-data/main").out, scratch_text("\"hash\":\"%s\",\"entities\":3", hash));
+}
+
+Test(durability, a_world_that_cannot_be_recorded_from_its_start_is_refused_and_leaves_nothing)
+{
+    served daemon = serve_on_a_faulty_disk();
+    client *peer = client_connect(&daemon);
+    scratch_write("books/full", "");
+    world_value refusal = client_ask(peer, "createWorld", "{'world':'a'}");
+    cr_assert_str_eq(text_at(refusal, "error.data.reason"), "unavailable");
+    assert_contains(text_at(refusal, "error.message"), "No space left");
+    cr_assert_not(scratch_exists("worldd-data/a"));
+    cr_assert_eq(unlink(scratch_path("books/full")), 0);
+    client_call(peer, "createWorld", "{'world':'a'}");
+    cr_assert(scratch_exists("worldd-data/a/000001.replay"));
 }
 
 // Crashes
