@@ -30,6 +30,6 @@ WORKDIR /data
 ENV WORLDD_DATA=/data WORLDD_LISTEN=0.0.0.0:7777
 VOLUME /data
 EXPOSE 7777
-HEALTHCHECK --interval=10s --timeout=5s --start-period=2m CMD ["worldd-health"]
+HEALTHCHECK --interval=10s --timeout=5s CMD ["worldd-health"]
 ENTRYPOINT ["worldd"]
 CMD ["serve", "/usr/local/share/worldd/orbit.json", "--resume"]

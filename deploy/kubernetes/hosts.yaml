@@ -49,11 +49,7 @@ spec:
             - {name: WORLDD_LOG_FORMAT, value: json}
           ports:
             - {name: http, containerPort: 7777}
-          # Nothing answers until every world has been resumed.
-          startupProbe:
-            httpGet: {path: /healthz, port: http}
-            periodSeconds: 2
-            failureThreshold: 300
+          # It passes while worlds are being resumed, so a long start needs no probe of its own.
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5

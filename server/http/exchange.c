@@ -63,9 +63,10 @@ uv_loop_t *exchange_loop(const http_exchange *exchange)
     return exchange->home->turns.loop;
 }
 
-bool exchange_is_foreign(const http_exchange *exchange)
+connection_introduction exchange_introduce(const http_exchange *exchange)
 {
-    return exchange->manner.foreign_origin != NULL;
+    return (connection_introduction){.token = http_bearer_token(exchange_request(exchange)),
+                                     .foreign = exchange->manner.foreign_origin != NULL};
 }
 
 void exchange_answer(http_exchange *exchange, const http_response *response)
@@ -82,12 +83,17 @@ void exchange_answer_file(http_exchange *exchange, const http_response *response
     hand_back(exchange);
 }
 
+void exchange_answer_text(http_exchange *exchange, int status, const char *headers, const char *text)
+{
+    exchange_answer(exchange,
+                    &(http_response){.status = status, .headers = headers, .body = text, .size_bytes = strlen(text)});
+}
+
 void exchange_fail(http_exchange *exchange, const world_error *why)
 {
     world_buffer text = {0};
     world_buffer_print(&text, "%s\n", why->message);
-    exchange_answer(
-        exchange, &(http_response){.status = http_status_of(why->reason), .body = text.bytes, .size_bytes = text.size});
+    exchange_answer_text(exchange, http_status_of(why->reason), NULL, world_buffer_text(&text));
     world_buffer_free(&text);
 }
 

@@ -16,11 +16,14 @@ const http_request *exchange_request(const http_exchange *exchange);
 // The listener's loop, on which the route was called.
 uv_loop_t *exchange_loop(const http_exchange *exchange);
 
-// Whether it came from a page of another origin, which --allow-origin admits.
-bool exchange_is_foreign(const http_exchange *exchange);
+// Who sent it: its token, and whether it came from a page of another origin.
+connection_introduction exchange_introduce(const http_exchange *exchange);
 
 // Copies the response.
 void exchange_answer(http_exchange *exchange, const http_response *response);
+
+// `headers` may be NULL.
+void exchange_answer_text(http_exchange *exchange, int status, const char *headers, const char *text);
 
 // The body is the first `size_bytes` of the file, which is read off the loop as the peer takes it, and then closed.
 void exchange_answer_file(http_exchange *exchange, const http_response *response, int descriptor);

@@ -1,7 +1,5 @@
 #include "server/monitor/monitor.h"
 
-#include <string.h>
-
 #include "server/auth/secret_file.h"
 #include "server/monitor/metrics.h"
 #include "server/monitor/options.h"
@@ -17,15 +15,9 @@ const cli_option monitor_options[] = {
     {0},
 };
 
-static void answer_text(http_exchange *exchange, int status, const char *headers, const char *text)
-{
-    exchange_answer(exchange,
-                    &(http_response){.status = status, .headers = headers, .body = text, .size_bytes = strlen(text)});
-}
-
 static void answer_check(http_exchange *exchange, const char *trouble)
 {
-    answer_text(exchange, trouble != NULL ? 503 : 200, NULL, trouble != NULL ? trouble : "ok\n");
+    exchange_answer_text(exchange, trouble != NULL ? 503 : 200, NULL, trouble != NULL ? trouble : "ok\n");
 }
 
 // If the listener's own loop is stuck, nothing answers, which fails a probe as well.
@@ -37,16 +29,6 @@ static const char *why_unhealthy(const monitor *self)
         }
     }
     return NULL;
-}
-
-static bool is_starting(const roster *worlds)
-{
-    ARRAY_EACH(&worlds->workers, each) {
-        if (counter_read(&(*each)->meters.beat_ns) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool has_stalled_world(const roster *worlds)
@@ -67,7 +49,7 @@ static const char *why_not_ready(const monitor *self)
     } obstacles[] = {
         {self->worlds->stopping, "shutting down\n"},
         {self->worlds->drain.begun, "draining\n"},
-        {is_starting(self->worlds), "starting\n"},
+        {!self->worlds->started, "starting\n"},
         {has_stalled_world(self->worlds), "a recording cannot be written\n"},
     };
     for (size_t i = 0; i < WORLD_COUNT(obstacles); i++) {
@@ -90,8 +72,7 @@ static void serve_readiness(http_exchange *exchange, const char *rest, void *con
 
 static bool may_scrape(const monitor *self, const http_exchange *exchange)
 {
-    connection_introduction how = {.token = http_bearer_token(exchange_request(exchange)),
-                                   .foreign = exchange_is_foreign(exchange)};
+    connection_introduction how = exchange_introduce(exchange);
     return authority_trusts(self->worlds->authority, &how) ||
            (self->scraper.admin_token != NULL && authority_trusts(&self->scraper, &how));
 }
@@ -100,8 +81,8 @@ static void serve_metrics(http_exchange *exchange, const char *rest, void *conte
 {
     const monitor *self = context;
     if (!may_scrape(self, exchange)) {
-        answer_text(exchange, 401, "WWW-Authenticate: Bearer\r\n",
-                    "give the metrics token or the admin token as a bearer token\n");
+        exchange_answer_text(exchange, 401, "WWW-Authenticate: Bearer\r\n",
+                             "give the metrics token or the admin token as a bearer token\n");
         return;
     }
     world_buffer text = {0};

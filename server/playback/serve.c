@@ -92,7 +92,6 @@ static bool host_replay(const cli_call *given, host *daemon, playback *player, w
     only->paused = cli_given(given, "paused");
     only->manifest.created_ms = world_replay_describe(player->served.replay)->started_ms;
     only->contents = (room_contents){memory_copy_text(only->name), w, world_hash(w), .playback = &player->projector};
-    listing_open(only);
     return host_serve(daemon, error);
 }
 

@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "protocol/folder.h"
-#include "server/rooms/listing.h"
 #include "server/rooms/public_url.h"
 
 typedef struct retrieval {
@@ -118,16 +117,33 @@ static void forget(uv_work_t *work, int status)
     free(job);
 }
 
-void archive_answer(http_exchange *exchange, const data_folder *folder, const char *public_url, const char *path)
+static void answer(http_exchange *exchange, const char *path, void *context)
 {
+    const roster *worlds = context;
+    connection_introduction how = exchange_introduce(exchange);
+    if (!authority_trusts(worlds->authority, &how)) {
+        exchange_answer_text(exchange, 401, "WWW-Authenticate: Bearer\r\n",
+                             "recordings are for admins; give the admin token as a bearer token\n");
+        return;
+    }
+    if (!worlds->started) {
+        exchange_fail(exchange, &roster_starting);
+        return;
+    }
+    const data_folder *folder = worlds->options->folder;
     retrieval *job = memory_allocate(sizeof *job);
     *job = (retrieval){.work.data = job,
                        .exchange = exchange,
-                       .public_url = public_url,
+                       .public_url = worlds->options->public_url,
                        .folder.path = folder->path != NULL ? memory_copy_text(folder->path) : NULL,
                        .world_name = memory_copy_text(path)};
     char *end = job->world_name + strcspn(job->world_name, "/");
     job->file_name = end + (*end == '/');
     *end = 0;
     INVARIANT(uv_queue_work(exchange_loop(exchange), &job->work, retrieve, forget) == 0);
+}
+
+void archive_serve(http_site *site, roster *worlds)
+{
+    site_add_route(site, (http_route){"/recordings/*", answer, worlds});
 }

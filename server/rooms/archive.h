@@ -1,12 +1,11 @@
-// The recordings of every world that the data folder has held, for admins, over HTTP.
+// /recordings/NAME and the files under it, for admins.
 
 #ifndef SERVER_ARCHIVE_H
 #define SERVER_ARCHIVE_H
 
-#include "server/http/exchange.h"
-#include "server/storage/data_folder.h"
+#include "server/http/site.h"
+#include "server/rooms/roster.h"
 
-// Answers for NAME, NAME/latest or NAME/NUMBER.replay. Whoever calls it has checked that an admin asks.
-void archive_answer(http_exchange *exchange, const data_folder *folder, const char *public_url, const char *path);
+void archive_serve(http_site *site, roster *worlds);
 
 #endif

@@ -83,6 +83,7 @@ bool founding_record(const cli_call *given, const data_folder *folder, room_cont
     world_recorder_options options = {.trace = cli_given(given, "trace")};
     contents->recorder = recorder_start_hosted(contents->world, contents->recording_path, &options, error);
     if (contents->recorder == NULL) {
+        data_folder_remove_if_empty(folder, contents->name);
         return false;
     }
     data_folder_set_latest(folder, contents->name, contents->recording_path);
@@ -186,6 +187,7 @@ bool founding_resume(const cli_call *given, const data_folder *folder, room_cont
     contents->resumed = true;
     contents->must_pause = recovery.verdict.step_is_fatal;
     data_folder_set_latest(folder, contents->name, contents->recording_path);
+    session_table_keep_key(&contents->sessions, folder->path, contents->name, true);
     report_recovery(contents->recording_path, &recovery);
     if (contents->must_pause) {
         cli_warn("world %s is paused: tick %" PRIu64 " %s, even with no input; `replay` shows it", contents->name,

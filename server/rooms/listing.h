@@ -61,7 +61,7 @@ bool listing_is_main(const listing *self);
 // Builds and opens the world that its creator asked for, and answers. If that fails, it leaves the roster.
 void listing_build(listing *self);
 
-// Before the loops run: saves its manifest on this thread.
+// Before it is opened: saves its manifest on this thread.
 bool listing_save_now(listing *self, world_error *error);
 
 // Gives its contents to a worker.

@@ -1,4 +1,4 @@
-// Worlds are replayed side by side in the pool, under a loop of their own, so that nobody is served until all are back.
+// Worlds are replayed side by side in the pool, while the first loop turns.
 
 #include "server/rooms/revival.h"
 
@@ -9,8 +9,7 @@
 typedef struct revival {
     roster *worlds;
     bool resumes;
-    uv_loop_t loop;
-    size_t running, left;
+    size_t out, running, left;
 } revival;
 
 typedef struct resumption {
@@ -30,19 +29,16 @@ static void resume(uv_work_t *work)
     job->succeeded = contents->recording_path != NULL
                          ? founding_resume(worlds->given, worlds->options->folder, contents, &job->error)
                          : world_error_set(&job->error, WORLD_NOT_FOUND, "its folder holds no recording");
-    if (job->succeeded) {
-        session_table_keep_key(&contents->sessions, worlds->options->folder->path, contents->name, true);
-    }
 }
 
 static void finish_resuming(uv_work_t *work, int status)
 {
     resumption *job = (resumption *)work;
     revival *self = work->data;
+    self->out--;
     if (job->succeeded) {
         self->running++;
         job->listed->paused = self->worlds->options->paused;
-        listing_open(job->listed);
     } else {
         room_contents_free(&job->listed->contents);
         listing_fail(job->listed, &job->error);
@@ -61,7 +57,8 @@ static void list(revival *self, const char *name, const manifest *kept, const wo
     } else {
         resumption *job = memory_allocate(sizeof *job);
         *job = (resumption){.work.data = self, .listed = listed};
-        INVARIANT(uv_queue_work(&self->loop, &job->work, resume, finish_resuming) == 0);
+        self->out++;
+        INVARIANT(uv_queue_work(&self->worlds->home->loop, &job->work, resume, finish_resuming) == 0);
     }
 }
 
@@ -87,10 +84,10 @@ static void consider(const char *name, void *context)
 size_t revival_run(roster *worlds, bool resumes)
 {
     revival self = {.worlds = worlds, .resumes = resumes};
-    INVARIANT(uv_loop_init(&self.loop) == 0);
     data_folder_each_world(worlds->options->folder, consider, &self);
-    uv_run(&self.loop, UV_RUN_DEFAULT);
-    INVARIANT(uv_loop_close(&self.loop) == 0);
+    while (self.out > 0) {
+        uv_run(&worlds->home->loop, UV_RUN_ONCE);
+    }
     if (self.left > 0) {
         cli_note("worlds in %s that only --resume brings back: %zu", worlds->options->folder->path, self.left);
     }

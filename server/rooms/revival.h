@@ -5,8 +5,8 @@
 
 #include "server/rooms/roster.h"
 
-// Lists those that have finished, and with `resumes` opens those that were running. One that cannot be brought back is
-// listed as failed. Returns how many run.
+// Lists those that have finished, and with `resumes` gives those that were running their contents. One that cannot be
+// brought back is listed as failed. Returns how many are ready to run.
 size_t revival_run(roster *worlds, bool resumes);
 
 #endif

@@ -7,6 +7,7 @@
 // Few enough that a burst of new worlds leaves threads of the pool for the syncs of those that run.
 enum { MAX_BUILDING = 4 };
 
+const world_error roster_starting = {.reason = WORLD_UNAVAILABLE, .message = "the daemon is starting"};
 const world_error roster_stopping = {.reason = WORLD_UNAVAILABLE, .message = "the daemon is shutting down"};
 
 // Listings
@@ -196,9 +197,19 @@ bool roster_open(roster *self, world_error *error)
     return true;
 }
 
-bool roster_run(roster *self, world_error *error)
+void roster_start(roster *self)
 {
     uv_update_time(&self->home->loop);
+    self->started = true;
+    ARRAY_EACH(&self->listings, listed) {
+        if ((*listed)->status == LISTING_STARTING) {
+            listing_open(*listed);
+        }
+    }
+}
+
+bool roster_run(roster *self, world_error *error)
+{
     for (size_t i = 1; i < self->workers.count; i++) {
         INVARIANT(uv_thread_create(&self->workers.items[i]->thread, worker_run, self->workers.items[i]) == 0);
     }

@@ -42,16 +42,19 @@ typedef struct roster {
     size_t building;
     size_t busy; // open rooms and work that is out
     drain drain;
-    bool stopping, stopped;
+    bool started, stopping, stopped;
     ARRAY(petition *) stoppers;
     world_error failure;
 } roster;
 
-// The answer to whatever comes too late.
-extern const world_error roster_stopping;
+// The answers to whatever comes too early, and too late.
+extern const world_error roster_starting, roster_stopping;
 
 // Free it even if this fails.
 bool roster_open(roster *self, world_error *error);
+
+// Opens the listings that are starting.
+void roster_start(roster *self);
 
 // Runs the workers, the first of them on this thread, until it has shut down. Fails if a recording did, and that ended
 // it or was left incomplete by its end.

@@ -1,3 +1,6 @@
+// While it starts, the first loop already answers over HTTP, so the slow work is done in the pool. No room opens until
+// all can.
+//
 // Shutting down goes inward and then outward: the listener closes, each room answers what is pending and completes its
 // recording, the data folder is given up, and only then do the connections close. Each loop ends when its own have.
 
@@ -5,6 +8,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "server/daemon/caller.h"
@@ -13,8 +17,9 @@
 #include "server/monitor/monitor.h"
 #include "server/rooms/archive.h"
 #include "server/rooms/entrance.h"
+#include "server/serve/anteroom.h"
 
-enum { DESCRIPTORS_PER_THREAD = 4 };
+enum { DESCRIPTORS_PER_THREAD = 4, SLOW_START_MS = 1000, SIGNALLED_STATUS = 128 };
 
 // Syncs wait for the disk and not for a core, so many worlds want more threads than libuv's four.
 static const char pool_size[] = "16";
@@ -28,6 +33,9 @@ struct host {
     authority authority;
     roster roster;
     monitor monitor;
+    anteroom anteroom;
+    uv_timer_t slow_start;
+    bool has_port;
 };
 
 static void on_arrived(caller *client, const world_error *failure)
@@ -40,33 +48,16 @@ static void on_arrived(caller *client, const world_error *failure)
 static void on_accepted(connection *link, void *context)
 {
     host *daemon = context;
+    if (!daemon->roster.started) {
+        anteroom_enter(&daemon->anteroom, link);
+        return;
+    }
     caller *client = caller_start(roster_first_room(&daemon->roster), link);
     const char *name = connection_introduce(link)->world;
     world_error error;
     if (name != NULL && !client->expelled && entrance_move(client, name, on_arrived, &error) == JOURNEY_REFUSED) {
         connection_refuse(link, &error);
     }
-}
-
-static bool is_from_admin(const host *daemon, const http_exchange *exchange)
-{
-    connection_introduction how = {.token = http_bearer_token(exchange_request(exchange)),
-                                   .foreign = exchange_is_foreign(exchange)};
-    return authority_trusts(&daemon->authority, &how);
-}
-
-static void serve_recordings(http_exchange *exchange, const char *rest, void *context)
-{
-    const host *daemon = context;
-    if (is_from_admin(daemon, exchange)) {
-        archive_answer(exchange, daemon->roster.options->folder, daemon->roster.options->public_url, rest);
-        return;
-    }
-    static const char why[] = "recordings are for admins; give the admin token as a bearer token\n";
-    exchange_answer(exchange, &(http_response){.status = 401,
-                                               .headers = "WWW-Authenticate: Bearer\r\n",
-                                               .body = why,
-                                               .size_bytes = sizeof why - 1});
 }
 
 static void on_stopping(void *context)
@@ -78,6 +69,12 @@ static void on_stopping(void *context)
 static void on_signal(uv_signal_t *handle, int number)
 {
     host *daemon = handle->data;
+    // A start cannot be interrupted, but is safe to kill. The first process of a container survives the `raise`.
+    if (!daemon->roster.started) {
+        signal(number, SIG_DFL);
+        raise(number);
+        _exit(SIGNALLED_STATUS + number);
+    }
     double drain_seconds = daemon->roster.options->drain_seconds;
     // A second one does not cut the drain short, since supervisors may repeat themselves.
     if (number == SIGTERM && drain_seconds > 0) {
@@ -89,12 +86,18 @@ static void on_signal(uv_signal_t *handle, int number)
 
 static void watch_signals(host *daemon)
 {
-    for (size_t i = 0; i < WORLD_COUNT(stop_signals); i++) {
+    for (size_t i = 0; i < WORLD_COUNT(stop_signals) && daemon->signals[i].data == NULL; i++) {
         INVARIANT(uv_signal_init(&daemon->roster.home->loop, &daemon->signals[i]) == 0);
         daemon->signals[i].data = daemon;
         uv_signal_start(&daemon->signals[i], on_signal, stop_signals[i]);
         uv_unref((uv_handle_t *)&daemon->signals[i]);
     }
+}
+
+static void on_slow_start(uv_timer_t *timer)
+{
+    const host *daemon = timer->data;
+    cli_note("still starting; clients of %s wait", daemon->listener.address.text);
 }
 
 bool host_read_address(const cli_call *given, struct sockaddr_storage *address, world_error *error)
@@ -163,7 +166,11 @@ host *host_create(const cli_call *given, const struct sockaddr_storage *address,
         host_destroy(daemon);
         return NULL;
     }
-    site_add_route(&daemon->site, (http_route){"/recordings/*", serve_recordings, daemon});
+    daemon->has_port = true;
+    uv_timer_init(&home->loop, &daemon->slow_start);
+    daemon->slow_start.data = daemon;
+    uv_timer_start(&daemon->slow_start, on_slow_start, SLOW_START_MS, 0);
+    archive_serve(&daemon->site, &daemon->roster);
     inspector_serve(&daemon->site);
     share_descriptors(&daemon->listener, options);
     return daemon;
@@ -174,9 +181,41 @@ roster *host_roster(host *daemon)
     return &daemon->roster;
 }
 
+typedef struct chore {
+    uv_work_t work;
+    void (*run)(void *context);
+    void *context;
+    bool done;
+} chore;
+
+static void run_chore(uv_work_t *work)
+{
+    const chore *job = work->data;
+    job->run(job->context);
+}
+
+static void finish_chore(uv_work_t *work, int status)
+{
+    ((chore *)work->data)->done = true;
+}
+
+void host_await(host *daemon, void (*run)(void *context), void *context)
+{
+    uv_loop_t *loop = &daemon->roster.home->loop;
+    chore job = {.work.data = &job, .run = run, .context = context};
+    watch_signals(daemon);
+    INVARIANT(uv_queue_work(loop, &job.work, run_chore, finish_chore) == 0);
+    while (!job.done) {
+        uv_run(loop, UV_RUN_ONCE);
+    }
+}
+
 bool host_serve(host *daemon, world_error *error)
 {
     watch_signals(daemon);
+    uv_timer_stop(&daemon->slow_start);
+    roster_start(&daemon->roster);
+    anteroom_admit_all(&daemon->anteroom, &daemon->listener);
     if (daemon->listener.max_connections < LISTENER_MAX_CONNECTIONS) {
         cli_note("the limit on open files allows %zu connections", daemon->listener.max_connections);
     }
@@ -185,9 +224,22 @@ bool host_serve(host *daemon, world_error *error)
     return roster_run(&daemon->roster, error);
 }
 
+// Sees off whoever came during a start that has failed.
+static void give_up(host *daemon)
+{
+    uv_timer_stop(&daemon->slow_start);
+    listener_close(&daemon->listener);
+    anteroom_refuse_all(&daemon->anteroom);
+    worker_stop(daemon->roster.home);
+    worker_run(daemon->roster.home);
+}
+
 void host_destroy(host *daemon)
 {
     if (daemon != NULL) {
+        if (daemon->has_port && !daemon->roster.started) {
+            give_up(daemon);
+        }
         roster_free(&daemon->roster);
         monitor_close(&daemon->monitor);
         site_free(&daemon->site);

@@ -1,1 +1,1 @@
-server_sources += files('branch.c', 'host.c', 'serve.c')
+server_sources += files('anteroom.c', 'branch.c', 'host.c', 'serve.c')

@@ -202,7 +202,6 @@ static main_outcome resume_main(const cli_call *given, const data_folder *folder
     if (!founding_resume(given, folder, contents, error)) {
         return is_named ? MAIN_REFUSED : MAIN_DAMAGED;
     }
-    session_table_keep_key(&contents->sessions, folder->path, first->name, true);
     return !is_named || listing_save_now(first, error) ? MAIN_READY : MAIN_REFUSED;
 }
 
@@ -225,44 +224,52 @@ static main_outcome prepare_main(const cli_call *given, data_folder *folder, lis
 }
 
 // The level is still read, so that a broken one stops a rollout at its first host.
-static bool fill_roster_without_main(const cli_call *given, roster *worlds, world_error *error)
+static main_outcome prepare_without_main(const cli_call *given, data_folder *folder, world_error *error)
 {
     if (cli_text(given, "resume") != NULL) {
         world_error_set(error, WORLD_INVALID, "a FILE is for main, so it cannot be used with --no-main");
-        return cli_blame(given, "resume", error);
+        cli_blame(given, "resume", error);
+        return MAIN_REFUSED;
     }
     room_contents trial = {0};
     bool is_sound = cli_refuse_given(given, (const char *const[]){"from", "watch", NULL},
                                      "is for main, so it cannot be used with --no-main", error) &&
-                    start_world(given, &trial, error);
+                    start_world(given, &trial, error) &&
+                    (cli_given(given, "no-record") || data_folder_open(folder, cli_text(given, "data"), error));
     room_contents_free(&trial);
-    if (!is_sound || cli_given(given, "no-record")) {
-        return is_sound;
-    }
-    if (!data_folder_open(worlds->options->folder, cli_text(given, "data"), error)) {
-        return false;
-    }
-    revival_run(worlds, cli_given(given, "resume"));
-    return true;
+    return is_sound ? MAIN_READY : MAIN_REFUSED;
 }
 
-static bool fill_roster(const cli_call *given, roster *worlds, world_error *error)
+typedef struct opening {
+    const cli_call *given;
+    data_folder *folder;
+    listing *first; // NULL with --no-main
+    world_error *error;
+    main_outcome outcome;
+} opening;
+
+static void prepare(void *context)
 {
-    if (cli_given(given, "no-main")) {
-        return fill_roster_without_main(given, worlds, error);
-    }
-    data_folder *folder = worlds->options->folder;
-    listing *first = roster_add(worlds, FOUNDING_MAIN);
-    main_outcome outcome = prepare_main(given, folder, first, error);
+    opening *job = context;
+    job->outcome = job->first != NULL ? prepare_main(job->given, job->folder, job->first, job->error)
+                                      : prepare_without_main(job->given, job->folder, job->error);
+}
+
+static bool fill_roster(const cli_call *given, host *daemon, world_error *error)
+{
+    roster *worlds = host_roster(daemon);
+    listing *first = cli_given(given, "no-main") ? NULL : roster_add(worlds, FOUNDING_MAIN);
+    opening job = {given, worlds->options->folder, first, error};
+    host_await(daemon, prepare, &job);
+    main_outcome outcome = job.outcome;
     if (outcome == MAIN_REFUSED) {
         return false;
     }
-    size_t others = folder->path != NULL ? revival_run(worlds, cli_given(given, "resume")) : 0;
-    if (outcome == MAIN_READY) {
-        listing_open(first);
-    } else if (outcome == MAIN_DAMAGED && others == 0) {
-        return false;
-    } else if (outcome == MAIN_DAMAGED) {
+    size_t others = job.folder->path != NULL ? revival_run(worlds, cli_given(given, "resume")) : 0;
+    if (outcome == MAIN_READY || (outcome == MAIN_DAMAGED && others == 0)) {
+        return outcome == MAIN_READY;
+    }
+    if (outcome == MAIN_DAMAGED) {
         room_contents_free(&first->contents);
         listing_fail(first, error);
     } else if (first->manifest.status == MANIFEST_FINISHED) {
@@ -287,7 +294,7 @@ static int serve(const cli_call *given)
     char *level_folder = given->arguments[0] != NULL ? folder_of(given->arguments[0]) : NULL;
     options.level_folder = level_folder;
     host *daemon = host_create(given, &address, &options, &error);
-    bool served = daemon != NULL && fill_roster(given, host_roster(daemon), &error) && host_serve(daemon, &error);
+    bool served = daemon != NULL && fill_roster(given, daemon, &error) && host_serve(daemon, &error);
     host_destroy(daemon);
     data_folder_close(&folder);
     free(level_folder);

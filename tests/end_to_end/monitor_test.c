@@ -164,3 +164,72 @@ Test(monitor, a_stuck_thread_fails_both_probes_and_a_shutdown_fails_readiness)
     close(open(scratch_path("gate"), O_WRONLY));
     cr_assert_eq(process_wait(&daemon.process).status, 0);
 }
+
+// Starting
+
+// It says its address once the start has taken a second.
+static served start_slowly(const process_def *def)
+{
+    served daemon = {.process = process_start(def)};
+    const char *said = process_await_err(&daemon.process, "still starting; clients of 127.0.0.1:");
+    daemon.port = (uint16_t)strtoul(strchr(said, ':') + 1, NULL, 10);
+    return daemon;
+}
+
+static void assert_is_starting(const served *daemon)
+{
+    assert_contains(get_with(daemon, "/healthz", NULL), "200 OK");
+    assert_contains(get_with(daemon, "/readyz", NULL), "503 Service Unavailable\r\nstarting");
+    assert_contains(get_with(daemon, "/recordings/main", NULL), "503");
+    cr_assert_geq(value_of(scrape(daemon), "worldd_worlds{status='starting'}"), 1);
+    client *backend = client_connect(daemon);
+    client_send(backend, "POST /rpc HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+                         "Content-Length: 25\r\n\r\n{'method':'createWorld'}");
+    assert_contains(client_read_line(backend), "503");
+}
+
+Test(monitor, a_long_resume_is_healthy_and_not_ready_and_its_clients_wait_for_it)
+{
+    scratch_write("gate", "");
+    served first = SERVE("--paused", "--plugin", built_plugin("staller"));
+    client *admin = client_connect(&first);
+    client_call(admin, "createWorld", "{'world':'slow','paused':true}");
+    client_call(admin, "hello", "{'world':'slow'}");
+    client_call(admin, "stallAndWrite", NULL);
+    client_call(admin, "step", NULL);
+    client_call(admin, "create", NULL);
+    cr_assert_eq(process_stop(&first.process, SIGTERM).status, 0);
+    cr_assert_eq(unlink(scratch_path("gate")), 0);
+    cr_assert_eq(mkfifo(scratch_path("gate"), 0600), 0);
+
+    const process_def resuming = {.arguments = WORDS("serve", "--listen=127.0.0.1:0", "--resume", "--paused",
+                                                     "--plugin", built_plugin("staller"))};
+    served stopped = start_slowly(&resuming);
+    cr_assert_eq(process_stop(&stopped.process, SIGTERM).status, 128 + SIGTERM);
+
+    served daemon = start_slowly(&resuming);
+    client_reset(client_connect(&daemon));
+    client *early = client_connect(&daemon);
+    client_send(early, "{'method':'hello','params':{'world':'slow'}}\n{'id':1,'method':'status'}");
+    assert_is_starting(&daemon);
+    close(open(scratch_path("gate"), O_WRONLY));
+    cr_assert_eq(integer_at(client_read(early), "result.entities"), 1);
+    assert_contains(get_with(&daemon, "/readyz", NULL), "200 OK");
+    cr_assert_eq(integer_at(client_call(early, "worlds", NULL), "total"), 2);
+}
+
+Test(monitor, a_start_that_fails_after_a_while_tells_those_who_waited)
+{
+    cr_assert_eq(mkfifo(scratch_path("level"), 0600), 0);
+    int level = open(scratch_path("level"), O_RDWR | O_CLOEXEC);
+    served daemon = start_slowly(
+        &(process_def){.arguments = WORDS("serve", "-", "--listen=127.0.0.1:0"), .input_path = scratch_path("level")});
+    client *early = client_connect(&daemon);
+    client_send(early, "{'id':1,'method':'status'}");
+    assert_is_starting(&daemon);
+    cr_assert_eq(write(level, "{", 1), 1);
+    close(level);
+    assert_contains(client_read_line(early), "could not start");
+    client_close(early);
+    cr_assert_eq(process_wait(&daemon.process).status, 2);
+}

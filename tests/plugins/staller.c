@@ -1,4 +1,4 @@
-// A plug-in whose command holds its thread until the named pipe "gate" has been opened for writing.
+// A plug-in whose commands hold their thread until the named pipe "gate" has been opened for writing.
 
 #include <stdio.h>
 #include <world/plugin.h>
@@ -11,7 +11,8 @@ static bool stall(world *w, const world_invocation *call)
 
 static bool install(world *w, void *context)
 {
-    return world_register_command(w, &(world_command_def){.name = "stall", .run = stall});
+    return world_register_command(w, &(world_command_def){.name = "stall", .run = stall}) &&
+           world_register_command(w, &(world_command_def){.name = "stallAndWrite", .writes = true, .run = stall});
 }
 
 WORLD_PLUGIN(.name = "staller", .install = install);
