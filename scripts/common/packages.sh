@@ -3,9 +3,11 @@
 
 # Asks for the thing itself, so that a copy from outside apt counts too.
 is_installed() {
+    local cc
+    read -ra cc <<<"${compiler:-${CC:-cc}}" # such as "ccache gcc"
     case $1 in
-    gcc) command -v "${compiler:-${CC:-cc}}" ;;
-    libc6-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <stdio.h>' ;;
+    gcc) "${cc[@]}" --version ;;
+    libc6-dev) "${cc[@]}" -E -x c - <<<'#include <stdio.h>' ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
     libc6-dev-arm64-cross) [[ -f /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     bash-completion) [[ -f /usr/share/bash-completion/bash_completion ]] ;;
@@ -17,11 +19,11 @@ is_installed() {
     libcjson-dev) pkg-config --exists libcjson ;;
     libclang-rt-dev) [[ -f $(clang -print-file-name="libclang_rt.fuzzer-$(uname -m).a") ]] ;;
     libcriterion-dev) pkg-config --exists criterion ;;
-    libhttp-parser-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <http_parser.h>' ;;
+    libhttp-parser-dev) "${cc[@]}" -E -x c - <<<'#include <http_parser.h>' ;;
     liblua5.4-dev) pkg-config --exists lua5.4 || pkg-config --exists 'lua >= 5.4' ;;
     libsodium-dev) pkg-config --exists libsodium ;;
     libuv1-dev) pkg-config --exists libuv ;;
-    libwslay-dev) "${compiler:-${CC:-cc}}" -E -x c - <<<'#include <wslay/wslay.h>' ;;
+    libwslay-dev) "${cc[@]}" -E -x c - <<<'#include <wslay/wslay.h>' ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
     locales) [[ -d /usr/share/i18n/locales ]] || ! command -v apt-get ;; # elsewhere, a test is skipped without it
