@@ -1,5 +1,6 @@
 // Registering, attaching, finding and detaching behaviours.
 
+#include "base/text.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
 #include "store/index.h"
@@ -87,7 +88,18 @@ bool world_register_behaviour(world *w, const world_behaviour_def *def)
 
 behaviour_kind *behaviour_require_kind(world *w, const char *name)
 {
-    return registry_require(&w->behaviours.kinds, text_or_empty(name), "behaviour", &w->error);
+    text_guess guess = {.wanted = text_or_empty(name)};
+    behaviour_kind *kind = registry_require(&w->behaviours.kinds, guess.wanted, "behaviour", &w->error);
+    if (kind == NULL) {
+        registry_offer(&w->behaviours.kinds, &guess);
+        if (guess.nearest == NULL) {
+            world_fail(
+                w, WORLD_INVALID,
+                "unknown behaviour \"%.100s\"; list its script under \"scripts\", or give its code with --plugin",
+                guess.wanted);
+        }
+    }
+    return kind;
 }
 
 behaviour_kind *behaviour_kind_of(const world *w, world_instance instance)

@@ -108,6 +108,7 @@ Test(behaviours, bad_wiring_names_the_cause_and_changes_nothing)
     world *w = with_behaviours();
     cr_assert_str_eq(test_refusal(w, "create", "{'components':{'behaviours':[{'name':'countr'}]}}")->message,
                      "components.behaviours[0].name: unknown behaviour \"countr\"; did you mean \"counter\"?");
+    cr_assert_not_null(strstr(test_refusal(w, "attach", "{'name':'zeppelin'}")->message, "with --plugin"));
     test_create(w, "{'key':'a'}");
     const world_error *error = test_refusal(
         w, "set",
