@@ -1,9 +1,12 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for MAP_ANONYMOUS
+
 #include "replays/check/lane.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -78,13 +81,13 @@ static void shuffle_heap(void)
 }
 
 // The caller's exit handlers are not the child's to run.
-static _Noreturn void serve(const world_check_def *def, world_check_way way, int pipe)
+static _Noreturn void serve(const world_check_def *def, world_check_way way, int pipe, trace_mark *mark)
 {
     if (way == WORLD_CHECK_SECOND_PROCESS) {
         shuffle_heap();
     }
     start_timeout(def);
-    ways_run(def, way, pipe);
+    ways_run(def, way, pipe, mark);
     fflush(stdout);
     _exit(EXIT_SUCCESS);
 }
@@ -93,7 +96,7 @@ void lane_serve_if_asked(const world_check_def *def)
 {
     const char *pipe = getenv(PIPE_VARIABLE);
     if (pipe != NULL) {
-        serve(def, WORLD_CHECK_SECOND_PROCESS, (int)strtol(pipe, NULL, 10));
+        serve(def, WORLD_CHECK_SECOND_PROCESS, (int)strtol(pipe, NULL, 10), NULL);
     }
 }
 
@@ -120,6 +123,12 @@ static _Noreturn void run_command(const char *const *command, int pipe)
     _exit(EXIT_FAILURE);
 }
 
+static trace_mark *share_mark(void)
+{
+    void *mark = mmap(NULL, sizeof(trace_mark), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return mark != MAP_FAILED ? mark : NULL;
+}
+
 bool lane_start(lane *self, const world_check_def *def, world_check_way way, world_error *error)
 {
     int ends[2];
@@ -128,6 +137,7 @@ bool lane_start(lane *self, const world_check_def *def, world_check_way way, wor
     }
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    self->mark = share_mark();
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
@@ -136,13 +146,14 @@ bool lane_start(lane *self, const world_check_def *def, world_check_way way, wor
         if (way == WORLD_CHECK_SECOND_PROCESS && def->command != NULL) {
             run_command(def->command, ends[1]);
         }
-        serve(def, way, ends[1]);
+        serve(def, way, ends[1], self->mark);
     }
     if (child < 0) {
         world_error_set(error, WORLD_UNAVAILABLE, "cannot start a process: %s", strerror(errno));
         close(ends[0]);
     } else {
-        *self = (lane){.child = child, .timeout_seconds = timeout_of(def), .pipe = fdopen(ends[0], "rb")};
+        *self = (lane){
+            .child = child, .timeout_seconds = timeout_of(def), .pipe = fdopen(ends[0], "rb"), .mark = self->mark};
         INVARIANT(self->pipe != NULL); // only memory can have run out
     }
     close(ends[1]);
@@ -166,19 +177,25 @@ static int reap(lane *self, bool kills)
 static void note_death(lane *self)
 {
     int status = reap(self, !feof(self->pipe));
-    char text[128];
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
-        snprintf(text, sizeof text, "it was not finished after %u s; if it is only slow, give a longer timeout",
-                 self->timeout_seconds);
+    bool timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    world_buffer text = {0};
+    if (timed_out) {
+        world_buffer_print(&text, "it was not finished after %u s", self->timeout_seconds);
     } else if (WIFSIGNALED(status)) {
-        snprintf(text, sizeof text, "the process died of signal %d (%s)", WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
+        world_buffer_print(&text, "the process died of signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
     } else {
-        snprintf(text, sizeof text, "the process exited with status %d", WEXITSTATUS(status));
+        world_buffer_print(&text, "the process exited with status %d", WEXITSTATUS(status));
     }
-    frame_header header = {.kind = FRAME_DIED, .body_bytes = strlen(text)};
+    if (self->mark != NULL) {
+        trace_describe_mark(self->mark, &text);
+    }
+    if (timed_out) {
+        world_buffer_print(&text, "; if it is only slow, give a longer timeout");
+    }
+    frame_header header = {.kind = FRAME_DIED, .body_bytes = text.size};
     world_buffer_append(&self->received, &header, sizeof header);
-    world_buffer_append(&self->received, text, header.body_bytes);
+    world_buffer_append(&self->received, text.bytes, text.size);
+    world_buffer_free(&text);
 }
 
 static bool read_all(FILE *pipe, void *bytes, size_t size)
@@ -232,6 +249,9 @@ void lane_stop(lane *self)
     reap(self, true);
     if (self->pipe != NULL) {
         fclose(self->pipe);
+    }
+    if (self->mark != NULL) {
+        munmap(self->mark, sizeof *self->mark);
     }
     world_buffer_free(&self->received);
     *self = (lane){0};

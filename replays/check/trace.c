@@ -3,6 +3,7 @@
 #include "replays/check/trace.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
 
@@ -31,7 +32,7 @@ static void describe_cause(const world *w, const world_cause *cause, world_buffe
     if (cause->hook != NULL) {
         world_buffer_print(out, " (%s)", cause->hook);
     }
-    if (kind == WORLD_CAUSE_SCRIPT && world_script_where(w, &path, &line)) {
+    if (kind == WORLD_CAUSE_SCRIPT && w != NULL && world_script_where(w, &path, &line)) {
         world_buffer_print(out, " at %s:%d", path, line);
     }
 }
@@ -211,11 +212,46 @@ __attribute__((noinline)) static void fill_stack(uint8_t fill)
     __asm__ volatile("" : : "r"(bytes) : "memory"); // or the compiler would drop the stores
 }
 
+static void copy_cut(char *to, size_t size, const char *text)
+{
+    size_t length = strnlen(text_or_empty(text), size - 1);
+    memcpy(to, text_or_empty(text), length);
+    to[length] = 0;
+}
+
+static void move_mark(tracer *self)
+{
+    if (self->mark == NULL) {
+        return;
+    }
+    self->mark->is_running = self->causes.count > 0;
+    if (self->causes.count > 0) {
+        const world_cause *cause = self->causes.items[self->causes.count - 1].cause;
+        self->mark->kind = cause->kind;
+        copy_cut(self->mark->name, sizeof self->mark->name, cause->name);
+        copy_cut(self->mark->hook, sizeof self->mark->hook, cause->hook);
+    }
+}
+
+void trace_describe_mark(const trace_mark *mark, world_buffer *out)
+{
+    // The process that wrote it may have been writing anywhere.
+    trace_mark kept = *mark;
+    kept.name[sizeof kept.name - 1] = kept.hook[sizeof kept.hook - 1] = 0;
+    if (kept.is_running) {
+        const world_cause cause = {kept.kind, kept.name[0] != 0 ? kept.name : NULL,
+                                   kept.hook[0] != 0 ? kept.hook : NULL};
+        world_buffer_print(out, ", in ");
+        describe_cause(NULL, &cause, out);
+    }
+}
+
 static void enter(world *w, const world_cause *cause, void *context)
 {
     tracer *self = context;
     trace_since(self, w, looks_everywhere(self, cause) ? 0 : self->seen);
     array_push(&self->causes, (trace_cause){cause, self->seen});
+    move_mark(self);
     if (self->stack_fill != 0) {
         fill_stack(self->stack_fill);
     }
@@ -227,6 +263,7 @@ static void leave(world *w, const world_cause *cause, void *context)
     tracer *self = context;
     trace_since(self, w, looks_everywhere(self, cause) ? 0 : self->causes.items[self->causes.count - 1].entered);
     self->causes.count--;
+    move_mark(self);
 }
 
 static void script_wrote(world *w, void *context)

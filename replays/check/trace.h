@@ -26,6 +26,13 @@ typedef struct trace_cause {
     uint64_t entered; // the store's clock
 } trace_cause;
 
+// The innermost cause, kept where it outlives a crash. It holds no pointer, since another process reads it.
+typedef struct trace_mark {
+    bool is_running;
+    world_cause_kind kind;
+    char name[WORLD_MAX_NAME_BYTES + 1], hook[16];
+} trace_mark;
+
 typedef struct trace_cell {
     const column *values;
     column *copy;
@@ -36,6 +43,7 @@ typedef struct trace_cell {
 typedef struct tracer {
     world_buffer bytes;
     bool distrusts_stamps;
+    trace_mark *mark;   // may be NULL
     uint8_t stack_fill; // unless 0, what each cause finds in its uninitialised variables
 
     ARRAY(column *) copies;     // of the state, as far as it has been traced
@@ -56,6 +64,9 @@ void trace_follow(tracer *self, world *w, const char *writer);
 
 // Notes what was written outside any cause.
 void trace_catch_up(tracer *self, world *w, const char *writer);
+
+// Appends such as `, in system "gauge"`, if anything was running.
+void trace_describe_mark(const trace_mark *mark, world_buffer *out);
 
 void trace_clear(tracer *self);
 

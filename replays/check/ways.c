@@ -312,9 +312,9 @@ static frame_kind run(runner *r)
     return r->way == WORLD_CHECK_RECORDED ? run_recorded(r) : run_traced(r);
 }
 
-void ways_run(const world_check_def *def, world_check_way way, int pipe)
+void ways_run(const world_check_def *def, world_check_way way, int pipe, trace_mark *mark)
 {
-    runner r = {.def = def, .way = way, .pipe = pipe};
+    runner r = {.def = def, .way = way, .pipe = pipe, .trace = {.mark = mark}};
     frame_kind ending = run(&r);
     size_t size = ending == FRAME_END ? 0 : strlen(r.error.message);
     lane_send(pipe, (frame_header){.kind = ending, .body_bytes = size}, r.error.message);

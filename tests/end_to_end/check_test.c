@@ -92,8 +92,8 @@ Test(check, gives_up_on_a_tick_that_never_ends_and_goes_on_to_the_next_file)
     process_result run = WORLDD("check", "gauge.json", "plain.json", "--ticks=30", "--timeout=2", "--plugin",
                                 built_plugin("fault-hang"));
     cr_assert_eq(run.status, 1, "%s%s", run.out, run.err);
-    assert_contains(run.out,
-                    "FAIL gauge.json: tick 25 fails in a plain run\n  cause:    it was not finished after 2 s");
+    assert_contains(run.out, "FAIL gauge.json: tick 25 fails in a plain run\n  cause:    it was not finished after 2 "
+                             "s, in behaviour \"meter\" (update);");
     assert_contains(run.err, "1 of 2 files passed");
 }
 
@@ -198,6 +198,7 @@ Test(check, goes_on_past_a_crash_and_an_unreadable_file_and_reports_all_as_junit
                                 "--junit=report.xml", "--plugin", built_plugin("fault-crash"));
     cr_assert_eq(run.status, 2, "%s", run.err);
     assert_contains(run.out, "FAIL gauge.json: tick 25 fails in a plain run\n  cause:    the process died of signal 6");
+    assert_contains(run.out, "), in behaviour \"meter\" (update)\n");
     assert_contains(run.err, "absent.json: ");
     assert_contains(run.err, "1 of 3 files passed");
 
