@@ -29,6 +29,9 @@ typedef struct timers {
     world_schema *rows;
     ARRAY(timer_entry) heap;
     bool outdated; // the heap must be built afresh before it is read
+    world_timer firing;
+    timer_observer *started;
+    void *observer_context;
 } timers;
 
 static timers *timers_of(const world *w)
@@ -126,7 +129,22 @@ world_timer world_start_timer(world *w, const world_timer_def *def)
     column_write(&fields[TIMER_DELAY], slot, &delay);
     column_write(&fields[TIMER_REPEAT], slot, &def->repeat);
     arm(self, slot, now);
-    return table_id(self->rows->table, slot);
+    world_timer timer = table_id(self->rows->table, slot);
+    if (self->started != NULL) {
+        self->started(w, timer, self->observer_context);
+    }
+    return timer;
+}
+
+void timer_observe(world *w, timer_observer *started, void *context)
+{
+    timers_of(w)->started = started;
+    timers_of(w)->observer_context = context;
+}
+
+world_id timer_firing(const world *w)
+{
+    return timers_of(w)->firing;
 }
 
 bool world_cancel_timer(world *w, world_timer timer)
@@ -163,7 +181,9 @@ static void fire_due(world *w, const world_self *service)
     while (has_due(self, now)) {
         world_timer timer = pop(self);
         if (schema_has_id(self->rows, timer)) {
+            self->firing = timer;
             fire(w, self, id_slot(timer), now);
+            self->firing = 0;
         }
     }
 }

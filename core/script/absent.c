@@ -22,6 +22,11 @@ bool world_script_where(const world *w, const char **path, int *line)
     return false;
 }
 
+size_t script_trace(const world *w, script_place *places, size_t most)
+{
+    return 0;
+}
+
 struct lua_State *script_lua_state(const world *w)
 {
     return NULL;

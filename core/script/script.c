@@ -30,6 +30,18 @@ bool world_script_where(const world *w, const char **path, int *line)
     return program != NULL && sandbox_where(program->lua, path, line);
 }
 
+size_t script_trace(const world *w, script_place *places, size_t most)
+{
+    const script_program *program = scripts_of(w)->program;
+    size_t count = 0;
+    int level = 0;
+    while (program != NULL && count < most &&
+           sandbox_trace(program->lua, &level, &places[count].path, &places[count].line)) {
+        count++;
+    }
+    return count;
+}
+
 lua_State *script_lua_state(const world *w)
 {
     const script_program *program = scripts_of(w)->program;

@@ -11,6 +11,7 @@
 #include "replays/rehearsal.h"
 #include "server/offline/differences.h"
 #include "server/offline/outputs.h"
+#include "server/offline/saved_scripts.h"
 #include "server/playback/serve.h"
 #include "server/simulation/ending.h"
 #include "server/simulation/moment.h"
@@ -23,6 +24,9 @@ static const cli_option replay_options[] = {
      .description = "Stop at this tick, or time of day: local, unless it has a zone. Starts from the nearest keyframe, "
                     "unless hashes or events are wanted."},
     {.name = "since", .value = "TICK|TIME", .description = "Begin at this tick, or time of day."},
+    {.name = "save-scripts",
+     .value = "DIR",
+     .description = "Write the scripts that the last tick has into this folder, to read or to edit for --scripts."},
     {0},
 };
 
@@ -120,6 +124,10 @@ static int replay(const cli_call *call)
     }
     if (outcome == WORLD_REPLAY_DIVERGED) {
         differences_explain(call, r.replay, r.world);
+    }
+    if (outcome != WORLD_REPLAY_FAILED && cli_given(call, "save-scripts") &&
+        !saved_scripts_write(r.world, cli_text(call, "save-scripts"), &error)) {
+        status = cli_report(&error);
     }
     status = outputs_close(&r.out, r.world, status, stdout);
     if (outcome == WORLD_REPLAY_END) {

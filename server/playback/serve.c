@@ -36,7 +36,7 @@ static bool refuse_without_serve(const cli_call *given, const cli_option *option
 
 bool playback_check_options(const cli_call *given, world_error *error)
 {
-    static const char *const ruled_out[] = {"to", "state", "hashes", "events", NULL};
+    static const char *const ruled_out[] = {"to", "state", "hashes", "events", "save-scripts", NULL};
     return cli_given(given, "serve") ? cli_refuse_given(given, ruled_out, "cannot be used with --serve", error)
                                      : refuse_without_serve(given, playback_options, error) &&
                                            refuse_without_serve(given, authority_options, error) &&

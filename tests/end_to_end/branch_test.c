@@ -98,6 +98,36 @@ Test(branch, swapped_scripts_outlast_a_recorded_reload_and_later_keyframes)
     cr_assert_eq(x_of(peer), 670);
 }
 
+Test(branch, the_scripts_of_any_tick_are_saved_but_never_over_an_edit)
+{
+    record();
+    for (int again = 0; again < 2; again++) {
+        cr_assert_eq(WORLDD("replay", "a.replay", "--to", "700", "--save-scripts", "new/early").status, 0);
+        cr_assert_str_eq(scratch_read("new/early/scripts/walk.lua", NULL), stepper(1));
+    }
+    cr_assert_eq(WORLDD("replay", "a.replay", "--save-scripts", "late").status, 0);
+    cr_assert_str_eq(scratch_read("late/scripts/walk.lua", NULL), stepper(2));
+    assert_contains(WORLDD("replay", "a.replay", "--scripts", "late", "--state", "-").out, "[2600,0,0]");
+
+    assert_refused(WORLDD("replay", "a.replay", "--save-scripts", "new/early"), "walk.lua is not as recorded");
+    cr_assert_str_eq(scratch_read("new/early/scripts/walk.lua", NULL), stepper(1));
+    assert_refused(WORLDD("replay", "a.replay", "--save-scripts", "level.json"), "--save-scripts: ");
+    assert_refused(WORLDD("replay", "a.replay", "--save-scripts", "x", "--serve"), "cannot be used with --serve");
+    WORLDD("run", "--ticks", "1", "--record", "bare.replay");
+    assert_refused(WORLDD("replay", "bare.replay", "--save-scripts", "x"), "has no scripts at tick 1");
+}
+
+Test(branch, a_saved_script_stays_in_the_folder_whatever_its_path)
+{
+    scratch_write("level.json", quoted("{'scripts':{'a':{'path':'../out.lua','source':'return {}'},"
+                                       "'b':{'source':'return {} -- b'}}}"));
+    cr_assert_eq(WORLDD("run", "level.json", "--ticks", "1", "--record", "a.replay").status, 0);
+    cr_assert_eq(WORLDD("replay", "a.replay", "--save-scripts", "saved").status, 0);
+    cr_assert_str_eq(scratch_read("saved/a.lua", NULL), "return {}");
+    cr_assert_str_eq(scratch_read("saved/b.lua", NULL), "return {} -- b");
+    cr_assert_not(scratch_exists("out.lua"));
+}
+
 Test(branch, a_later_level_gets_the_swapped_scripts_even_where_they_are_inline)
 {
     const char *level = quoted(scratch_text(

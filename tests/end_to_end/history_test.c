@@ -74,8 +74,10 @@ Test(history, names_each_kind_of_c_code)
                      "tick 2, by system 'turner'\n    dial.value  0 → 2\n\n"
                      "tick 3, by service 'keeper'\n    dial.value  2 → 3\n\n"
                      "tick 4, by a listener to 'knock', in command 'emit'\n    dial.value  3 → 4\n\n"
-                     "tick 5, by timer 'turn'\n    dial.value  4 → 5\n\n"
-                     "tick 6, by a listener to 'knock', in timer 'knock'\n    dial.value  5 → 6\n\n"
+                     "tick 5, by timer 'turn'\n  (the timer was started at tick 5, by command 'startTimer')\n"
+                     "    dial.value  4 → 5\n\n"
+                     "tick 6, by a listener to 'knock', in timer 'knock'\n"
+                     "  (the timer was started at tick 6, by command 'startTimer')\n    dial.value  5 → 6\n\n"
                      "tick 8, by attach of 'hand' on entity 1 ('box'), in command 'attach'\n    dial.value  6 → 106\n\n"
                      "tick 8, by start of 'hand' on entity 1 ('box')\n    dial.value  106 → 206\n\n"
                      "tick 9, by detach of 'hand' on entity 1 ('box'), in the deletion of entity 1 ('box'), in command "
@@ -138,11 +140,68 @@ Test(history, gives_a_scripts_line_in_hooks_timers_events_and_commands)
     assert_contains(out, "tick 1, by object management\n    s.status  'new' → 'running'\n");
     assert_contains(out, "tick 1, by s.lua:4, in start of 's' on entity 1 ('box')\n    dial.value  0 → 10\n");
     assert_contains(out, "tick 1, by s.lua:5, in start of 's' on entity 1 ('box')\n    dial.value  10 → 11\n");
-    assert_contains(out, "tick 5, by s.lua:8 for entity 1 ('box'), in a timer\n  + s.state.seen.bell  1\n");
+    assert_contains(out, "tick 5, by s.lua:8 for entity 1 ('box'), in a timer\n"
+                         "  (the timer was started at tick 1, by s.lua:6, in start of 's' on entity 1 ('box'))\n"
+                         "  + s.state.seen.bell  1\n");
     assert_contains(out, "tick 6, by s.lua:9 for entity 1 ('box'), in a handler of 'poke', in command 'emit'\n"
                          "    tags  null → ['sore']\n");
-    assert_contains(out, "tick 7, by s.lua:2, in command 'spin' from player 'bo'\n    dial.value  3 → 12\n");
+    assert_contains(out,
+                    "tick 7, by s.lua:2 from s.lua:10, in command 'spin' from player 'bo'\n    dial.value  3 → 12\n");
     assert_lacks(HISTORY("box", "s.state.seen.other"), "bell");
+}
+
+// Both timers call the same function. Ada's is cancelled, and Bo's takes its slot.
+static void record_fuses(void)
+{
+    scratch_write("s.lua", "local s = {}\n"
+                           "local function remove() world.find('box'):delete() end\n"
+                           "function s.burn() remove() end\n"
+                           "s.commands = { light = { role = 'player', run = function(self)\n"
+                           "  self:after(4 / 60, 'burn')\n"
+                           "end } }\n"
+                           "return s\n");
+    record("{'scripts':{'s':'s.lua'},'behaviours':[{'name':'s'}],'entities':[{'key':'box'}]}",
+           "{'tick':2,'method':'light','player':'ada'}\n" INPUT(
+               3, "cancelTimer", "{'timer':1}") "{'tick':5,'method':'light','player':'bo'}\n");
+}
+
+Test(history, says_who_started_the_timer_that_fired)
+{
+    record_fuses();
+    assert_contains(HISTORY("box"),
+                    "tick 8, by s.lua:2 from s.lua:3, in a timer\n"
+                    "  (the timer was started at tick 5, by s.lua:5, in command 'light' from player 'bo')\n"
+                    "    entity 1 ('box') is deleted\n");
+    const char *json = HISTORY("box", "--json");
+    assert_contains(json, "'file':'s.lua','line':2,'callers':[{'file':'s.lua','line':3}]}");
+    assert_contains(json, "'started':{'tick':5,'cause':[{'kind':'script','name':'s','file':'s.lua','line':5},"
+                          "{'kind':'command','name':'light','player':'bo'}]}");
+    assert_contains(HISTORY("box", "--since=7"), "in a timer\n  (the timer was already running at tick 6)\n");
+    assert_lacks(HISTORY("box", "--since=7", "--json"), "started");
+}
+
+Test(history, follows_the_course_that_edited_scripts_take)
+{
+    record_fuses();
+    scratch_folder("fix");
+    scratch_write("fix/s.lua", "local s = {}\n"
+                               "function s.burn() world.find('box'):add_tag('singed') end\n"
+                               "s.commands = { light = { role = 'player', run = function(self) end } }\n"
+                               "return s\n");
+    const char *out = HISTORY("box", "--scripts=fix", "--scripts-from=6");
+    assert_contains(out, "tick 8, by s.lua:2, in a timer\n");
+    assert_contains(out, "tags  null → ['singed']\n");
+    assert_lacks(out, "deleted");
+    assert_lacks(HISTORY("box", "--scripts=fix"), "tick 8");
+}
+
+Test(history, leaves_another_scripts_lines_out_of_the_callers)
+{
+    scratch_write("a.lua", "return { start = function() world.emit('poke') end }\n");
+    scratch_write("b.lua", "return { events = { poke = function() world.find('box'):add_tag('sore') end } }\n");
+    record("{'scripts':{'a':'a.lua','b':'b.lua'},'behaviours':[{'name':'b'},{'name':'a'}],'entities':[{'key':'box'}]}",
+           "");
+    assert_contains(HISTORY("box"), "by b.lua:1, in a handler of 'poke', in ");
 }
 
 Test(history, folds_a_run_and_breaks_it_at_another_cause)

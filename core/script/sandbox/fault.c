@@ -22,16 +22,22 @@ static const char *path_of(const lua_Debug *frame)
     return frame->source + 1;
 }
 
-bool sandbox_where(lua_State *L, const char **path, int *line)
+bool sandbox_trace(lua_State *L, int *level, const char **path, int *line)
 {
     lua_Debug frame;
-    int level = 0;
-    if (!next_frame(L, &level, &frame)) {
+    int from = *level;
+    if (!next_frame(L, level, &frame) || (from > 0 && *level > from + 1)) {
         return false;
     }
     *path = path_of(&frame);
     *line = frame.currentline;
     return true;
+}
+
+bool sandbox_where(lua_State *L, const char **path, int *line)
+{
+    int level = 0;
+    return sandbox_trace(L, &level, path, line);
 }
 
 // Lua puts a place on some messages and not on others, and cuts long paths short. Returns the rest of the message.

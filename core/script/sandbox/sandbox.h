@@ -90,6 +90,10 @@ void sandbox_charge(lua_State *L, size_t instructions);
 // Where the innermost script is. False if none is running.
 bool sandbox_where(lua_State *L, const char **path, int *line);
 
+// The same if `*level` is 0, and with each further call the line that called the last. False at a C function, since
+// what lies beyond it may be another script's.
+bool sandbox_trace(lua_State *L, int *level, const char **path, int *line);
+
 // For C functions that read tables. These see through freezing and respect __len and __pairs.
 
 // The same for any table with the same contents, holes or not.

@@ -3,8 +3,8 @@
 void causes_locate(cause_stack *self, const world *w)
 {
     cause_frame *top = self->count > 0 ? &self->items[self->count - 1] : NULL;
-    if (top != NULL && top->cause->kind == WORLD_CAUSE_SCRIPT && !world_script_where(w, &top->file, &top->line)) {
-        top->file = NULL;
+    if (top != NULL && top->cause->kind == WORLD_CAUSE_SCRIPT) {
+        top->place_count = script_trace(w, top->places, CAUSE_MAX_PLACES);
     }
 }
 
@@ -53,9 +53,10 @@ static bool is_implied(const cause_stack *self, size_t index)
 static void print_script(const cause_stack *self, size_t index, world_buffer *out)
 {
     const cause_frame *frame = &self->items[index];
-    if (frame->file != NULL) {
-        world_buffer_print(out, "%s:%d", frame->file, frame->line);
-    } else {
+    for (size_t i = 0; i < frame->place_count; i++) {
+        world_buffer_print(out, "%s%s:%d", i > 0 ? " from " : "", frame->places[i].path, frame->places[i].line);
+    }
+    if (frame->place_count == 0) {
         world_buffer_print(out, "script \"%s\"", frame->cause->name);
     }
     if (frame->cause->entity != 0 && !is_kind(self, index - 1, WORLD_CAUSE_BEHAVIOUR)) {
@@ -127,7 +128,37 @@ static void write_if_any(world_writer *writer, const char *key, const char *text
     }
 }
 
-void causes_write(const cause_stack *self, world_writer *writer)
+static void write_place(script_place place, world_writer *writer)
+{
+    world_write_text(writer, "file", place.path);
+    world_write_number(writer, "line", place.line);
+}
+
+static void write_places(const cause_frame *frame, world_writer *writer)
+{
+    if (frame->place_count > 0) {
+        write_place(frame->places[0], writer);
+    }
+    if (frame->place_count > 1) {
+        world_write_array(writer, "callers");
+        for (size_t i = 1; i < frame->place_count; i++) {
+            world_write_object(writer, NULL);
+            write_place(frame->places[i], writer);
+            world_write_end(writer);
+        }
+        world_write_end(writer);
+    }
+}
+
+static void write_origin(const cause_origin *origin, world_writer *writer)
+{
+    world_write_object(writer, "started");
+    world_write_number(writer, "tick", (double)origin->tick);
+    world_write_value(writer, "cause", world_writer_value(&origin->cause));
+    world_write_end(writer);
+}
+
+void causes_write(const cause_stack *self, const cause_origin *origin, world_writer *writer)
 {
     world_write_array(writer, NULL);
     for (size_t i = self->count; i-- > 0;) {
@@ -144,9 +175,9 @@ void causes_write(const cause_stack *self, world_writer *writer)
         if (frame->cause->entity != 0) {
             world_write_id(writer, "entity", frame->cause->entity);
         }
-        if (frame->file != NULL) {
-            world_write_text(writer, "file", frame->file);
-            world_write_number(writer, "line", frame->line);
+        write_places(frame, writer);
+        if (frame->cause->kind == WORLD_CAUSE_TIMER && origin != NULL) {
+            write_origin(origin, writer);
         }
         world_write_end(writer);
     }

@@ -9,6 +9,7 @@
 #include "server/offline/history/witness.h"
 #include "server/simulation/ending.h"
 #include "server/simulation/moment.h"
+#include "server/simulation/script_swap.h"
 #include "server/simulation/simulation.h"
 
 static const cli_option history_options[] = {
@@ -24,6 +25,7 @@ static const cli_option history_options[] = {
 typedef struct historian {
     world_replay *replay;
     world *world;
+    script_swap swap;
     uint64_t first_tick, last_tick;
     story story;
     witness witness;
@@ -62,7 +64,7 @@ static bool prepare(historian *self, const cli_call *call, world_error *error)
     }
     const world_replay_info *info = world_replay_describe(self->replay);
     ending_warn(call->arguments[0], info);
-    if (!read_range(self, call, error)) {
+    if (!read_range(self, call, error) || !script_swap_open(&self->swap, call, self->replay, self->first_tick, error)) {
         return false;
     }
     self->world = simulation_create(call, &info->settings, error);
@@ -122,7 +124,9 @@ static int conclude(historian *self, const char *path)
 {
     world_error error;
     if (self->witness.is_confused) {
-        return cli_fail("tick %" PRIu64 ": %s", self->witness.tick, self->witness.confusion.message);
+        return cli_fail("tick %" PRIu64
+                        ": %s. `worldd replay --events -` lists each creation and deletion, with its id",
+                        self->witness.tick, self->witness.confusion.message);
     }
     if (!self->knows_property) {
         return cli_report(&self->unknown_property);
@@ -156,6 +160,7 @@ static int history(const cli_call *call)
     witness_free(&self.witness);
     world_destroy(self.world);
     world_replay_close(self.replay);
+    script_swap_free(&self.swap);
     return status;
 }
 
@@ -171,6 +176,6 @@ const cli_command history_command = {
                   {.name = "PROPERTY",
                    .description = "Only this component, behaviour, field or lane; or parent, name or tags.",
                    .optional = true}},
-    .options = {history_options, simulation_options, simulation_script_options},
+    .options = {history_options, script_swap_options, simulation_options, simulation_script_options},
     .run = history,
 };

@@ -1,1 +1,1 @@
-server_sources += files('causes.c', 'history.c', 'portrait.c', 'story.c', 'witness.c')
+server_sources += files('causes.c', 'history.c', 'origins.c', 'portrait.c', 'story.c', 'witness.c')

@@ -73,13 +73,21 @@ static void write_heading(story *self, const story_run *run)
     if (run->first.cause_text[0] != 0) {
         world_buffer_print(&heading, ", by %s", run->first.cause_text);
     }
+    size_t first_line_size = heading.size;
+    world_buffer_print(&heading, "%s", run->first.origin_text);
     if (!text_equal(world_buffer_text(&heading), world_buffer_text(&self->heading))) {
         if (self->heading.size > 0) {
             putchar('\n');
         }
         self->heading.size = 0;
         world_buffer_append(&self->heading, heading.bytes, heading.size);
+        heading.size = first_line_size;
         log_file_write_text(stdout, &heading);
+        if (run->first.origin_text[0] != 0) {
+            heading.size = 0;
+            world_buffer_print(&heading, "  (%s)", run->first.origin_text);
+            log_file_write_text(stdout, &heading);
+        }
     }
     world_buffer_free(&heading);
 }
@@ -179,6 +187,7 @@ void story_add(story *self, const change *next)
     kept.before = keep_side(&self->memory, next->before);
     kept.after = keep_side(&self->memory, next->after);
     kept.cause_text = arena_copy_text(&self->memory, next->cause_text);
+    kept.origin_text = arena_copy_text(&self->memory, next->origin_text);
     kept.cause = arena_copy_value(&self->memory, next->cause);
     if (next->kind == CHANGE_SET && !self->unfolded) {
         array_push(&self->open, self->runs.count);

@@ -30,6 +30,7 @@ typedef struct change {
     change_side before, after;
     world_entity ancestor; // that was deleted, and took it along
     const char *cause_text;
+    const char *origin_text; // who started the timer among the causes, or "". A run keeps its first.
     world_value cause;
 } change;
 

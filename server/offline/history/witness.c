@@ -1,21 +1,31 @@
 #include "server/offline/history/witness.h"
 
+#include <inttypes.h>
 #include <world/diff.h>
 #include <world/json.h>
 
 #include "runtime/diff_values.h"
+#include "runtime/timer.h"
 #include "store/index.h"
 
 // Telling
 
 static void note_cause(witness *self)
 {
-    self->cause_text.size = 0;
+    world_id timer = timer_firing(self->world);
+    const cause_origin *origin = origins_find(&self->origins, timer);
+    self->cause_text.size = self->origin_text.size = 0;
     world_writer_clear(&self->cause);
     if (self->causes.count > 0) {
         causes_label(&self->causes, self->world);
         causes_print(&self->causes, &self->cause_text);
-        causes_write(&self->causes, &self->cause);
+        causes_write(&self->causes, origin, &self->cause);
+    }
+    if (origin != NULL) {
+        world_buffer_print(&self->origin_text, "the timer was started at tick %" PRIu64 ", by %.*s", origin->tick,
+                           (int)origin->text.size, (const char *)origin->text.bytes);
+    } else if (timer != 0) {
+        world_buffer_print(&self->origin_text, "the timer was already running at tick %" PRIu64, self->first_tick);
     }
 }
 
@@ -27,6 +37,7 @@ static void tell(witness *self, change next)
     next.tick = self->tick;
     next.entity = self->entity;
     next.cause_text = world_buffer_text(&self->cause_text);
+    next.origin_text = world_buffer_text(&self->origin_text);
     next.cause = self->causes.count > 0 ? world_writer_value(&self->cause) : (world_value){0};
     story_add(self->story, &next);
 }
@@ -264,7 +275,7 @@ static void enter(world *w, const world_cause *cause, void *context)
     array_reserve(&self->causes, self->causes.count + 1);
     cause_frame *frame = &self->causes.items[self->causes.count++];
     frame->cause = cause;
-    frame->file = NULL;
+    frame->place_count = 0;
     frame->is_labelled = false;
     if (cause->kind == WORLD_CAUSE_DELETION) {
         causes_label(&self->causes, w);
@@ -274,7 +285,7 @@ static void enter(world *w, const world_cause *cause, void *context)
 static void leave(world *w, const world_cause *cause, void *context)
 {
     witness *self = context;
-    self->causes.items[self->causes.count - 1].file = NULL;
+    self->causes.items[self->causes.count - 1].place_count = 0;
     look(self, false);
     if (--self->causes.count == 0) {
         self->sketch.settled_at = w->store.clock;
@@ -286,24 +297,38 @@ static void script_wrote(world *w, void *context)
     look(context, true);
 }
 
+static void timer_started(world *w, world_id timer, void *context)
+{
+    witness *self = context;
+    if (self->causes.count > 0) {
+        causes_locate(&self->causes, w);
+        causes_label(&self->causes, w);
+        origins_note(&self->origins, timer, self->tick, &self->causes);
+    }
+}
+
 void witness_begin(witness *self, world *w)
 {
     self->world = w;
-    self->tick = world_tick(w);
+    self->tick = self->first_tick = world_tick(w);
     self->id = self->wanted[strspn(self->wanted, "0123456789")] == 0 ? strtoull(self->wanted, NULL, 10) : 0;
     look(self, false);
     world_set_probe(w, &(world_probe_def){enter, leave, script_wrote, self, .detailed = true});
+    timer_observe(w, timer_started, self);
 }
 
 void witness_free(witness *self)
 {
     if (self->world != NULL) {
         world_set_probe(self->world, NULL);
+        timer_observe(self->world, NULL, NULL);
     }
     array_free(&self->sketch.cells);
     portrait_free(&self->last);
     portrait_free(&self->present);
     array_free(&self->causes);
+    origins_free(&self->origins);
     world_buffer_free(&self->cause_text);
+    world_buffer_free(&self->origin_text);
     world_writer_free(&self->cause);
 }

@@ -3,7 +3,7 @@
 #ifndef SERVER_HISTORY_WITNESS_H
 #define SERVER_HISTORY_WITNESS_H
 
-#include "server/offline/history/causes.h"
+#include "server/offline/history/origins.h"
 #include "server/offline/history/portrait.h"
 #include "server/offline/history/story.h"
 
@@ -25,7 +25,10 @@ typedef struct witness {
     portrait_sketch sketch;
     portrait last, present;
     cause_stack causes;
-    world_buffer cause_text; // these two are of the changes that are being told
+    origin_list origins;
+    uint64_t first_tick;     // that was made before it began to look
+    world_buffer cause_text; // these three are of the changes that are being told
+    world_buffer origin_text;
     world_writer cause;
 } witness;
 
