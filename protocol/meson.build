@@ -1,15 +1,23 @@
-library_sources += files('decode.c', 'file.c')
+library_sources += files(
+  'decode.c',
+  'difference_text.c',
+  'file.c',
+  'folder.c',
+  'hashes_file.c',
+  'inputs_file.c',
+  'line_file.c',
+  'lines.c',
+  'log_file.c',
+  'plugin_file.c',
+  'results.c',
+  'rpc.c',
+  'rpc_ids.c',
+  'rpc_reply.c',
+  'state_file.c',
+)
 subdir('json')
-library_sources += files('difference_text.c', 'lines.c', 'rpc.c', 'rpc_ids.c', 'rpc_reply.c', 'state_file.c')
-library_sources += files('levels/level_file.c', 'levels/rig.c', 'levels/rig_schemas.c')
-library_sources += files('levels/rig_export.c', 'levels/rig_keys.c', 'levels/rig_level.c')
-library_sources += files('hashes_file.c', 'inputs_file.c', 'line_file.c', 'results.c')
-subdir('levels/iwsdk')
-library_sources += files('log_file.c', 'plugin_file.c')
-library_sources += files('assets/asset_file.c', 'assets/json.c', 'assets/text.c')
-library_sources += files('folder.c', 'levels/steps.c', 'prepare.c')
-library_sources += files('levels/export.c', 'levels/numbers.c')
-library_sources += files('gltf/accessors.c', 'gltf/animations.c', 'gltf/buffers.c', 'gltf/container.c', 'gltf/level.c')
-library_sources += files('gltf/members.c', 'gltf/meshes.c', 'gltf/model.c', 'gltf/nodes.c', 'gltf/pose.c')
-library_sources += files('levels/script_files.c')
+subdir('import')
+subdir('gltf')
+subdir('assets')
+subdir('levels')
 subdir('stream')

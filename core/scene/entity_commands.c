@@ -2,6 +2,7 @@
 
 #include "scene/create.h"
 #include "scene/delete.h"
+#include "scene/features.h"
 
 #define ENTITY_PARAM                                                                                                   \
     {                                                                                                                  \

@@ -1,5 +1,6 @@
 // An entity's name, tags and parent are its own, but they can be set and removed as components are.
 
+#include "scene/features.h"
 #include "scene/scene.h"
 
 static const world_field name_fields[] = {

@@ -4,6 +4,7 @@
 #include <world/service.h>
 
 #include "base/value.h"
+#include "scene/features.h"
 #include "scene/level.h"
 #include "scene/loading.h"
 #include "scene/scene.h"

@@ -18,7 +18,6 @@ size_t delivery_find(world *w, const world_schema *rows, const world_invocation 
 enum { NEXT_LEVEL_STATUS, NEXT_LEVEL_PATH, NEXT_LEVEL_DOCUMENT };
 enum { NEXT_LEVEL_READING, NEXT_LEVEL_READY };
 
-void level_service_install(world *w);
 void level_service_forget_request(world *w);
 
 // asset_commands.c

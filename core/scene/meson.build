@@ -21,7 +21,6 @@ library_sources += files(
   'kinds/kinds.c',
   'kinds/lighting.c',
   'kinds/media.c',
-  
   'kinds/surfaces.c',
   'kinds/visibility.c',
   'level.c',

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/value.h"
 #include "scene/describe.h"
+#include "scene/features.h"
 #include "scene/players/players.h"
 #include "store/field.h"
 

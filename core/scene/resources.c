@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "scene/features.h"
 #include "store/field.h"
 #include "store/index.h"
 

@@ -22,8 +22,6 @@ typedef struct resource_kind {
 
 extern const resource_kind resource_kinds[POOL_COUNT];
 
-void resources_install(world *w);
-
 // Whether there is one with this name. If not, the error suggests the nearest.
 bool resources_require(world *w, resource_pool *pool, const char *name);
 

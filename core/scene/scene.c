@@ -2,9 +2,8 @@
 
 #include "scene/assets.h"
 #include "scene/create.h"
-#include "scene/loading.h"
+#include "scene/features.h"
 #include "scene/prefab.h"
-#include "scene/wiring.h"
 
 static void install(world *w, void *state)
 {
@@ -17,13 +16,10 @@ static void install(world *w, void *state)
     assets_install(w);
     prefabs_install(w);
 
-    static void (*const features[])(world *) = {
-        identity_install,         kinds_install,  velocity_install,      drivers_install, entity_commands_install,
-        reading_commands_install, wiring_install, level_service_install,
-    };
-    for (size_t i = 0; i < WORLD_COUNT(features); i++) {
-        features[i](w);
-    }
+    w->store.trusts_definitions = true;
+#define INSTALL_FEATURE(name) name##_install(w);
+    SCENE_FEATURES(INSTALL_FEATURE)
+    w->store.trusts_definitions = false;
 }
 
 static void destroy(void *state)

@@ -169,12 +169,4 @@ void describe_identity(const world *w, world_entity entity, world_writer *writer
 
 void driver_aims_free(driver_aims *self);
 
-// Each of these adds one feature, through the calls that a plug-in has.
-void identity_install(world *w);
-void kinds_install(world *w);
-void velocity_install(world *w);
-void drivers_install(world *w);
-void entity_commands_install(world *w);
-void reading_commands_install(world *w);
-
 #endif

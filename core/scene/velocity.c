@@ -1,5 +1,6 @@
 // Moves and turns entities at a steady rate.
 
+#include "scene/features.h"
 #include "scene/scene.h"
 
 static const world_field velocity_fields[] = {

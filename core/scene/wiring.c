@@ -2,6 +2,7 @@
 
 #include "base/value.h"
 #include "scene/export.h"
+#include "scene/features.h"
 #include "scene/level.h"
 #include "store/field.h"
 

@@ -22,7 +22,6 @@ bool wire_write(world *w, wire *wanted, world_entity entity);
 // Writes the list of an entity's behaviours, or the world's, unless it is empty.
 void wiring_describe(world *w, world_entity entity, world_writer *writer, const char *key, void *context);
 
-void wiring_install(world *w);
 void wiring_commands_install(world *w);
 
 #endif

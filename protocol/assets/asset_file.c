@@ -8,11 +8,11 @@
 #include "protocol/assets/type.h"
 #include "protocol/folder.h"
 
+#define LIST_TYPE(name) &name##_asset,
+
 static const asset_type *const types[] = {
-    &json_asset,
-    &text_asset,
-    &model_asset,
-    &(const asset_type){"image", (const char *const[]){"png", "jpg", "jpeg", "webp", "ktx2", "hdr", "exr", NULL}},
+    ASSET_TYPES(LIST_TYPE) // and those that only clients read:
+        & (const asset_type){"image", (const char *const[]){"png", "jpg", "jpeg", "webp", "ktx2", "hdr", "exr", NULL}},
     &(const asset_type){"audio", (const char *const[]){"wav", "mp3", "ogg", "opus", "flac", "m4a", NULL}},
     &(const asset_type){"file", (const char *const[]){NULL}},
 };

@@ -3,9 +3,7 @@
 #ifndef PROTOCOL_ASSET_FILE_H
 #define PROTOCOL_ASSET_FILE_H
 
-#include "protocol/levels/format.h"
-
-#define ASSET_MAX_FILE_BYTES ((size_t)256 << 20)
+#include "protocol/import/source.h"
 
 // Reads the file that `source` names by its `path` into the empty `data`. A `type` of "" goes by the extension.
 bool asset_file_read(const level_source *source, const char *type, world_writer *data, world_error *error);

@@ -1,9 +1,9 @@
-// An asset type: how to turn a file into plain data. asset_file.c lists them.
+// An asset type: how to turn a file into plain data.
 
 #ifndef PROTOCOL_ASSET_TYPE_H
 #define PROTOCOL_ASSET_TYPE_H
 
-#include "protocol/levels/format.h"
+#include "protocol/import/source.h"
 
 typedef struct asset_type {
     const char *name;
@@ -14,6 +14,11 @@ typedef struct asset_type {
     bool (*read)(const level_source *source, world_buffer *bytes, world_writer *data, world_error *error);
 } asset_type;
 
-extern const asset_type json_asset, model_asset, text_asset;
+// The one list of types that are read, each of which defines NAME_asset.
+#define ASSET_TYPES(TYPE) TYPE(json) TYPE(text) TYPE(model)
+
+#define DECLARE_TYPE(name) extern const asset_type name##_asset;
+ASSET_TYPES(DECLARE_TYPE)
+#undef DECLARE_TYPE
 
 #endif

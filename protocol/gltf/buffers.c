@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/value.h"
-#include "protocol/assets/asset_file.h"
 #include "protocol/folder.h"
 #include "protocol/gltf/gltf.h"
 

@@ -6,7 +6,7 @@
 #define PROTOCOL_GLTF_H
 
 #include "base/array.h"
-#include "protocol/levels/format.h"
+#include "protocol/import/source.h"
 
 #define GLTF_NONE SIZE_MAX
 #define GLTF_MAX_NODES 2000000

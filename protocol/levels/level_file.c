@@ -3,47 +3,20 @@
 
 #include <world/level_file.h>
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <world/json.h>
-#include <world/log.h>
 
-#include "base/text.h"
 #include "base/value.h"
 #include "protocol/assets/asset_file.h"
 #include "protocol/decode.h"
 #include "protocol/file.h"
 #include "protocol/folder.h"
 #include "protocol/gltf/container.h"
+#include "protocol/levels/format.h"
 #include "protocol/levels/script_files.h"
 
-enum { LONGEST_WARNING_BYTES = 1024 };
-
-// A document that none of them recognises is a native level.
-static const level_format *const formats[] = {&gltf_format, &rig_format, &iwsdk_format};
-
-void level_warn(const level_source *source, const char *format, ...)
-{
-    char message[LONGEST_WARNING_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    text_mend(message);
-    world_buffer_print(source->warnings, "%s: %s\n", source->name, message);
-}
-
-void level_log_warnings(world *w, const world_buffer *warnings)
-{
-    for (size_t at = 0; at < warnings->size;) {
-        const char *line = (const char *)warnings->bytes + at;
-        const char *end = memchr(line, '\n', warnings->size - at);
-        size_t size = end != NULL ? (size_t)(end - line) : warnings->size - at;
-        world_log(w, WORLD_WARNING, "level", "%.*s", (int)size, line);
-        at += size + 1;
-    }
-}
+#define LIST_FORMAT(name) &name##_format,
+static const level_format *const formats[] = {LEVEL_FORMATS(LIST_FORMAT)};
 
 static void replace(world_writer *old, world_writer *fresh)
 {

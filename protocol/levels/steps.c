@@ -7,6 +7,7 @@
 #include "protocol/assets/asset_file.h"
 #include "protocol/file.h"
 #include "protocol/folder.h"
+#include "protocol/levels/format.h"
 #include "protocol/levels/script_files.h"
 
 static const char *text_param(const world_preparation *job, const char *name)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "protocol/prepare.h"
+#include "protocol/levels/prepare.h"
 #include "scene/players/disclosure.h"
 #include "server/daemon/caller.h"
 #include "server/daemon/methods.h"

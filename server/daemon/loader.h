@@ -6,7 +6,7 @@
 
 #include <uv.h>
 
-#include "protocol/prepare.h"
+#include "protocol/levels/prepare.h"
 
 // Set the first five, and zero the rest.
 typedef struct loader {

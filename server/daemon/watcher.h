@@ -8,7 +8,7 @@
 
 #include <uv.h>
 
-#include "protocol/prepare.h"
+#include "protocol/levels/prepare.h"
 
 // Set the first four, and zero the rest.
 typedef struct watcher {

@@ -168,11 +168,3 @@ void driver_add(world *w, const data_kind *kind, world_update_function *update)
 }
 
 // Systems run in this order, so where two write the same number the later wins.
-void drivers_install(world *w)
-{
-    w->store.trusts_definitions = true;
-    modulation_install(w);
-    tween_install(w);
-    motion_install(w);
-    w->store.trusts_definitions = false;
-}

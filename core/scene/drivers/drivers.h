@@ -28,8 +28,4 @@ static inline world_datum driver_field(const world_schema *driver, size_t slot, 
 // Registers the component, and an update system of the same name whose context is the schema.
 void driver_add(world *w, const data_kind *kind, world_update_function *update);
 
-void modulation_install(world *w);
-void tween_install(world *w);
-void motion_install(world *w);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/finite.h"
 #include "scene/drivers/drivers.h"
+#include "scene/features.h"
 
 enum { WAVEFORM, FREQUENCY, AMPLITUDE, OFFSET, PHASE, SAMPLE };
 enum { SINE, TRIANGLE, SAW };

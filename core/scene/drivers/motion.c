@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "scene/drivers/drivers.h"
+#include "scene/features.h"
 
 static world_quat about(float x, float y, float z)
 {

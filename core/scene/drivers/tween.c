@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "scene/drivers/drivers.h"
+#include "scene/features.h"
 
 enum { FROM = DRIVER_PROPERTY + 1, TO, DURATION, ELAPSED, EASING, LOOP, PLAYING };
 enum { LINEAR, EASE_IN, EASE_OUT };

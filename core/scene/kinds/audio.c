@@ -1,6 +1,7 @@
 // Sounds, and the one listener that hears them.
 
 #include "scene/create.h"
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 
 static const world_field audio_fields[] = {

@@ -1,6 +1,7 @@
 // What an entity is to a client, and how its geometry is drawn.
 
 #include "base/value.h"
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 #include "store/field.h"
 

@@ -1,5 +1,6 @@
 // The kinds of entity that are a plain shape. The others come with their components.
 
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 #include "scene/resources.h"
 

@@ -1,24 +1,10 @@
-// The one list of built-in kinds, and what those that are plain data share.
+// What the kinds that are plain data share.
 
 #include "scene/kinds/kinds.h"
 
 #include "base/value.h"
 #include "scene/assets.h"
-#include "scene/resources.h"
 #include "store/field.h"
-
-void kinds_install(world *w)
-{
-    static void (*const files[])(world *) = {
-        factories_install, visibility_install, resources_install, drawing_install,   lighting_install,
-        media_install,     audio_install,      model_install,     animation_install,
-    };
-    w->store.trusts_definitions = true;
-    for (size_t i = 0; i < WORLD_COUNT(files); i++) {
-        files[i](w);
-    }
-    w->store.trusts_definitions = false;
-}
 
 typedef struct installed_kind {
     const data_kind *kind;

@@ -41,14 +41,4 @@ world_schema *kinds_add(world *w, const data_kind *kind);
 // Checks that a value is nothing, or a list of 32-bit floats whose length is a multiple of `group`.
 bool kinds_check_numbers(world *w, world_value list, size_t group);
 
-// Each adds the kinds of one file. The fields that they register are not copied, so must outlive the world.
-void animation_install(world *w);
-void audio_install(world *w);
-void drawing_install(world *w);
-void factories_install(world *w);
-void lighting_install(world *w);
-void media_install(world *w);
-void model_install(world *w);
-void visibility_install(world *w);
-
 #endif

@@ -1,5 +1,6 @@
 // Cameras, lights, and the look of the whole scene.
 
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 
 enum { CAMERA_ACTIVE, CAMERA_NEAR, CAMERA_FAR };

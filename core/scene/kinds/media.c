@@ -1,5 +1,6 @@
 // Pictures: those that clients show, and those that they look for with a camera.
 
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 
 static const world_field image_fields[] = {

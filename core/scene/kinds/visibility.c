@@ -1,5 +1,6 @@
 // An entity is visible unless it or an ancestor is hidden.
 
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 
 // Most trees are shallow, and climbing them is cheaper than keeping answers.

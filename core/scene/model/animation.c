@@ -1,6 +1,7 @@
 // Plays a model's clips on its nodes.
 
 #include "scene/assets.h"
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 #include "scene/model/data.h"
 #include "store/field.h"

@@ -8,6 +8,7 @@
 #include "scene/assets.h"
 #include "scene/create.h"
 #include "scene/delete.h"
+#include "scene/features.h"
 #include "scene/kinds/kinds.h"
 #include "scene/model/data.h"
 #include "store/field.h"

@@ -1,5 +1,7 @@
 // The built-in kinds of component and of entity.
 
+#include "scene/create.h"
+#include "store/field.h"
 #include "tests/support.h"
 
 static world *furnished_world(void)
@@ -243,5 +245,30 @@ Test(kinds, visibility_follows_each_change_down_a_chain_of_100000)
     assert_ok(w, world_restore(w, before));
     cr_assert_eq(count_visible(w), 100000);
     world_snapshot_release(before);
+    test_finish(w);
+}
+
+static void assert_sound(const char *name, world_fields fields)
+{
+    world_error error;
+    cr_assert(fields_check(fields, &error), "%s: %s", name, error.message);
+}
+
+// Making a world takes them on trust, to be quick.
+Test(kinds, the_built_in_definitions_pass_the_checks_that_a_plugins_would)
+{
+    world *w = test_world(NULL);
+    ARRAY_EACH(&w->store.schemas.entries, entry) {
+        const world_schema *schema = entry->item;
+        assert_sound(schema->def.name, schema->def.fields);
+    }
+    ARRAY_EACH(&scene_of(w)->factories.entries, entry) {
+        const world_factory_def *factory = entry->item;
+        assert_sound(factory->name, factory->params);
+    }
+    ARRAY_EACH(&scene_of(w)->component_factories.entries, entry) {
+        const world_component_factory_def *factory = entry->item;
+        assert_sound(factory->name, factory->fields);
+    }
     test_finish(w);
 }

@@ -1,8 +1,8 @@
 // Running a command's prepare step, split so that a host can do the slow part off its loop: begin it on the world's
 // thread, run it on any, and finish it on the world's thread again.
 
-#ifndef PROTOCOL_PREPARE_H
-#define PROTOCOL_PREPARE_H
+#ifndef PROTOCOL_LEVELS_PREPARE_H
+#define PROTOCOL_LEVELS_PREPARE_H
 
 #include <world/command.h>
 

@@ -1,6 +1,6 @@
 // Importers write canonical values, with sorted keys and no floats, since the core would otherwise rewrite the level.
 
-#include "protocol/levels/format.h"
+#include "protocol/import/source.h"
 
 void level_write_floats(world_writer *out, const char *key, const float *numbers, size_t count)
 {

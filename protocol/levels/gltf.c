@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "protocol/gltf/gltf.h"
+#include "protocol/levels/format.h"
 
 static const char asset_name[] = "scene";
 

@@ -1,4 +1,4 @@
-#include "protocol/prepare.h"
+#include "protocol/levels/prepare.h"
 
 #include <world/level_file.h>
 #include <world/world.h>

@@ -1,0 +1,6 @@
+library_sources += files(
+  'asset_file.c',
+  'json.c',
+  'model.c',
+  'text.c',
+)

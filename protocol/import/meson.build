@@ -1,0 +1,4 @@
+library_sources += files(
+  'numbers.c',
+  'source.c',
+)
