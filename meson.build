@@ -90,6 +90,7 @@ libworld = library(
   link_whole: is_shared_only ? library_objects : [],
   dependencies: library_dependencies,
   version: meson.project_version(),
+  soversion: '0', # no release breaks a program that is built, so this does not follow the version
   install: true,
 )
 

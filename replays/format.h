@@ -37,6 +37,7 @@ typedef enum record_kind {
     RECORD_TRACE,
     RECORD_LAST_STATE,
     RECORD_TIME,
+    RECORD_KINDS_END,
 } record_kind;
 
 typedef struct format_preamble {

@@ -31,7 +31,7 @@ static bool is_pinned(const world *w, size_t field)
     return given_setting(w, field) != 0 || (field == GLOBAL_SEED && w->settings.zero_seed);
 }
 
-static bool check_rules(world *w, double rules)
+bool globals_admit_rules(world *w, double rules)
 {
     return rules <= WORLD_RULES ||
            world_fail(w, WORLD_UNSUPPORTED, "needs rules %.0f, and this version has up to %d", rules, WORLD_RULES);
@@ -58,7 +58,7 @@ bool globals_install(world *w)
         }
         schema_write_field(w->globals, 0, field, &given);
     }
-    return check_rules(w, world_rules(w)) || world_error_at(&w->error, "the world");
+    return globals_admit_rules(w, world_rules(w)) || world_error_at(&w->error, "the world");
 }
 
 bool globals_check(world *w)
@@ -67,7 +67,7 @@ bool globals_check(world *w)
         world_rate(w) > WORLD_MAX_RATE || world_rules(w) < 1 || world_tick(w) > WORLD_MAX_INTEGER) {
         return world_fail(w, WORLD_DAMAGED, "the state has no valid tick and settings");
     }
-    return check_rules(w, world_rules(w)) || world_error_at(&w->error, "the state");
+    return true;
 }
 
 bool globals_apply_settings(world *w, world_value settings, bool is_first)
@@ -75,9 +75,6 @@ bool globals_apply_settings(world *w, world_value settings, bool is_first)
     world_datum data[WORLD_COUNT(global_fields)];
     if (!fields_read(NULL, setting_fields, settings, false, &data[GLOBAL_RATE], &w->error)) {
         return false;
-    }
-    if (!check_rules(w, data[GLOBAL_RULES].number)) {
-        return world_error_within(&w->error, "rules");
     }
     for (size_t field = GLOBAL_RATE; field < GLOBAL_GRAVITY; field++) {
         double current = field_datum(&w->globals->columns[field], 0).number;

@@ -10,11 +10,23 @@ world_snapshot *world_snapshot_take(world *w)
     return runtime_is_idle(w, "take a snapshot") ? snapshot_take(&w->store) : NULL;
 }
 
+// NULL if it is zero.
+static const void *find_global(const world_snapshot *snapshot, const char *name, world_type type)
+{
+    const frozen_column *found = snapshot_find(snapshot, map_digest_text(name));
+    return found != NULL && found->type == type ? frozen_page_at(found, 0) : NULL;
+}
+
 uint64_t world_snapshot_tick(const world_snapshot *snapshot)
 {
-    const frozen_column *ticks = snapshot_find(snapshot, map_digest_text("world:globals.tick"));
-    const uint64_t *page = ticks != NULL && ticks->type == WORLD_U64 ? frozen_page_at(ticks, 0) : NULL;
-    return page != NULL ? page[0] : 0;
+    const uint64_t *tick = find_global(snapshot, "world:globals.tick", WORLD_U64);
+    return tick != NULL ? *tick : 0;
+}
+
+static bool admit_rules(world *w, const world_snapshot *snapshot)
+{
+    const uint32_t *rules = find_global(snapshot, "world:globals.rules", WORLD_U32);
+    return rules == NULL || globals_admit_rules(w, *rules) || world_error_at(&w->error, "the state");
 }
 
 static bool write_over(world *w, const world_snapshot *snapshot)
@@ -56,7 +68,7 @@ void runtime_roll_back(world *w, const world_snapshot *snapshot)
 
 bool world_restore(world *w, const world_snapshot *snapshot)
 {
-    if (!runtime_is_idle(w, "restore a snapshot") || !runtime_may_write(w)) {
+    if (!runtime_is_idle(w, "restore a snapshot") || !runtime_may_write(w) || !admit_rules(w, snapshot)) {
         return false;
     }
     uint64_t seen = store_observe(&w->store);

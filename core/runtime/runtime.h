@@ -164,7 +164,11 @@ enum { GLOBAL_TICK, GLOBAL_RATE, GLOBAL_SEED, GLOBAL_RULES, GLOBAL_GRAVITY, GLOB
 bool globals_install(world *w);
 bool globals_check(world *w);
 
-// Applies a level's `settings`. Only the first level sets the rate, seed and rules.
+// Fails if they are newer than this release's. Ask first: what a later release stored may hold much else that is
+// unknown.
+bool globals_admit_rules(world *w, double rules);
+
+// Applies a level's `settings`, whose rules have been admitted. Only the first level sets the rate, seed and rules.
 bool globals_apply_settings(world *w, world_value settings, bool is_first);
 
 // The tick that whatever happens now is part of.

@@ -280,6 +280,9 @@ static bool read_members(world *w, world_value document, world_datum *members)
         world_fail(w, WORLD_UNSUPPORTED, "is %g, and this version reads up to %d", version, WORLD_LEVEL_VERSION);
         return world_error_within(&w->error, "version");
     }
+    if (!globals_admit_rules(w, world_value_number(world_value_get(world_value_get(document, "settings"), "rules")))) {
+        return world_error_within(&w->error, "settings.rules");
+    }
     world_field fields[LEVEL_MEMBER_COUNT + MAX_SECTIONS];
     size_t count = LEVEL_MEMBER_COUNT;
     memcpy(fields, level_fields, sizeof level_fields);

@@ -19,7 +19,10 @@ if with_http
   test_sources += files('load_test.c', 'web.c')
   test_sources += files('drain_test.c', 'monitor_test.c', 'http_test.c')
 endif
-test_sources += files('published_hash_test.c')
+test_sources += files('golden_test.c', 'published_hash_test.c')
+if lua.found() and with_http and sodium.found()
+  test_sources += files('interface_test.c')
+endif
 if sodium.found() and with_http
   test_sources += files('auth_test.c', 'hello.c', 'multiplayer_test.c', 'sessions_test.c')
 endif

@@ -43,10 +43,8 @@ Test(published_hash, an_empty_world_has_the_hash_on_the_page)
 
 static void assert_golden(const char *name)
 {
-    const char *path = scratch_text(SOURCE_ROOT "/replays/golden/%s.replay", name);
+    const char *path = scratch_text(SOURCE_ROOT "/replays/golden/0.1.0/%s.replay", name);
     process_result replay = WORLDD("replay", path, "--hashes=hashes");
-    cr_assert_eq(replay.status, 0, "%sIf the change is meant, run scripts/record-golden.", replay.err);
-    replay = WORLDD("replay", path, "--portable");
     cr_assert_eq(replay.status, 0, "%s", replay.err);
 
     const char *hashes = scratch_read("hashes", NULL);
@@ -54,7 +52,7 @@ static void assert_golden(const char *name)
     cr_assert_str_eq(hashes_by_script(path), scratch_text("%.17s%s", hashes + strlen("0 "), last));
 }
 
-Test(published_hash, the_golden_recordings_replay_and_their_states_have_the_hashes_that_the_page_defines)
+Test(published_hash, the_states_in_the_golden_recordings_have_the_hashes_that_the_page_defines)
 {
     assert_golden("hierarchy");
     assert_golden("animation");

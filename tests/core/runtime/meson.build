@@ -15,5 +15,6 @@ test_sources += files(
   'subscription_test.c',
   'time_test.c',
   'timer_test.c',
+  'versions_test.c',
 )
 test_sources += files('diff_test.c', 'rollback_test.c')
