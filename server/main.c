@@ -1,8 +1,6 @@
 // The worldd program: the table of its commands, in the order that help lists them.
 
 #include "server/commands.h"
-#include "server/rooms/methods.h"
-#include "server/simulation/plugin_option.h"
 
 // clang-format off
 const cli_command *const commands_in_order[] = {
@@ -27,6 +25,5 @@ const cli_command *const commands_in_order[] = {
 
 int main(int argc, char **argv)
 {
-    plugin_option_reserve(daemon_has_method);
     return cli_main(commands_in_order, argc, argv);
 }

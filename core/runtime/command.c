@@ -220,3 +220,16 @@ void commands_call_many(world *w, const world_request *requests, size_t count, c
         next = call_batch(w, requests, next, count, reply, context);
     }
 }
+
+bool commands_is_host_method(const char *name)
+{
+    static const char *const taken[] = {"commands", "createWorld", "deleteWorld", "drain",       "hello", "kick",
+                                        "pause",    "ping",        "profile",     "resume",      "run",   "shutdown",
+                                        "status",   "step",        "subscribe",   "unsubscribe", "worlds"};
+    for (size_t i = 0; i < WORLD_COUNT(taken); i++) {
+        if (text_equal(name, taken[i])) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -47,4 +47,8 @@ typedef struct command_table {
 
 void commands_free(command_table *self);
 
+// A daemon answers these itself, so no client could reach a command of such a name. Scripts and plug-ins are refused
+// them without a daemon too, so that what runs can be served.
+bool commands_is_host_method(const char *name);
+
 #endif

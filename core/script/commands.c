@@ -105,20 +105,6 @@ static void read_options(lua_State *L, const char *place, world_command_def *def
     lua_settop(L, command);
 }
 
-// A daemon answers these itself, so no client could reach a command of the name. They are refused without a daemon
-// too, so that a level that runs can be served.
-static void check_reachable(lua_State *L, const char *name, const char *place)
-{
-    static const char *const taken[] = {"commands", "createWorld", "deleteWorld", "drain",       "hello", "kick",
-                                        "pause",    "ping",        "profile",     "resume",      "run",   "shutdown",
-                                        "status",   "step",        "subscribe",   "unsubscribe", "worlds"};
-    for (size_t i = 0; i < WORLD_COUNT(taken); i++) {
-        if (text_equal(name, taken[i])) {
-            luaL_error(L, "%s: the daemon has a method of that name; choose another", place);
-        }
-    }
-}
-
 void script_commands_read(lua_State *L, const char *name, const char *place, void *context)
 {
     static const char *const known[] = {"description", "params", "role", "writes", "run", NULL};
@@ -126,7 +112,9 @@ void script_commands_read(lua_State *L, const char *name, const char *place, voi
     script_command *command = arena_allocate(&program->memory, sizeof *command);
     *command = (script_command){.def = {.name = name, .run = run, .context = command}, .owner = context};
     int object = lua_gettop(L);
-    check_reachable(L, name, place);
+    if (commands_is_host_method(name)) {
+        luaL_error(L, "%s: the daemon has a method of that name; choose another", place);
+    }
     module_check_members(L, known, place);
     read_options(L, place, &command->def);
 

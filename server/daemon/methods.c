@@ -102,15 +102,6 @@ const host_method *methods_find(const room *place, const char *name)
     return method;
 }
 
-bool methods_include(const host_methods *further, const char *name)
-{
-    bool found = find_in(further, name) != NULL;
-    for (size_t i = 0; !found && i < WORLD_COUNT(tables); i++) {
-        found = find_in(tables[i], name) != NULL;
-    }
-    return found;
-}
-
 bool methods_refuse_unknown(const room *place, world_role role, const char *name, world_error *error)
 {
     text_guess guess = {.wanted = name};

@@ -39,9 +39,6 @@ typedef struct host_methods {
 // Those of every room. A new method is a function and a row in one of these.
 extern const host_methods report_methods, subscription_methods, clock_methods, standing_methods, player_methods;
 
-// Whether every room has one of this name, or else `further` has.
-bool methods_include(const host_methods *further, const char *name);
-
 // NULL if the room has none.
 const host_method *methods_find(const struct room *place, const char *name);
 

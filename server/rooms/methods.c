@@ -291,8 +291,3 @@ static const host_method methods[] = {
 };
 
 const host_methods daemon_methods = {methods, WORLD_COUNT(methods)};
-
-bool daemon_has_method(const char *name)
-{
-    return methods_include(&daemon_methods, name);
-}

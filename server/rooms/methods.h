@@ -7,7 +7,4 @@
 
 extern const host_methods daemon_methods;
 
-// Whether a live world has a host method of this name, here or among those of every room.
-bool daemon_has_method(const char *name);
-
 #endif

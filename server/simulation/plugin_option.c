@@ -4,19 +4,13 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "runtime/command.h"
 
 typedef struct opened_plugins {
     world_plugin plugins[WORLD_MAX_PLUGINS];
     char *paths[WORLD_MAX_PLUGINS];
     size_t count;
 } opened_plugins;
-
-static bool (*is_reserved)(const char *name);
-
-void plugin_option_reserve(bool (*is_taken)(const char *name))
-{
-    is_reserved = is_taken;
-}
 
 static bool open_one(opened_plugins *opened, const char *path, size_t size, world_error *error)
 {
@@ -66,7 +60,7 @@ static bool check_commands(const world *w, size_t first, world_error *error)
 {
     const world_command_def *command = NULL;
     for (size_t i = first; (command = world_command_at(w, i)) != NULL; i++) {
-        if (is_reserved(command->name)) {
+        if (commands_is_host_method(command->name)) {
             return world_error_set(error, WORLD_EXISTS,
                                    "a plug-in's command is named \"%s\", like a method of the daemon; rename it",
                                    command->name);

@@ -36,6 +36,19 @@ static void stop_and_replay_without_files(const served *daemon)
     cr_assert_eq(replayed.status, 0, "%s", replayed.err);
 }
 
+Test(script_files, cannot_take_the_name_of_anything_that_the_daemon_answers)
+{
+    served daemon = SERVE("--paused", "--no-record");
+    client *peer = client_connect(&daemon);
+    static const char level[] =
+        "{'document':{'scripts':{'s':{'source':'return {commands={%s={run=function() end}}}'}}}}";
+    WORLD_EACH_ITEM(member_at(client_call(peer, "commands", NULL), "commands"), item) {
+        const char *name = text_at(item.value, "name");
+        assert_contains(text_at(client_ask(peer, "loadLevel", scratch_text(level, name)), "error.message"), name);
+    }
+    client_call(peer, "loadLevel", scratch_text(level, "free"));
+}
+
 Test(script_files, reload_reads_the_files_again_and_the_session_replays)
 {
     write_game();
