@@ -1,1 +1,1 @@
-server_sources += files('anteroom.c', 'branch.c', 'host.c', 'serve.c')
+server_sources += files('anteroom.c', 'branch.c', 'host.c', 'opening.c', 'serve.c')
