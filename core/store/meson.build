@@ -18,6 +18,7 @@ library_sources += files(
   'table.c',
   'type.c',
   'validate.c',
+  'weigh.c',
 )
 
 if host_machine.cpu_family() == 'x86_64'

@@ -59,6 +59,8 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: "2", memory: 2Gi}
+            # The default of --max-world-bytes follows it.
+            limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -1,6 +1,7 @@
 server_sources += files(
   'attendance.c',
   'caller.c',
+  'ceiling.c',
   'clock_methods.c',
   'intake.c',
   'loader.c',

@@ -165,6 +165,7 @@ void room_open(room *place, uv_loop_t *loop, room_contents *contents, const room
         .playback = contents->playback,
         .paused = def->paused || contents->must_pause,
         .speed = def->speed != 0 ? def->speed : 1,
+        .ceiling = {def->max_bytes},
         .waker = {def->clock, on_waking, place},
     };
     place->profiler = def->profiled ? profiler_start(place->world) : NULL;

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "server/daemon/attendance.h"
+#include "server/daemon/ceiling.h"
 #include "server/daemon/journey.h"
 #include "server/daemon/loader.h"
 #include "server/daemon/projector.h"
@@ -51,8 +52,9 @@ typedef struct room_def {
     room_gauges *gauges; // may be NULL
     bool profiled;       // from its start, and not only once somebody asks
     bool paused;
-    double speed;     // 0 is 1
-    uint32_t stagger; // unless 0, picks the part of a period in which its ticks fall
+    double speed;       // 0 is 1
+    uint32_t stagger;   // unless 0, picks the part of a period in which its ticks fall
+    uint64_t max_bytes; // of its state, past which it pauses; 0 for no limit
     bool sync_always;
     const rollover_rules *parts;
     bool watch;                     // the scripts' files
@@ -99,6 +101,7 @@ typedef struct room {
     double speed;
     pace pace;
     overload overload;
+    ceiling ceiling;
     waker waker;
     ARRAY(room_run) runs; // in order of arrival, one at most for each caller; the clock waits for them
 } room;

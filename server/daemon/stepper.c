@@ -248,7 +248,10 @@ void stepper_set_speed(room *place, double speed)
 void stepper_make_ticks(room *place)
 {
     uint64_t last_tick = world_tick(place->world);
-    if (place->runs.count > 0) {
+    if ((place->runs.count > 0 || !place->paused) && ceiling_is_passed(&place->ceiling, place->world)) {
+        stepper_pause(place);
+        queue_drain(&place->queue);
+    } else if (place->runs.count > 0) {
         continue_run(place);
     } else if (!place->paused) {
         make_due_ticks(place);

@@ -58,6 +58,7 @@ void listing_open(listing *self)
     self->stagger = listing_is_main(self) ? 0 : (uint32_t)(self->number / worlds->workers.count + 1);
     self->worker->load++;
     self->gauges.tick = world_tick(self->contents.world);
+    self->gauges.entities = world_entity_count(self->contents.world);
     self->gauges.paused = self->paused;
     self->gauges.max_players = room_player_limit(self->contents.world);
     self->hosted = true;
@@ -295,6 +296,7 @@ void listing_describe(const listing *self, world_writer *writer)
         world_write_number(writer, "tick", (double)gauges->tick);
     }
     if (self->hosted) {
+        world_write_number(writer, "entities", (double)gauges->entities);
         world_write_boolean(writer, "paused", gauges->paused);
         world_write_boolean(writer, "stalled", gauges->recording.stalled);
         world_write_number(writer, "thread", (double)self->worker->index);

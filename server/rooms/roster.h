@@ -12,11 +12,12 @@
 
 typedef struct host_options {
     size_t threads, max_worlds;
-    double empty_seconds;   // 0 for never
-    double drain_seconds;   // for which SIGTERM drains; 0 to stop at once
-    const char *public_url; // NULL if there is none
-    bool paused;            // the worlds that it starts with
-    double speed;           // 0 is 1
+    uint64_t max_world_bytes; // 0 for no limit
+    double empty_seconds;     // 0 for never
+    double drain_seconds;     // for which SIGTERM drains; 0 to stop at once
+    const char *public_url;   // NULL if there is none
+    bool paused;              // the worlds that it starts with
+    double speed;             // 0 is 1
     bool sync_always;
     rollover_rules parts;
     bool watch;

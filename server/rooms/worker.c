@@ -143,6 +143,7 @@ void worker_open_room(void *listed_pointer)
                   .paused = listed->paused,
                   .speed = options->speed,
                   .stagger = listed->stagger,
+                  .max_bytes = options->max_world_bytes,
                   .sync_always = options->sync_always,
                   .parts = &options->parts,
                   .watch = options->watch && is_main,

@@ -44,6 +44,9 @@ static const cli_option serve_options[] = {
      .description = "At a rollover, remove all but this many of that recording's parts. 0: keep all."},
     {.name = "threads", .value = "N", .description = "How many threads host worlds. Default: one a core, up to 8."},
     {.name = "max-worlds", .value = "N", .initial = "4096", .description = "The most worlds, running or finished."},
+    {.name = "max-world-bytes",
+     .value = "N",
+     .description = "Pause a world whose state outgrows this. Default: a quarter of the memory. 0: never."},
     {.name = "empty-seconds",
      .value = "S",
      .initial = "300",
@@ -64,9 +67,11 @@ static bool read_limits(const cli_call *given, host_options *options, world_erro
     uint64_t cores = uv_available_parallelism();
     uint64_t threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS;
     uint64_t max_worlds = 0;
+    options->max_world_bytes = ceiling_default_bytes();
     bool read =
         cli_integer(given, "threads", 1, MAX_THREADS, &threads, error) &&
         cli_integer(given, "max-worlds", 1, MOST_WORLDS, &max_worlds, error) &&
+        cli_integer(given, "max-world-bytes", 0, WORLD_MAX_INTEGER, &options->max_world_bytes, error) &&
         cli_integer(given, "part-bytes", LEAST_PART_BYTES, MOST_PART_BYTES, &options->parts.part_bytes, error) &&
         cli_integer(given, "keep-parts", 0, UINT32_MAX, &options->parts.kept_parts, error) &&
         cli_number(given, "empty-seconds", 0, MANIFEST_MAX_EMPTY_SECONDS, &options->empty_seconds, error) &&

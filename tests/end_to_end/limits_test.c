@@ -167,6 +167,44 @@ Test(limits, a_world_past_the_most_or_with_too_many_params_is_refused)
     client_call(peer, "createWorld", NULL);
 }
 
+#ifdef WITH_LUA
+// Each tick adds 600 kB, so the run would need far more than the cap. The idle loop keeps the overshoot small.
+Test(limits, a_world_whose_script_outgrows_its_memory_is_paused_alone_and_again_after_a_resume)
+{
+    scratch_write("hog.lua", "return { state = { n = 0 }, update = function(self)\n"
+                             "  for i = 1, 10 do\n"
+                             "    self.state.n = self.state.n + 1\n"
+                             "    for j = 1, 100000 do end\n"
+                             "    local text = string.rep('x', 60000) .. self.state.n\n"
+                             "    world.create{ parent = 'heap', components = { note = { text = text } } }\n"
+                             "  end\n"
+                             "end }");
+    scratch_write("hog.json", quoted("{'schemas':{'note':{'text':{'type':'string'}}},'scripts':{'hog':'hog.lua'},"
+                                     "'entities':[{'key':'heap'},{'components':{'script':{'name':'hog'}}}]}"));
+    served daemon = SERVE_CAPPED("hog.json", "--max-world-bytes=3000000");
+    client *peer = client_connect(&daemon);
+    client_call(peer, "createWorld", "{'world':'modest','document':{}}");
+    world_value ran = client_call(peer, "run", "{'seconds':1000}");
+    cr_assert(world_value_boolean(member_at(ran, "interrupted")));
+    int64_t tick = integer_at(ran, "tick");
+    cr_assert_geq(tick, 5);
+    process_await_err(&daemon.process, "--max-world-bytes is 3000000");
+    world_value listed = member_at(client_call(peer, "worlds", NULL), "worlds");
+    WORLD_EACH_ITEM(listed, item) {
+        bool is_hog = strcmp(text_at(item.value, "world"), "main") == 0;
+        cr_assert_eq(world_value_boolean(member_at(item.value, "paused")), is_hog);
+        cr_assert_eq(integer_at(item.value, "entities"), is_hog ? 2 + 10 * tick : 0);
+    }
+    cr_assert_eq(process_stop(&daemon.process, SIGTERM).status, 0);
+
+    daemon = SERVE_CAPPED("hog.json", "--max-world-bytes=3000000", "--resume");
+    peer = client_connect(&daemon);
+    cr_assert_eq(integer_at(client_call(peer, "step", NULL), "tick"), tick);
+    client_call(peer, "delete", "{'entity':'heap'}");
+    cr_assert_eq(integer_at(client_call(peer, "step", NULL), "tick"), tick + 1);
+}
+#endif
+
 // The files are holes, and take no room.
 Test(limits, a_file_that_is_too_large_is_refused_unread)
 {
