@@ -1,5 +1,6 @@
 // The commands that scripts declare.
 
+#include "runtime/command.h"
 #include "script/program.h"
 #include "store/field.h"
 

@@ -75,12 +75,18 @@ static const excess excesses[] = {
     {"input", "{'player':'a','actions':{'@':true}}", "a", "", 64, "64"},
     {"input", "{'player':'b','actions':{@}}", "'a#':true", ",", 64, "64"},
     {"subscribe", "{'events':[@]}", "'e#'", ",", 256, "256 patterns"},
+    {"subscribe", "{'events':['@']}", "e", "", 1024, "1024 bytes"},
+    {"subscribe", "{'log':{'scopes':['@']}}", "s", "", 1024, "1024 bytes"},
     {"subscribe", "{'log':{'scopes':[@]}}", "'s#'", ",", 64, "64 scopes"},
     {"subscribe", "{'state':{'components':[@]}}", "'transform'", ",", 256, "256"},
     {"createWorld", "{'world':'@'}", "w", "", 64, "64"},
     {"loadLevel", "{'document':{'schemas':{'wide':{@}}}}", "'f#':{'type':'f32'}", ",", 64, "64"},
     {"loadLevel", "{'document':{'assets':{@}}}", "'a#':{'data':1}", ",", 65536, "65536 assets"},
     {"loadLevel", "{'document':{'prefabs':{'p':{'children':[@]}}}}", "{}", ",", 9999, "10000 entities"},
+#ifdef WITH_LUA
+    {"loadLevel", "{'document':{'scripts':{@}}}", "'s#':{'source':'return {}'}", ",", 1024, "1024 scripts"},
+    {"loadLevel", "{'document':{'scripts':{'@':{'source':'return {}'}}}}", "s", "", 100, "1 to 100"},
+#endif
 };
 
 static world_value ask_with(client *peer, const excess *tried, size_t count)
@@ -114,6 +120,55 @@ Test(limits, a_request_is_taken_at_each_limit_and_refused_just_past_it_and_far_p
         cr_assert_not_null(member_at(reply, "result").bytes, "%s: %s", tried->params, json_of(reply));
         client_close(peer);
     }
+}
+
+Test(limits, a_number_is_taken_at_its_limit_and_refused_just_past_it)
+{
+    static const excess numbers[] = {
+        {"createWorld", "{'paused':true,'document':{'settings':{'rate':@}}}", .most = 10000},
+        {"createWorld", "{'paused':true,'maxPlayers':@}", .most = 65536},
+        {"input", "{'player':'a','actions':{'x':@}}", .most = 1000000000},
+        {"worlds", "{'limit':@}", .most = 1000},
+    };
+    served daemon = SERVE_CAPPED("--no-record");
+    client *peer = client_connect(&daemon);
+    for (size_t i = 0; i < WORLD_COUNT(numbers); i++) {
+        excess tried = numbers[i];
+        const char *most = scratch_text("%zu", tried.most);
+        tried.separator = "";
+        tried.item = scratch_text("%zu", tried.most + 1 + tried.most / 1000000); // an axis is rounded to a float first
+        assert_refused(ask_with(peer, &tried, 1), scratch_text("at most %s,", most));
+        tried.item = most;
+        cr_assert_not_null(member_at(ask_with(peer, &tried, 1), "result").bytes, "%s", tried.params);
+    }
+    assert_refused(client_ask(peer, "run", "{'seconds':1000000001}"), "at most 1000000000,");
+}
+
+Test(limits, a_level_past_a_limit_is_refused_and_the_old_one_stays)
+{
+    const char *heavy = scratch_text("'prefabs':{'leaf':{'components':{'note':{'text':'%*s'}}},'p':{'children':[%s]}},"
+                                     "'schemas':{'note':{'text':{'type':'string'}}}",
+                                     MIB, "", repeat("{'kind':'leaf'}", ",", 65));
+    const char *many = scratch_text("'prefabs':{'p':{'children':[%s]},%s}", repeat("{}", ",", 9000),
+                                    repeat("'q#':{'kind':'p'}", ",", 56));
+    const char *const cases[][2] = {
+        {heavy, "64 MiB"},
+        {many, "500000"},
+        {scratch_text("'schemas':{%s}", repeat("'s#':{}", ",", 4097)), "4096 components"},
+#ifdef WITH_LUA
+        {scratch_text("'scripts':{'s':{'source':'%*s'}}", MIB + 1, "return {}"), "1 MiB"},
+        {scratch_text("'scripts':{%s},'entities':[{'components':{'script':[%s]}}]",
+                      repeat("'s#':{'source':'return {}'}", ",", 257), repeat("{'name':'s#'}", ",", 257)),
+         "256 behaviours"},
+#endif
+    };
+    served daemon = SERVE_CAPPED(scratch_write("level.json", quoted("{'entities':[{'key':'old'}]}")), "--no-record");
+    client *peer = client_connect(&daemon);
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        assert_refused(client_ask(peer, "loadLevel", scratch_text("{'document':{%s}}", cases[i][0])), cases[i][1]);
+    }
+    assert_refused(client_ask(peer, "loadLevel", scratch_text("{'path':'%s'}", repeat("p", "", 1025))), "1024 bytes");
+    client_call(peer, "get", "{'entity':'old'}");
 }
 
 Test(limits, a_line_larger_than_all_its_memory_is_skipped)
