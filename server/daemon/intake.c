@@ -7,16 +7,11 @@
 #include "server/daemon/caller.h"
 #include "server/daemon/methods.h"
 #include "server/daemon/room.h"
+#include "server/net/pool.h"
 
 enum { LARGE_MESSAGE_BYTES = 128 << 10 }; // about a turn's worth of parsing
 
-typedef struct parsing {
-    uv_work_t work;
-    world_buffer text;
-} parsing;
-
 typedef struct preparing {
-    uv_work_t work;
     preparation job;
     bool finished;
 } preparing;
@@ -129,14 +124,15 @@ void intake_refuse(caller *client, int code, const world_error *error)
                                  .refusal = world_buffer_text(&client->intake.refusal)};
 }
 
-static void prepare_off_the_loop(uv_work_t *work)
+static void prepare_off_the_loop(void *context)
 {
-    preparation_run(&((preparing *)work)->job);
+    caller *client = context;
+    preparation_run(&client->intake.preparing->job);
 }
 
-static void finish_preparing(uv_work_t *work, int status)
+static void finish_preparing(void *context)
 {
-    caller *client = work->data;
+    caller *client = context;
     preparation *job = &client->intake.preparing->job;
     client->intake.preparing->finished = true;
     if (preparation_finish(job, client->room->world)) {
@@ -163,8 +159,8 @@ static void prepare_next(caller *client)
         return;
     }
     client->intake.preparing = memory_allocate(sizeof *client->intake.preparing);
-    *client->intake.preparing = (preparing){.work.data = client, .job = job};
-    INVARIANT(uv_queue_work(place->loop, &client->intake.preparing->work, prepare_off_the_loop, finish_preparing) == 0);
+    *client->intake.preparing = (preparing){.job = job};
+    pool_work(place->loop, prepare_off_the_loop, finish_preparing, client);
 }
 
 static request_kind kind_of(const call *taken)
@@ -198,17 +194,17 @@ bool intake_take_request(caller *client)
 
 // From messages to requests
 
-static void parse_off_the_loop(uv_work_t *work)
+static void parse_off_the_loop(void *context)
 {
-    caller *client = work->data;
-    const world_buffer *text = &((parsing *)work)->text;
+    caller *client = context;
+    const world_buffer *text = client->intake.parsing;
     rpc_message_parse(&client->intake.message, (const char *)text->bytes, text->size);
 }
 
-static void finish_parsing(uv_work_t *work, int status)
+static void finish_parsing(void *context)
 {
-    caller *client = work->data;
-    world_buffer_free(&client->intake.parsing->text);
+    caller *client = context;
+    world_buffer_free(client->intake.parsing);
     free(client->intake.parsing);
     client->intake.parsing = NULL;
     caller_free_or_wake(client);
@@ -221,8 +217,6 @@ void intake_parse(caller *client, const char *text, size_t size)
         return;
     }
     client->intake.parsing = memory_zeroed(1, sizeof *client->intake.parsing);
-    client->intake.parsing->work.data = client;
-    world_buffer_append(&client->intake.parsing->text, text, size);
-    INVARIANT(uv_queue_work(client->room->loop, &client->intake.parsing->work, parse_off_the_loop, finish_parsing) ==
-              0);
+    world_buffer_append(client->intake.parsing, text, size);
+    pool_work(client->room->loop, parse_off_the_loop, finish_parsing, client);
 }

@@ -11,7 +11,7 @@ typedef struct intake {
     rpc_message message;
 
     // Private
-    struct parsing *parsing;     // has the message, off the loop
+    world_buffer *parsing;       // has the message, off the loop
     struct preparing *preparing; // the prepare step of `next`, from when it begins until that is submitted
     world_writer params;         // of `next`, where they differ from what was sent
     world_buffer refusal;        // likewise its refusal

@@ -3,22 +3,23 @@
 #include <world/log.h>
 
 #include "base/memory.h"
+#include "server/net/pool.h"
 
 // A batch ends at whichever comes first. The rest of it is found again once its answers have changed the world.
 enum { BATCH_LOADS = 256, BATCH_NS = 10000000 };
 
-static void read_batch(uv_work_t *work)
+static void read_batch(void *context)
 {
-    loader *self = work->data;
+    loader *self = context;
     uint64_t until_ns = uv_hrtime() + BATCH_NS;
     do {
         preparation_run(&self->batch.loads.items[self->read_count++]);
     } while (self->read_count < self->batch.loads.count && uv_hrtime() < until_ns);
 }
 
-static void finish_reading(uv_work_t *work, int status)
+static void finish_reading(void *context)
 {
-    loader *self = work->data;
+    loader *self = context;
     self->reading = false;
     self->ready(self->context);
 }
@@ -40,8 +41,7 @@ void loader_look(loader *self)
         return;
     }
     self->reading = true;
-    self->work.data = self;
-    INVARIANT(uv_queue_work(self->loop, &self->work, read_batch, finish_reading) == 0);
+    pool_work(self->loop, read_batch, finish_reading, self);
 }
 
 void loader_deliver(loader *self)

@@ -16,7 +16,6 @@ typedef struct loader {
     void (*ready)(void *context); // there is something to deliver
     void *context;
 
-    uv_work_t work;
     load_batch batch;
     size_t read_count; // of the batch's loads, from the first
     bool reading;

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "protocol/levels/script_files.h"
+#include "server/net/pool.h"
 
 enum { PERIOD_MS = 100 };
 
@@ -24,15 +25,15 @@ static void forget_job(watcher *self)
     self->phase = self->phase != WATCHER_OFF ? WATCHER_WAITING : WATCHER_OFF;
 }
 
-static void read_files(uv_work_t *work)
+static void read_files(void *context)
 {
-    preparation_run(&((watcher *)work->data)->job);
+    preparation_run(&((watcher *)context)->job);
 }
 
 // Only what reads the same twice running counts, since a file may be half written, or missing for a moment.
-static void finish_reading(uv_work_t *work, int status)
+static void finish_reading(void *context)
 {
-    watcher *self = work->data;
+    watcher *self = context;
     self->reading = false;
     world_value params = self->job.request.params;
     uint64_t digest = self->job.error.reason == WORLD_OK ? map_digest(params.bytes, world_value_size(params))
@@ -55,14 +56,14 @@ static void look(uv_timer_t *timer)
         self->phase = WATCHER_READING;
         self->reading = true;
         self->paths = digest_paths(self->world);
-        INVARIANT(uv_queue_work(timer->loop, &self->work, read_files, finish_reading) == 0);
+        pool_work(timer->loop, read_files, finish_reading, self);
     }
 }
 
 void watcher_start(watcher *self, uv_loop_t *loop)
 {
     self->phase = WATCHER_WAITING;
-    self->timer.data = self->work.data = self;
+    self->timer.data = self;
     uv_timer_init(loop, &self->timer);
     uv_timer_start(&self->timer, look, 0, PERIOD_MS);
 }

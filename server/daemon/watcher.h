@@ -18,7 +18,6 @@ typedef struct watcher {
     void *context;
 
     uv_timer_t timer;
-    uv_work_t work;
     preparation job;
     enum { WATCHER_OFF, WATCHER_WAITING, WATCHER_READING, WATCHER_READY } phase;
     bool reading;         // which it may still be once it is off

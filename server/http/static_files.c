@@ -10,9 +10,9 @@
 
 #include "base/memory.h"
 #include "protocol/folder.h"
+#include "server/net/pool.h"
 
 typedef struct opening {
-    uv_work_t work;
     http_exchange *exchange;
     const char *folder;
     world_buffer name;
@@ -67,9 +67,9 @@ static int open_public_file(const char *folder, const char *name)
     return !is_hidden && folder_resolve("", name, &path, &ignored) ? folder_open(folder, &path, &ignored) : -1;
 }
 
-static void open_and_answer(uv_work_t *work)
+static void open_and_answer(void *context)
 {
-    opening *job = work->data;
+    opening *job = context;
     const char *name = world_buffer_text(&job->name);
     int descriptor = open_public_file(job->folder, name);
     struct stat status;
@@ -84,9 +84,9 @@ static void open_and_answer(uv_work_t *work)
     exchange_fail(job->exchange, &(world_error){.reason = WORLD_NOT_FOUND, .message = "the game has no such file"});
 }
 
-static void forget_opening(uv_work_t *work, int status)
+static void forget_opening(void *context)
 {
-    opening *job = work->data;
+    opening *job = context;
     world_buffer_free(&job->name);
     free(job);
 }
@@ -94,10 +94,10 @@ static void forget_opening(uv_work_t *work, int status)
 static void serve_file(http_exchange *exchange, const char *rest, void *context)
 {
     opening *job = memory_allocate(sizeof *job);
-    *job = (opening){.work.data = job, .exchange = exchange, .folder = context};
+    *job = (opening){.exchange = exchange, .folder = context};
     bool names_folder = rest[0] == 0 || rest[strlen(rest) - 1] == '/';
     world_buffer_print(&job->name, "%s%s", rest, names_folder ? "index.html" : "");
-    INVARIANT(uv_queue_work(exchange_loop(exchange), &job->work, open_and_answer, forget_opening) == 0);
+    pool_work(exchange_loop(exchange), open_and_answer, forget_opening, job);
 }
 
 // The page's relative links need the slash.

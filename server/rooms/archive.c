@@ -10,10 +10,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "protocol/folder.h"
+#include "server/net/pool.h"
 #include "server/rooms/public_url.h"
 
 typedef struct retrieval {
-    uv_work_t work;
     http_exchange *exchange;
     data_folder folder; // a copy of the path, since the daemon may close its own meanwhile
     const char *public_url;
@@ -96,9 +96,9 @@ static void send_list(const retrieval *job)
     array_free(&names);
 }
 
-static void retrieve(uv_work_t *work)
+static void retrieve(void *context)
 {
-    const retrieval *job = work->data;
+    const retrieval *job = context;
     if (job->folder.path != NULL && listing_name_is_valid(job->world_name) && job->file_name[0] == 0) {
         send_list(job);
     } else if (job->folder.path != NULL && listing_name_is_valid(job->world_name) &&
@@ -109,9 +109,9 @@ static void retrieve(uv_work_t *work)
     }
 }
 
-static void forget(uv_work_t *work, int status)
+static void forget(void *context)
 {
-    retrieval *job = work->data;
+    retrieval *job = context;
     free(job->folder.path);
     free(job->world_name);
     free(job);
@@ -132,15 +132,14 @@ static void answer(http_exchange *exchange, const char *path, void *context)
     }
     const data_folder *folder = worlds->options->folder;
     retrieval *job = memory_allocate(sizeof *job);
-    *job = (retrieval){.work.data = job,
-                       .exchange = exchange,
+    *job = (retrieval){.exchange = exchange,
                        .public_url = worlds->options->public_url,
                        .folder.path = folder->path != NULL ? memory_copy_text(folder->path) : NULL,
                        .world_name = memory_copy_text(path)};
     char *end = job->world_name + strcspn(job->world_name, "/");
     job->file_name = end + (*end == '/');
     *end = 0;
-    INVARIANT(uv_queue_work(exchange_loop(exchange), &job->work, retrieve, forget) == 0);
+    pool_work(exchange_loop(exchange), retrieve, forget, job);
 }
 
 void archive_serve(http_site *site, roster *worlds)

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "server/net/pool.h"
 #include "server/rooms/founding.h"
 #include "server/rooms/public_url.h"
 #include "server/rooms/roster.h"
@@ -39,12 +40,11 @@ static bool is_recorded(const listing *self)
     return folder_of(self)->path != NULL;
 }
 
-static void begin_work(listing *self, uv_work_cb run, uv_after_work_cb finish)
+static void begin_work(listing *self, pool_step *run, pool_step *finish)
 {
     self->working = true;
-    self->work.data = self;
     self->roster->busy++;
-    INVARIANT(uv_queue_work(&self->roster->home->loop, &self->work, run, finish) == 0);
+    pool_work(&self->roster->home->loop, run, finish, self);
 }
 
 // Its room
@@ -137,9 +137,9 @@ void listing_note_closed(void *listed)
 
 // Creating
 
-static void build(uv_work_t *work)
+static void build(void *context)
 {
-    listing *self = work->data;
+    listing *self = context;
     const roster *worlds = self->roster;
     room_contents *contents = &self->contents;
     world_error *error = &self->work_error;
@@ -155,9 +155,9 @@ static void build(uv_work_t *work)
     }
 }
 
-static void finish_building(uv_work_t *work, int status)
+static void finish_building(void *context)
 {
-    listing *self = work->data;
+    listing *self = context;
     roster *worlds = self->roster;
     self->working = false;
     if (self->succeeded) {
@@ -199,15 +199,15 @@ bool listing_save_now(listing *self, world_error *error)
     return manifest_save(folder_of(self), self->name, &self->text, error);
 }
 
-static void save(uv_work_t *work)
+static void save(void *context)
 {
-    listing *self = work->data;
+    listing *self = context;
     self->succeeded = manifest_save(folder_of(self), self->name, &self->text, &self->work_error);
 }
 
-static void finish_saving(uv_work_t *work, int status)
+static void finish_saving(void *context)
 {
-    listing *self = work->data;
+    listing *self = context;
     roster *worlds = self->roster;
     self->working = false;
     if (!self->succeeded && self->buried) {

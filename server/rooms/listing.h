@@ -47,7 +47,6 @@ typedef struct listing {
     bool doomed;  // it is being deleted
     bool buried;  // and its manifest says so, or is about to
     ARRAY(petition *) deleters;
-    uv_work_t work;
     world_buffer text; // of the manifest that is being saved
     bool working, succeeded;
     world_error work_error;

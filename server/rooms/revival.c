@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "server/net/pool.h"
 #include "server/rooms/founding.h"
 
 typedef struct revival {
@@ -13,15 +14,15 @@ typedef struct revival {
 } revival;
 
 typedef struct resumption {
-    uv_work_t work;
+    revival *of;
     listing *listed;
     bool succeeded;
     world_error error;
 } resumption;
 
-static void resume(uv_work_t *work)
+static void resume(void *context)
 {
-    resumption *job = (resumption *)work;
+    resumption *job = context;
     const roster *worlds = job->listed->roster;
     room_contents *contents = &job->listed->contents;
     contents->name = memory_copy_text(job->listed->name);
@@ -31,10 +32,10 @@ static void resume(uv_work_t *work)
                          : world_error_set(&job->error, WORLD_NOT_FOUND, "its folder holds no recording");
 }
 
-static void finish_resuming(uv_work_t *work, int status)
+static void finish_resuming(void *context)
 {
-    resumption *job = (resumption *)work;
-    revival *self = work->data;
+    resumption *job = context;
+    revival *self = job->of;
     self->out--;
     if (job->succeeded) {
         self->running++;
@@ -56,9 +57,9 @@ static void list(revival *self, const char *name, const manifest *kept, const wo
         roster_set_status(listed, LISTING_FINISHED);
     } else {
         resumption *job = memory_allocate(sizeof *job);
-        *job = (resumption){.work.data = self, .listed = listed};
+        *job = (resumption){.of = self, .listed = listed};
         self->out++;
-        INVARIANT(uv_queue_work(&self->worlds->home->loop, &job->work, resume, finish_resuming) == 0);
+        pool_work(&self->worlds->home->loop, resume, finish_resuming, job);
     }
 }
 

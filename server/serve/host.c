@@ -15,6 +15,7 @@
 #include "server/http/site.h"
 #include "server/inspector/page.h"
 #include "server/monitor/monitor.h"
+#include "server/net/pool.h"
 #include "server/rooms/archive.h"
 #include "server/rooms/entrance.h"
 #include "server/serve/anteroom.h"
@@ -182,29 +183,28 @@ roster *host_roster(host *daemon)
 }
 
 typedef struct chore {
-    uv_work_t work;
     void (*run)(void *context);
     void *context;
     bool done;
 } chore;
 
-static void run_chore(uv_work_t *work)
+static void run_chore(void *context)
 {
-    const chore *job = work->data;
+    const chore *job = context;
     job->run(job->context);
 }
 
-static void finish_chore(uv_work_t *work, int status)
+static void finish_chore(void *context)
 {
-    ((chore *)work->data)->done = true;
+    ((chore *)context)->done = true;
 }
 
 void host_await(host *daemon, void (*run)(void *context), void *context)
 {
     uv_loop_t *loop = &daemon->roster.home->loop;
-    chore job = {.work.data = &job, .run = run, .context = context};
+    chore job = {.run = run, .context = context};
     watch_signals(daemon);
-    INVARIANT(uv_queue_work(loop, &job.work, run_chore, finish_chore) == 0);
+    pool_work(loop, run_chore, finish_chore, &job);
     while (!job.done) {
         uv_run(loop, UV_RUN_ONCE);
     }

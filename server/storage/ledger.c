@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "server/cli/cli.h"
+#include "server/net/pool.h"
 
 enum {
     SECOND_NS = 1000000000,
@@ -133,9 +134,9 @@ static void publish(const ledger *book)
     }
 }
 
-static void finish_closing(uv_work_t *work, int status)
+static void finish_closing(void *context)
 {
-    ledger *book = work->data;
+    ledger *book = context;
     bool whole = book->last_failure.reason == WORLD_OK;
     book->failure = book->last_failure;
     gate_thaw(&book->gate);
@@ -149,9 +150,9 @@ static void finish_closing(uv_work_t *work, int status)
     book->overtaken = false;
 }
 
-static void close_recording(uv_work_t *work)
+static void close_recording(void *context)
 {
-    ledger *book = work->data;
+    ledger *book = context;
     world_recorder_close(book->departing, &book->last_failure);
 }
 
@@ -159,30 +160,24 @@ static void begin_closing(ledger *book)
 {
     book->departing = book->def.recorder;
     book->def.recorder = NULL;
-    book->last_work.data = book;
     if (book->departing == NULL) {
-        finish_closing(&book->last_work, 0);
+        finish_closing(book);
         return;
     }
     recorder_leave_world(book->departing);
-    INVARIANT(uv_queue_work(book->loop, &book->last_work, close_recording, finish_closing) == 0);
+    pool_work(book->loop, close_recording, finish_closing, book);
 }
 
-static ledger_errand *errand_of(uv_work_t *work)
+static void run_job(void *context)
 {
-    return (ledger_errand *)work;
+    const ledger_errand *errand = context;
+    recorder_job_run(errand->job);
 }
 
-static void run_job(uv_work_t *work)
+static void finish_job(void *context)
 {
-    recorder_job_run(errand_of(work)->job);
-}
-
-static void finish_job(uv_work_t *work, int status)
-{
-    (void)status;
-    ledger *book = work->data;
-    ledger_errand *errand = errand_of(work);
+    ledger_errand *errand = context;
+    ledger *book = errand->book;
     bool succeeded = recorder_finish_job(book->def.recorder, errand->job);
     errand->job = NULL;
     if (errand == &book->sync && succeeded) {
@@ -201,9 +196,9 @@ static void finish_job(uv_work_t *work, int status)
 static void send_out(ledger *book, ledger_errand *errand, recorder_job *job)
 {
     errand->job = job;
-    errand->work.data = book;
+    errand->book = book;
     if (job != NULL) {
-        INVARIANT(uv_queue_work(book->loop, &errand->work, run_job, finish_job) == 0);
+        (errand == &book->sync ? pool_wait : pool_work)(book->loop, run_job, finish_job, errand);
     }
 }
 

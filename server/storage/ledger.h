@@ -34,7 +34,7 @@ typedef struct ledger_def {
 } ledger_def;
 
 typedef struct ledger_errand {
-    uv_work_t work;
+    struct ledger *book;
     recorder_job *job; // NULL unless it is out
 } ledger_errand;
 
@@ -57,7 +57,6 @@ typedef struct ledger {
     bool withholding;
     bool closing;
 
-    uv_work_t last_work;
     world_recorder *departing; // while that closes it
     world_error last_failure;
 } ledger;

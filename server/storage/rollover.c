@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "replays/parts.h"
 #include "server/cli/cli.h"
+#include "server/net/pool.h"
 
 static void prune(const rollover *self)
 {
@@ -14,9 +15,9 @@ static void prune(const rollover *self)
     free(home);
 }
 
-static void run(uv_work_t *work)
+static void run(void *context)
 {
-    rollover *self = work->data;
+    rollover *self = context;
     char *path = data_folder_next(self->rules->folder, self->world_name, &self->error);
     self->succeeded = path != NULL && succession_run(self->job, path, &self->error);
     if (self->succeeded) {
@@ -29,9 +30,9 @@ static void run(uv_work_t *work)
     free(path);
 }
 
-static void finish(uv_work_t *work, int status)
+static void finish(void *context)
 {
-    rollover *self = work->data;
+    rollover *self = context;
     succession_finish(self->recorder, self->job, &self->error);
     self->job = NULL;
     self->done(self->context, self->succeeded ? NULL : &self->error);
@@ -43,10 +44,9 @@ void rollover_start(rollover *self, uv_loop_t *loop, world_recorder *recorder, c
     session_table_save(sessions, &saved);
     self->recorder = recorder;
     self->job = succession_begin(recorder, world_writer_value(&saved), &self->error);
-    self->work.data = self;
     world_writer_free(&saved);
     if (self->job != NULL) {
-        INVARIANT(uv_queue_work(loop, &self->work, run, finish) == 0);
+        pool_work(loop, run, finish, self);
     } else {
         self->done(self->context, &self->error);
     }

@@ -22,7 +22,6 @@ typedef struct rollover {
     void (*done)(void *context, const world_error *failure); // NULL on success
     void *context;
 
-    uv_work_t work;
     world_recorder *recorder;
     succession *job; // NULL unless it is out
     bool succeeded;
