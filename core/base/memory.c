@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 void memory_panic(const char *file, int line, const char *what)
 {
     fprintf(stderr, "world: fatal: %s:%d: %s\n", file, line, what);

@@ -21,4 +21,6 @@ __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
 __attribute__((returns_nonnull)) void *memory_cache_aligned(size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
+enum { CACHE_LINE_BYTES = 64 };
+
 #endif

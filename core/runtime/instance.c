@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
-#include "store/hash.h"
+#include "store/repair.h"
 
 static const char *joined(arena *memory, const char *prefix, const char *name)
 {
@@ -77,7 +77,7 @@ void hook_call_repair(const hook_call *call)
     size_t page = id_slot(call->self.instance.id) / PAGE_SLOTS;
     for (size_t i = call->first_state; !call->w->stepping && i < rows->def.fields.count; i++) {
         if (!column_page_is_unused(&rows->columns[i], page)) {
-            hash_repair_page(&call->w->store, &rows->columns[i], page);
+            repair_page(&call->w->store, &rows->columns[i], page);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "scene/delete.h"
 #include "scene/players/players.h"
 #include "scene/prefab.h"
+#include "scene/transform.h"
 #include "store/field.h"
 
 static bool is_given(const char *text)
@@ -144,8 +145,10 @@ static void write_identity(store *state, size_t slot, const creation *wanted, wo
 // NO_SLOT if the world is full.
 static inline size_t take_slot(world *w, scene *self, const world_transform *transform)
 {
-    size_t slot = table_add(w->store.entities, &w->error);
+    size_t slot = table_lowest_free_slot(w->store.entities, &w->error);
     if (slot != NO_SLOT) {
+        // An entity's own fields start as zero, and no batch can have written them.
+        schema_mark(w->store.entities->rows, slot);
         links_reset(&self->links, slot);
         schema_mark(self->transform, slot);
         transform_write(self, slot, transform);
@@ -212,7 +215,7 @@ __attribute__((noinline)) static void emit_created(world *w, world_entity entity
     }
 }
 
-void creation_announce(world *w, world_entity entity, const char *kind)
+static inline void announce(world *w, const scene *self, world_entity entity, const char *kind)
 {
     bitset_remove(&w->unborn, id_slot(entity));
     if (events_have_hearers(w)) {
@@ -221,11 +224,15 @@ void creation_announce(world *w, world_entity entity, const char *kind)
     if (w->membership.watched.count > 0) {
         membership_report(w, id_slot(entity));
     }
-    scene *self = scene_of(w);
     if (self->models.model->count > 0 && schema_has_id(self->models.model, entity)) {
         model_refresh(w, entity);
     }
     scene_provide_listener(w, self);
+}
+
+void creation_announce(world *w, world_entity entity, const char *kind)
+{
+    announce(w, scene_of(w), entity, kind);
 }
 
 // Leaves `parent` 0 if it is to be waited for.
@@ -311,7 +318,7 @@ static world_entity spawn_bare(world *w, scene *self, const world_entity_def *de
         COLUMN_EDIT(entity_column(&w->store, ENTITY_PARENT), world_entity, slot) = def->parent;
     }
     world_entity entity = table_id(w->store.entities, slot);
-    creation_announce(w, entity, NULL);
+    announce(w, self, entity, NULL);
     return entity;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/value.h"
 #include "scene/create.h"
+#include "scene/transform.h"
 #include "store/field.h"
 
 enum { KIND, KEY, NAME, TAGS, PARENT, PERSISTENT, TRANSFORM, COMPONENTS, PARAMS, OVERRIDES, FIELD_COUNT };

@@ -1,4 +1,5 @@
 #include "scene/describe.h"
+#include "scene/transform.h"
 
 #include <inttypes.h>
 #include <stdio.h>

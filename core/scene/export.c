@@ -11,6 +11,7 @@
 #include "scene/describe.h"
 #include "scene/level.h"
 #include "scene/resources.h"
+#include "scene/transform.h"
 #include "store/field.h"
 
 struct level_export {

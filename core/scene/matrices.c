@@ -1,5 +1,5 @@
 #include "math/matrix.h"
-#include "scene/scene.h"
+#include "scene/transform.h"
 
 // The kernel works out all 64 local matrices, however few are wanted.
 enum { FEWEST_FOR_KERNEL = 12 };
@@ -124,11 +124,8 @@ static void prepare(scene *self)
 // Pushes the slot and its ancestors, up to the first that is in `done`, and asks for their transforms on the way.
 static void climb(scene *self, size_t slot, const bitset *done)
 {
-    const column *fields = self->transform->columns;
     for (; slot != NO_SLOT && !bitset_has(done, slot); slot = links_parent(&self->links, slot)) {
-        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_POSITION], world_vec3, slot));
-        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_ROTATION], world_quat, slot));
-        __builtin_prefetch(&COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot));
+        transform_prefetch(self, slot);
         __builtin_prefetch(&self->matrices.items.items[slot]);
         array_push(&self->walk, (uint32_t)slot);
     }

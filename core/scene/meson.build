@@ -35,6 +35,7 @@ library_sources += files(
   'model/model.c',
   'model/sample.c',
   'parent.c',
+  'parent_wait.c',
   'players/authority.c',
   'players/disclosure.c',
   'players/match.c',

@@ -4,6 +4,7 @@
 #include "scene/create.h"
 #include "scene/features.h"
 #include "scene/prefab.h"
+#include "scene/transform.h"
 
 static void install(world *w, void *state)
 {

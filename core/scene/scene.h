@@ -97,41 +97,22 @@ static inline void scene_provide_listener(world *w, const scene *self)
     }
 }
 
-// transform.c
-
-extern const world_schema_def transform_schema;
-
-bool transform_check(world *w, const world_transform *transform);
-void transform_describe(const world_transform *transform, world_writer *writer, const char *key);
-void transform_write(scene *self, size_t slot, const world_transform *transform);
-
-// As transform_write, for numbers among which is no -0.
-static inline void transform_store(scene *self, size_t slot, world_vec3 position, world_quat rotation, world_vec3 scale)
-{
-    if (self->matrices.in_use) {
-        matrices_catch_up(self);
-    }
-    column *fields = self->transform->columns;
-    column_overwrite(&fields[TRANSFORM_POSITION], slot, &position, sizeof position);
-    column_overwrite(&fields[TRANSFORM_ROTATION], slot, &rotation, sizeof rotation);
-    column_overwrite(&fields[TRANSFORM_SCALE], slot, &scale, sizeof scale);
-    if (self->matrices.in_use) {
-        matrices_forget(self, slot);
-    }
-}
-
 // parent.c
-
-enum { AWAITED_KEY, AWAITED_MODEL };
 
 typedef enum parent_mode { PARENT_KEEP_LOCAL, PARENT_KEEP_WORLD, PARENT_RESET } parent_mode;
 
-void parents_install(world *w, scene *self);
 bool parent_set(world *w, world_entity entity, world_entity parent, parent_mode mode);
 
 // Writes the parent and mends the caches, with no checks and no event.
 void parent_write(scene *self, size_t slot, world_entity parent);
 
+bool parents_check_state(world *w, scene *self);
+
+// parent_wait.c
+
+enum { AWAITED_KEY, AWAITED_MODEL };
+
+void parents_install(world *w, scene *self);
 void parent_await(scene *self, size_t slot, const char *key);
 
 // Keeps the entity at the scene root until that model has loaded.
@@ -141,7 +122,6 @@ void parent_await_model(scene *self, size_t slot, world_entity model);
 void parent_wait_if_loading(world *w, world_entity entity);
 
 void parents_attach_awaited(world *w, scene *self);
-bool parents_check_state(world *w, scene *self);
 
 // components.c: each takes a canonical value
 

@@ -1,9 +1,8 @@
 // The transform component, and its place in the world.
 
-#include <math.h>
+#include "scene/transform.h"
 
 #include "base/finite.h"
-#include "scene/scene.h"
 #include "store/field.h"
 
 static const world_field transform_fields[] = {
@@ -21,30 +20,11 @@ const world_schema_def transform_schema = {
     .fields = WORLD_FIELDS(transform_fields),
 };
 
-typedef float four_floats __attribute__((vector_size(4 * sizeof(float))));
-
-// A transform is ten floats in a row.
-static inline four_floats four_from(const world_transform *transform, size_t first)
+bool transform_check_rotation(world *w, world_quat rotation)
 {
-    four_floats some;
-    memcpy(&some, (const char *)transform + first * sizeof(float), sizeof some);
-    return some;
-}
-
-static bool check_rotation(world *w, world_quat q)
-{
-    return q.w != 0 ||
-           field_check_vector(&transform_fields[TRANSFORM_ROTATION], (float[]){q.x, q.y, q.z, q.w}, &w->error) ||
+    const float lanes[] = {rotation.x, rotation.y, rotation.z, rotation.w};
+    return rotation.w != 0 || field_check_vector(&transform_fields[TRANSFORM_ROTATION], lanes, &w->error) ||
            world_error_within(&w->error, "transform.rotation");
-}
-
-bool transform_check(world *w, const world_transform *transform)
-{
-    // Times zero, a finite number gives zero and anything else NaN.
-    four_floats eight = four_from(transform, 0) * 0 + four_from(transform, 4) * 0;
-    float probe = (eight[0] + eight[1]) + (eight[2] + eight[3]) + (transform->scale.y * 0 + transform->scale.z * 0);
-    return !isnan(probe) ? check_rotation(w, transform->rotation)
-                         : world_fail(w, WORLD_INVALID, "a transform holds only finite numbers");
 }
 
 void transform_describe(const world_transform *transform, world_writer *writer, const char *key)
@@ -56,20 +36,6 @@ void transform_describe(const world_transform *transform, world_writer *writer, 
         field_write(&transform_fields[i], &data[i], writer, transform_fields[i].name);
     }
     world_write_end(writer);
-}
-
-static world_vec3 without_negative_zero(world_vec3 v)
-{
-    return (world_vec3){v.x + 0.0F, v.y + 0.0F, v.z + 0.0F};
-}
-
-void transform_write(scene *self, size_t slot, const world_transform *transform)
-{
-    world_vec3 position = without_negative_zero(transform->position);
-    world_quat q = transform->rotation;
-    world_quat rotation = {q.x + 0.0F, q.y + 0.0F, q.z + 0.0F, q.w + 0.0F};
-    world_vec3 scale = without_negative_zero(transform->scale);
-    transform_store(self, slot, position, rotation, scale);
 }
 
 world_transform world_get_transform(const world *w, world_entity entity)
@@ -121,7 +87,7 @@ bool world_set_position(world *w, world_entity entity, world_vec3 position)
 
 bool world_set_rotation(world *w, world_entity entity, world_quat rotation)
 {
-    return check_rotation(w, rotation) &&
+    return transform_check_rotation(w, rotation) &&
            set_field(w, entity, TRANSFORM_ROTATION, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
 }
 

@@ -10,7 +10,7 @@ static const world_field velocity_fields[] = {
 
 enum { POSITION, ROTATION, LINEAR, ANGULAR };
 
-static void turn(world_batch *batch)
+__attribute__((noinline)) static void turn(world_batch *batch)
 {
     world_quat *rotations = world_batch_write(batch, ROTATION);
     const world_vec3 *angular = world_batch_read(batch, ANGULAR);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/bytes.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -62,4 +61,20 @@ bool blob_equal(const blob *a, const blob *b)
 {
     return a == b ||
            (a != NULL && b != NULL && a->digest == b->digest && world_value_equal(blob_value(a), blob_value(b)));
+}
+
+void blob_encode(const blob *handle, world_buffer *out)
+{
+    size_t size = world_value_size(blob_value(handle));
+    bytes_put_varint(out, size);
+    world_buffer_append(out, blob_value(handle).bytes, size);
+}
+
+blob *blob_decode(bytes_reader *reader)
+{
+    uint64_t size = bytes_take_varint(reader);
+    const uint8_t *bytes = bytes_take(reader, size);
+    bool canonical = false;
+    reader->failed |= size > 0 && (bytes == NULL || !value_check(bytes, size, &canonical, NULL) || !canonical);
+    return size > 0 && !reader->failed ? blob_of_value((world_value){bytes}) : NULL;
 }

@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <world/value.h>
 
+#include "base/bytes.h"
+
 typedef struct blob {
     atomic_size_t references;
     uint64_t digest; // of the bytes; the state hash takes it in their place
@@ -31,5 +33,11 @@ static inline world_value blob_value(const blob *handle)
 const char *blob_text(const blob *handle);
 
 bool blob_equal(const blob *a, const blob *b);
+
+// As snapshots hold one: a varint length, which is 0 for NULL, and the value's bytes.
+void blob_encode(const blob *handle, world_buffer *out);
+
+// The reader fails unless the value is canonical.
+blob *blob_decode(bytes_reader *reader);
 
 #endif

@@ -87,6 +87,7 @@ void column_stamp(column *self, size_t page)
     column_group *group = &self->groups[page / GROUP_PAGES];
     self->stamp = group->stamp = self->stamps[page] = *self->clock;
     group->unhashed |= bit_of(page);
+    group->unfrozen |= bit_of(page);
     self->unhashed = true;
 }
 

@@ -27,6 +27,7 @@ enum {
 typedef struct column_group {
     uint64_t stamp;
     uint64_t unhashed; // a bit for each page whose term is out of date
+    uint64_t unfrozen; // and for each that may differ from `frozen`
 } column_group;
 
 typedef struct column {
@@ -48,7 +49,7 @@ typedef struct column {
     uint64_t key;         // the name's digest
     world_schema *schema; // whose field this is; NULL for a mask or a generation column
 
-    // hash.c
+    // hash.c and repair.c
     world_schema *discounted; // for a mask: its schema, if that has fields whose defaults add nothing
     uint64_t *terms;          // what each page adds to the hash
     uint64_t sum;
@@ -77,7 +78,7 @@ static inline size_t column_page_bytes(const column *self)
 
 static inline const void *column_page(const column *self, size_t page)
 {
-    return page < self->page_count ? self->pages[page] : column_zero_page;
+    return __builtin_expect(page < self->page_count, 1) ? self->pages[page] : column_zero_page;
 }
 
 static inline bool column_page_is_unused(const column *self, size_t page)

@@ -80,7 +80,7 @@ bool fields_read(store *self, world_fields fields, world_value object, bool is_c
 bool fields_read_for(store *self, world_fields fields, world_value object, const world_schema *schema, world_id id,
                      world_datum *data, world_error *error);
 
-// Data to elements and back (field.c)
+// Data to elements and back (element.c)
 
 // The caller releases a handle. A free-form value must be canonical.
 element field_element(const world_field *field, const world_datum *datum);

@@ -2,37 +2,71 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "store/spares.h"
 
 enum { MOST_COUNTED_BY_A_BORROWER = GROUP_PAGES / 4 }; // bounds the stale pages that a lender keeps
+
+// Between snapshots, all that they touch leaves the cache. So each loop here asks for memory some turns ahead.
+enum { PAGES_AHEAD = 4, GROUPS_AHEAD = 4 };
 
 static void retain(atomic_size_t *references)
 {
     atomic_fetch_add_explicit(references, 1, memory_order_relaxed);
 }
 
+// The only holder needs no locked instruction, which would hold up every cache miss that is under way.
 static bool release_was_last(atomic_size_t *references)
 {
-    return atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
+    return atomic_load_explicit(references, memory_order_acquire) == 1 ||
+           atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
 }
 
-static frozen_page *copy_page(world_type type, const void *elements)
+static size_t page_bytes(world_type type)
 {
-    size_t size = (size_t)type_infos[type].size_bytes * PAGE_SLOTS;
-    if (memcmp(elements, column_zero_page, size) == 0) {
+    return (size_t)type_infos[type].size_bytes * PAGE_SLOTS;
+}
+
+static frozen_page *allocate_page(world_type type)
+{
+    return memory_allocate(sizeof(frozen_page) + page_bytes(type));
+}
+
+// For a page whose bytes have been filled in. Frees it, and returns NULL, if they are all zero.
+static frozen_page *finish_page(frozen_page *page, world_type type)
+{
+    if (memcmp(page->bytes, column_zero_page, page_bytes(type)) == 0) {
+        free(page);
         return NULL;
     }
-    frozen_page *page = memory_allocate(sizeof *page + size);
     atomic_init(&page->references, 1);
-    memcpy(page->bytes, elements, size);
     for (size_t i = 0; type_infos[type].is_handle && i < PAGE_SLOTS; i++) {
         blob_retain(((blob **)page->bytes)[i]);
     }
     return page;
 }
 
-static void free_group(frozen_group *group, world_type type)
+// It has no pages yet.
+static frozen_group *allocate_group(size_t room)
 {
-    EACH_BIT(group->counted, i) {
+    frozen_group *group = memory_allocate(sizeof *group + room * sizeof(frozen_page *));
+    atomic_init(&group->references, 1);
+    group->present = group->counted = 0;
+    group->lender = NULL;
+    return group;
+}
+
+static frozen_page *page_in(const frozen_group *group, size_t page)
+{
+    if (group == NULL || (group->present & bit_of(page)) == 0) {
+        return NULL;
+    }
+    const frozen_group *holder = (group->counted & bit_of(page)) != 0 ? group : group->lender;
+    return holder->pages[bit_count(holder->counted & (bit_of(page) - 1))];
+}
+
+static void free_group(frozen_group *group, world_type type, spare_list *unused)
+{
+    for (size_t i = 0, count = bit_count(group->counted); i < count; i++) {
         frozen_page *page = group->pages[i];
         if (!release_was_last(&page->references)) {
             continue;
@@ -40,16 +74,16 @@ static void free_group(frozen_group *group, world_type type)
         for (size_t slot = 0; type_infos[type].is_handle && slot < PAGE_SLOTS; slot++) {
             blob_release(((blob **)page->bytes)[slot]);
         }
-        free(page);
+        spare_list_add(unused, page);
     }
     free(group);
 }
 
-static void release_group(frozen_group *group, world_type type)
+static void release_group(frozen_group *group, world_type type, spare_list *unused)
 {
     while (group != NULL && release_was_last(&group->references)) {
         frozen_group *lender = group->lender;
-        free_group(group, type);
+        free_group(group, type, unused);
         group = lender;
     }
 }
@@ -72,111 +106,175 @@ frozen_column *frozen_retain(frozen_column *self)
     return self;
 }
 
-void frozen_release(frozen_column *self)
-{
-    if (self == NULL || !release_was_last(&self->references)) {
-        return;
-    }
-    ARRAY_EACH(&self->groups, group) {
-        release_group(*group, self->type);
-    }
-    array_free(&self->groups);
-    free(self->name);
-    free(self);
-}
-
 static frozen_group *group_at(const frozen_column *self, size_t group)
 {
     return self != NULL && group < self->groups.count ? self->groups.items[group] : NULL;
 }
 
-const void *frozen_page_at(const frozen_column *self, size_t page)
+__attribute__((always_inline)) static inline void prefetch_for_freeing(const frozen_group *group)
 {
-    const frozen_group *group = group_at(self, page / GROUP_PAGES);
-    return group != NULL && group->pages[page % GROUP_PAGES] != NULL ? group->pages[page % GROUP_PAGES]->bytes : NULL;
+    bool will_go = group != NULL && atomic_load_explicit(&group->references, memory_order_relaxed) == 1;
+    for (size_t i = 0, count = will_go ? bit_count(group->counted) : 0; i < count; i++) {
+        __builtin_prefetch(group->pages[i]);
+    }
 }
 
-static frozen_group *reach_group(frozen_column *self, size_t group)
+void frozen_release(frozen_column *self)
 {
-    array_extend(&self->groups, group + 1);
-    if (self->groups.items[group] == NULL) {
-        self->groups.items[group] = memory_zeroed(1, sizeof(frozen_group));
-        atomic_init(&self->groups.items[group]->references, 1);
+    if (self == NULL || !release_was_last(&self->references)) {
+        return;
     }
-    return self->groups.items[group];
+    spare_list unused = {0};
+    for (size_t group = 0; group < self->groups.count; group++) {
+        prefetch_for_freeing(group_at(self, group + GROUPS_AHEAD));
+        release_group(self->groups.items[group], self->type, &unused);
+    }
+    spares_keep(self->spares, &unused);
+    spares_release(self->spares);
+    array_free(&self->groups);
+    free(self->name);
+    free(self);
+}
+
+const void *frozen_page_at(const frozen_column *self, size_t page)
+{
+    const frozen_page *found = page_in(group_at(self, page / GROUP_PAGES), page);
+    return found != NULL ? found->bytes : NULL;
+}
+
+static void put_group(frozen_column *self, size_t place, frozen_group *group)
+{
+    if (group != NULL) {
+        array_extend(&self->groups, place + 1);
+        self->groups.items[place] = group;
+    }
 }
 
 static void put_page(frozen_column *self, size_t page, frozen_page *contents)
 {
-    if (contents != NULL) {
-        frozen_group *group = reach_group(self, page / GROUP_PAGES);
-        group->pages[page % GROUP_PAGES] = contents;
-        group->counted |= bit_of(page);
+    if (contents == NULL) {
+        return;
     }
+    frozen_group *group = group_at(self, page / GROUP_PAGES);
+    if (group == NULL) {
+        group = allocate_group(GROUP_PAGES);
+        put_group(self, page / GROUP_PAGES, group);
+    }
+    INVARIANT(group->counted < bit_of(page));
+    group->pages[bit_count(group->counted)] = contents;
+    group->present = group->counted |= bit_of(page);
 }
 
 void frozen_add_page(frozen_column *self, size_t page, const void *elements)
 {
-    put_page(self, page, copy_page(self->type, elements));
+    frozen_page *copy = allocate_page(self->type);
+    memcpy(copy->bytes, elements, page_bytes(self->type));
+    put_page(self, page, finish_page(copy, self->type));
 }
 
 void frozen_share_pages(frozen_column *self, const frozen_column *from, size_t page, size_t end)
 {
     for (; page < end; page++) {
-        const frozen_group *group = group_at(from, page / GROUP_PAGES);
-        if (group != NULL && group->pages[page % GROUP_PAGES] != NULL) {
-            retain(&group->pages[page % GROUP_PAGES]->references);
-            put_page(self, page, group->pages[page % GROUP_PAGES]);
+        frozen_page *shared = page_in(group_at(from, page / GROUP_PAGES), page);
+        if (shared != NULL) {
+            retain(&shared->references);
+            put_page(self, page, shared);
         }
     }
 }
 
-static void keep_pages(frozen_column *fresh, size_t group, frozen_group *old, uint64_t unwritten)
+typedef struct written_page {
+    const uint8_t *elements;
+    frozen_page *copy;
+} written_page;
+
+typedef ARRAY(written_page) written_pages;
+
+// Gives each the memory for its copy. Spares come in the order of their release, and so mostly of their addresses.
+static void list_written(const column *values, spare_list unused, written_pages *list)
 {
-    uint64_t kept = 0;
-    for (size_t i = 0; i < GROUP_PAGES; i++) {
-        kept |= (uint64_t)(old->pages[i] != NULL) << i;
+    array_reserve(list, unused.count);
+    for (size_t group = 0; group < values->page_count / GROUP_PAGES; group++) {
+        EACH_BIT(values->groups[group].unfrozen, i) {
+            frozen_page *copy = list->count < unused.count ? unused.items[list->count] : allocate_page(values->type);
+            array_push(list, (written_page){values->pages[group * GROUP_PAGES + i], copy});
+        }
     }
-    kept &= unwritten;
-    if (kept == 0) {
-        return;
+    spare_list_free(&unused, list->count);
+}
+
+static void copy_written(written_pages *list, world_type type)
+{
+    size_t size = page_bytes(type);
+    for (size_t i = 0; i < list->count; i++) {
+        written_page each = list->items[i];
+        written_page ahead = list->items[i + PAGES_AHEAD < list->count ? i + PAGES_AHEAD : i];
+        __builtin_prefetch(ahead.copy);
+        for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES) {
+            __builtin_prefetch(ahead.elements + offset);
+            __builtin_prefetch(ahead.copy->bytes + offset + CACHE_LINE_BYTES - 1);
+            memcpy(each.copy->bytes + offset, each.elements + offset, CACHE_LINE_BYTES);
+        }
+        list->items[i].copy = finish_page(each.copy, type);
     }
-    uint64_t borrowed = old->lender != NULL ? kept & ~old->counted : kept;
+}
+
+// The group that follows `old`, which may be NULL. It takes over one of `copies` for each page that was written.
+static frozen_group *next_group(frozen_group *old, uint64_t written, const written_page *copies)
+{
+    uint64_t kept = old != NULL ? old->present & ~written : 0;
+    uint64_t borrowed = kept != 0 && old->lender != NULL ? kept & ~old->counted : kept;
     borrowed = bit_count(~borrowed) <= MOST_COUNTED_BY_A_BORROWER ? borrowed : 0;
-    frozen_group *made = reach_group(fresh, group);
-    EACH_BIT(kept, i) {
-        made->pages[i] = old->pages[i];
+    uint64_t own = written | (kept & ~borrowed);
+    frozen_group *made = allocate_group(bit_count(own));
+    size_t count = 0;
+    EACH_BIT(own, i) {
+        frozen_page *page = (written & bit_of(i)) != 0 ? copies++->copy : page_in(old, i);
+        if ((kept & bit_of(i)) != 0) {
+            retain(&page->references);
+        }
+        if (page != NULL) {
+            made->pages[count++] = page;
+            made->counted |= bit_of(i);
+        }
     }
-    EACH_BIT(kept & ~borrowed, i) {
-        retain(&old->pages[i]->references);
-    }
-    made->counted |= kept & ~borrowed;
+    made->present = made->counted | borrowed;
     if (borrowed != 0) {
         made->lender = old->lender != NULL ? old->lender : old;
         retain(&made->lender->references);
     }
+    if (made->present == 0) {
+        free(made);
+        return NULL;
+    }
+    return made;
 }
 
-static void freeze_group(frozen_column *fresh, const column *values, size_t group)
+// Asks for a group that will soon be read, and for the lender of one that will be read sooner.
+__attribute__((always_inline)) static inline void prefetch_groups(const frozen_column *old, size_t group)
 {
-    frozen_group *old = group_at(values->frozen, group);
-    if (values->groups[group].stamp <= values->frozen_stamp) {
-        if (old != NULL) {
-            retain(&old->references);
-            array_extend(&fresh->groups, group + 1);
-            fresh->groups.items[group] = old;
+    const frozen_group *near = group_at(old, group + GROUPS_AHEAD);
+    __builtin_prefetch(group_at(old, group + 2 * (size_t)GROUPS_AHEAD));
+    __builtin_prefetch(near != NULL ? near->lender : NULL);
+}
+
+static void add_groups(frozen_column *fresh, column *values, const written_pages *list, uint64_t seen)
+{
+    array_reserve(&fresh->groups, values->page_count / GROUP_PAGES);
+    size_t next = 0;
+    for (size_t place = 0; place < values->page_count / GROUP_PAGES; place++) {
+        prefetch_groups(values->frozen, place);
+        column_group *live = &values->groups[place];
+        frozen_group *group = group_at(values->frozen, place);
+        if (live->unfrozen != 0) {
+            group = next_group(group, live->unfrozen, &list->items[next]);
+            next += bit_count(live->unfrozen);
+        } else if (group != NULL) {
+            retain(&group->references);
         }
-        return;
-    }
-    uint64_t written = 0;
-    for (size_t i = 0; i < GROUP_PAGES; i++) {
-        written |= (uint64_t)(values->stamps[group * GROUP_PAGES + i] > values->frozen_stamp) << i;
-    }
-    EACH_BIT(written, i) {
-        frozen_add_page(fresh, group * GROUP_PAGES + i, values->pages[group * GROUP_PAGES + i]);
-    }
-    if (old != NULL) {
-        keep_pages(fresh, group, old, ~written);
+        put_group(fresh, place, group);
+        // A page that a running loop holds has the clock's stamp already, so its next write would not be noted.
+        live->unfrozen = live->stamp > seen ? live->unfrozen : 0;
     }
 }
 
@@ -185,31 +283,37 @@ void frozen_update(column *values, uint64_t seen)
     if (values->stamp <= values->frozen_stamp) {
         return;
     }
+    frozen_column *old = values->frozen;
     frozen_column *fresh = frozen_create(values->name, values->type);
-    for (size_t group = 0; group < values->page_count / GROUP_PAGES; group++) {
-        freeze_group(fresh, values, group);
-    }
+    fresh->spares = old != NULL && old->spares != NULL ? spares_retain(old->spares) : spares_create();
+    written_pages list = {0};
+    list_written(values, spares_take(fresh->spares), &list);
+    copy_written(&list, values->type);
+    add_groups(fresh, values, &list, seen);
+    array_free(&list);
     if (fresh->groups.count == 0) {
         frozen_release(fresh);
         fresh = NULL;
     }
-    frozen_release(values->frozen);
+    frozen_release(old);
     values->frozen = fresh;
     values->frozen_stamp = seen;
 }
 
 static void thaw_group(column *values, const frozen_column *target, size_t group)
 {
-    bool written = group < values->page_count / GROUP_PAGES && values->groups[group].stamp > values->frozen_stamp;
-    if (!written && group_at(target, group) == group_at(values->frozen, group)) {
+    uint64_t written = group < values->page_count / GROUP_PAGES ? values->groups[group].unfrozen : 0;
+    if (written == 0 && group_at(target, group) == group_at(values->frozen, group)) {
         return;
     }
     for (size_t page = group * GROUP_PAGES; page < (group + 1) * GROUP_PAGES; page++) {
         const void *elements = frozen_page_at(target, page);
-        if (elements != frozen_page_at(values->frozen, page) ||
-            (written && values->stamps[page] > values->frozen_stamp)) {
+        if (elements != frozen_page_at(values->frozen, page) || (written & bit_of(page)) != 0) {
             column_write_page(values, page, elements != NULL ? elements : column_zero_page);
         }
+    }
+    if (group < values->page_count / GROUP_PAGES) {
+        values->groups[group].unfrozen = 0;
     }
 }
 

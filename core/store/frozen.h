@@ -17,9 +17,10 @@ typedef struct frozen_page {
 // from an earlier group, which it keeps alive.
 typedef struct frozen_group {
     atomic_size_t references;
-    uint64_t counted;            // a bit for each page that it holds a reference to
+    uint64_t present;            // a bit for each page that is not all zeroes
+    uint64_t counted;            // and for each of those that it holds a reference to
     struct frozen_group *lender; // has the other pages, and borrows none itself; or NULL
-    frozen_page *pages[GROUP_PAGES];
+    frozen_page *pages[];        // the counted ones, in order
 } frozen_group;
 
 typedef struct frozen_column {
@@ -28,17 +29,19 @@ typedef struct frozen_column {
     uint64_t key;
     world_type type;
     ARRAY(frozen_group *) groups;
+    struct spares *spares; // takes the pages that go with it; NULL if it was decoded
 } frozen_column;
 
 // Brings `values->frozen` up to date. `seen` is from a store_observe after the last write.
 void frozen_update(column *values, uint64_t seen);
 
-// Makes the column hold `target`, writing only the pages that differ. Afterwards, set its frozen_stamp.
+// Makes the column hold `target`, writing only the pages that differ. Afterwards, set its frozen_stamp from
+// store_observe.
 void frozen_thaw(column *values, frozen_column *target);
 
 frozen_column *frozen_create(const char *name, world_type type);
 
-// Adds a page to a column that is not shared yet. Handles are retained.
+// Adds a page, after those that it has, to a column from frozen_create that is not shared yet. Handles are retained.
 void frozen_add_page(frozen_column *self, size_t page, const void *elements);
 
 // Likewise gives it the pages of another from `page` up to `end`, without copying them.

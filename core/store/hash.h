@@ -1,7 +1,7 @@
 // The state hash: the sum of one term for each page that is not all zeroes. docs/hash.md defines it.
 //
 // Each page's term is kept, so a new hash costs the pages written since the last. A term is always that of the page as
-// repaired: -0 and NaN as 0, infinities as the largest finite value, absent slots as zeroes.
+// repaired.
 
 #ifndef STORE_HASH_H
 #define STORE_HASH_H
@@ -20,12 +20,6 @@ uint64_t hash_peek(store *self, bool settled);
 
 // The same again, from every page.
 uint64_t hash_from_scratch(const store *self);
-
-// The slots of a field's page that are absent but not empty, or hold no value of their bool or enum.
-uint64_t hash_stray_slots(const column *values, size_t page);
-
-// Repairs one written page in place.
-void hash_repair_page(const store *self, column *values, size_t page);
 
 // Takes the term of a page that needs no repair, as while it is still in the CPU's cache. Changes no state.
 void hash_sound_page(const store *self, column *values, size_t page);

@@ -6,39 +6,58 @@
 #define XXH_NO_PREFETCH
 #include <xxhash.h>
 
+#include "base/memory.h"
 #include "math/matrix.h"
 #include "store/lanes.h"
 #include "store/store.h"
 
-enum { BLOCK = 64, SUMS = 4, VEC3_PAGE_BYTES = 768, CACHE_LINE_BYTES = 64, AHEAD_BYTES = 3 * VEC3_PAGE_BYTES };
+enum { BLOCK = 64, SUMS = 4, VEC3_PAGE_BYTES = 768, AHEAD_BYTES = 3 * VEC3_PAGE_BYTES };
 
+// Most of what changes is vectors. Given its default secret outright, xxHash computes the same through a function that
+// the compiler may specialise, and with the size known, its loop unrolls.
 static uint64_t digest(const void *bytes, size_t size)
 {
-    return XXH3_64bits(bytes, size);
+    return size == VEC3_PAGE_BYTES ? XXH3_64bits_withSecret(bytes, VEC3_PAGE_BYTES, XXH3_kSecret, sizeof XXH3_kSecret)
+                                   : XXH3_64bits(bytes, size);
+}
+
+#define NEGATIVE_ZERO 0x80000000U
+#define EXPONENT 0x7f800000U
+
+static inline bool any_is_set(words lanes)
+{
+#ifdef KERNELS_AVX2
+    return _mm256_movemask_ps((__m256)lanes) != 0;
+#else
+    return ((lanes[0] | lanes[1]) | (lanes[2] | lanes[3])) != 0;
+#endif
+}
+
+// Read as integers, no float is less than -0. So with AVX2 one instruction watches for it, where others need two.
+static inline words watch_for_negative_zero(words so_far, floats some)
+{
+#ifdef KERNELS_AVX2
+    return (words)_mm256_min_epi32((__m256i)so_far, (__m256i)some);
+#else
+    return so_far | ((words)((words)some == NEGATIVE_ZERO) & NEGATIVE_ZERO);
+#endif
 }
 
 // One NaN or infinity makes a sum NaN or infinite, which is quicker to find than testing each number.
 static bool floats_are_plain(const float *numbers, size_t count)
 {
     floats sums[SUMS] = {0};
-    words odd = {0};
-    for (size_t at = 0; at < count; at += (size_t)SUMS * LANES) {
-        for (size_t i = 0; i < SUMS; i++) {
-            floats some;
-            memcpy(&some, numbers + at + i * LANES, sizeof some);
-            sums[i] += some;
-            odd |= (words)((words)some == 0x80000000);
+    words least = {0};
+    for (size_t block = 0; block < count; block += BLOCK) {
+        for (size_t i = 0; i < BLOCK / LANES; i++) {
+            floats some = lanes_load(numbers + block + i * LANES, 4);
+            sums[i % SUMS] += some;
+            least = watch_for_negative_zero(least, some);
         }
     }
     words sum = (words)((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    odd |= (words)((sum & 0x7f800000) == 0x7f800000);
-    uint64_t halves[VECTOR_BYTES / sizeof(uint64_t)];
-    memcpy(halves, &odd, sizeof odd);
-    uint64_t any = 0;
-    for (size_t i = 0; i < VECTOR_BYTES / sizeof(uint64_t); i++) {
-        any |= halves[i];
-    }
-    return any == 0;
+    words odd = (words)((sum & EXPONENT) == EXPONENT) | (words)(least == NEGATIVE_ZERO);
+    return !any_is_set(odd);
 }
 
 // The next pages mostly follow this one in memory. Asking for them now keeps the bus busy while this one is hashed, and

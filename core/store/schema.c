@@ -118,21 +118,6 @@ void store_offer_components(const store *self, text_guess *guess)
     }
 }
 
-void schema_retire(world_schema *schema, bool retired)
-{
-    if (retired) {
-        registry_remove(&schema->store->schemas, schema->def.name);
-    } else {
-        registry_add(&schema->store->schemas, schema->def.name, schema);
-    }
-    schema->mask.retired = retired;
-    for (size_t i = 0; i < schema->def.fields.count; i++) {
-        schema->columns[i].retired = retired;
-    }
-    schema->store->needs_sweep |= retired;
-    schema->store->schema_epoch++;
-}
-
 void schema_free(world_schema *schema)
 {
     for (size_t field = 0; field < schema->def.fields.count; field++) {

@@ -2,7 +2,6 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "base/value.h"
 #include "store/snapshot.h"
 
 enum { FORMAT_VERSION = 1, MAGIC_BYTES = 4 };
@@ -24,9 +23,7 @@ static void encode_page(world_type type, const uint8_t *elements, world_buffer *
     }
     EACH_BIT(used, i) {
         if (type_infos[type].is_handle) {
-            world_value value = blob_value(((blob *const *)elements)[i]);
-            bytes_put_varint(out, world_value_size(value));
-            world_buffer_append(out, value.bytes, world_value_size(value));
+            blob_encode(((blob *const *)elements)[i], out);
         } else {
             world_buffer_append(out, elements + i * size, size);
         }
@@ -70,18 +67,6 @@ void world_snapshot_encode(const world_snapshot *snapshot, world_buffer *out)
     array_free(&sorted);
 }
 
-static blob *decode_handle(bytes_reader *reader)
-{
-    uint64_t size = bytes_take_varint(reader);
-    const uint8_t *bytes = bytes_take(reader, size);
-    bool canonical = false;
-    if (bytes == NULL || !value_check(bytes, size, &canonical, NULL) || !canonical) {
-        reader->failed = true;
-        return NULL;
-    }
-    return blob_of_value((world_value){bytes});
-}
-
 static void decode_page(bytes_reader *reader, frozen_column *frozen, size_t page)
 {
     const type_info *type = &type_infos[frozen->type];
@@ -93,7 +78,8 @@ static void decode_page(bytes_reader *reader, frozen_column *frozen, size_t page
     const uint8_t *packed = type->is_handle ? NULL : bytes_take(reader, bit_count(used) * type->size_bytes);
     EACH_BIT(used, i) {
         if (type->is_handle) {
-            elements.handles[i] = decode_handle(reader);
+            elements.handles[i] = blob_decode(reader);
+            reader->failed |= elements.handles[i] == NULL;
         } else if (packed != NULL) {
             memcpy(elements.bytes + i * type->size_bytes, packed, type->size_bytes);
             packed += type->size_bytes;

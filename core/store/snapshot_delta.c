@@ -4,7 +4,6 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "base/value.h"
 #include "store/snapshot.h"
 
 enum { COLUMN_GONE = 0 }; // in place of a type
@@ -44,9 +43,7 @@ static uint64_t changed_slots(const type_info *type, const uint8_t *old, const u
 static void encode_element(const type_info *type, const uint8_t *old, const uint8_t *fresh, world_buffer *out)
 {
     if (type->is_handle) {
-        world_value value = blob_value(*(blob *const *)fresh);
-        bytes_put_varint(out, world_value_size(value));
-        world_buffer_append(out, value.bytes, world_value_size(value));
+        blob_encode(*(blob *const *)fresh, out);
         return;
     }
     uint8_t *at = world_buffer_reserve(out, type->size_bytes);
@@ -97,15 +94,6 @@ void snapshot_delta_encode(const world_snapshot *from, const world_snapshot *to,
     }
 }
 
-static blob *take_handle(bytes_reader *reader)
-{
-    uint64_t size = bytes_take_varint(reader);
-    const uint8_t *bytes = bytes_take(reader, size);
-    bool canonical = false;
-    reader->failed |= size > 0 && (bytes == NULL || !value_check(bytes, size, &canonical, NULL) || !canonical);
-    return size > 0 && !reader->failed ? blob_of_value((world_value){bytes}) : NULL;
-}
-
 static void apply_page(bytes_reader *reader, const frozen_column *old, frozen_column *fresh, size_t page)
 {
     const type_info *type = &type_infos[fresh->type];
@@ -117,7 +105,7 @@ static void apply_page(bytes_reader *reader, const frozen_column *old, frozen_co
     uint64_t changed = bytes_take_u64(reader);
     EACH_BIT(changed, i) {
         if (type->is_handle) {
-            elements.handles[i] = take_handle(reader);
+            elements.handles[i] = blob_decode(reader);
         }
         for (size_t byte = 0; !type->is_handle && byte < type->size_bytes; byte++) {
             elements.bytes[i * type->size_bytes + byte] ^= bytes_take_u8(reader);

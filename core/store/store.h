@@ -96,6 +96,9 @@ struct store {
 void store_init(store *self, const kernels *loops);
 void store_free(store *self);
 
+// With the copy that snapshots share.
+void store_free_column(column *values);
+
 // Returns a stamp that is at least that of every write so far, and less than that of every later one.
 uint64_t store_observe(store *self);
 
@@ -122,12 +125,6 @@ static inline const column_list *store_columns_in_use(store *self)
     return &self->columns_in_use;
 }
 
-// Lets the slots freed in this tick be taken again.
-void store_release_slots(store *self);
-
-// Brings counts up to date after columns were written from a snapshot.
-void store_recount(store *self, uint64_t seen);
-
 // Checks what the code relies on, in state that may have come from anywhere.
 bool store_validate(store *self, world_error *error);
 
@@ -145,6 +142,11 @@ static inline bool schema_is_component(const world_schema *schema)
 world_schema *store_find_component(const store *self, const char *name);
 world_schema *store_require_component(const store *self, const char *name, world_error *error);
 void store_offer_components(const store *self, text_guess *guess);
+
+// Its columns must have been freed.
+void schema_free(world_schema *schema);
+
+// Retiring (retire.c)
 
 // Takes a component's name out of use, or puts it back.
 void schema_retire(world_schema *schema, bool retired);
@@ -170,9 +172,6 @@ static inline world_schema *schema_pin(world_schema *schema)
     }
     return schema;
 }
-
-// Its columns must have been freed.
-void schema_free(world_schema *schema);
 
 static inline bool schema_is_retired(const world_schema *schema)
 {
@@ -211,6 +210,25 @@ static inline size_t schema_next(const world_schema *schema, size_t from)
     for (size_t slot = schema_next(schema, 0); slot != NO_SLOT; slot = schema_next(schema, slot + 1))
 // NOLINTEND(bugprone-macro-parentheses)
 
+size_t table_fail_full(const table *self, world_error *error);
+
+// NO_SLOT if the table is full.
+static inline size_t table_lowest_free_slot(table *self, world_error *error)
+{
+    for (; self->full_pages < COLUMN_MAX_PAGES; self->full_pages++) {
+        size_t page = self->full_pages;
+        EACH_BIT(~(mask_word(&self->rows->mask, page) | mask_word(&self->freed, page)), i) {
+            // A slot whose generations are used up stays empty for good.
+            size_t slot = page * PAGE_SLOTS + i;
+            const uint32_t *generations = column_page(&self->generations, page);
+            if (slot < WORLD_MAX_ENTITIES && generations[i] <= LAST_GENERATION) {
+                return slot;
+            }
+        }
+    }
+    return table_fail_full(self, error);
+}
+
 // Takes the lowest free slot and gives it the defaults. NO_SLOT if the table is full.
 size_t table_add(table *self, world_error *error);
 
@@ -235,6 +253,12 @@ static inline void schema_mark(world_schema *schema, size_t slot)
 
 // Clears whichever of the slots have the schema.
 void schema_remove(world_schema *schema, size_t page, uint64_t slots);
+
+// Lets the slots freed in this tick be taken again.
+void store_release_slots(store *self);
+
+// Brings counts up to date after columns were written from a snapshot.
+void store_recount(store *self, uint64_t seen);
 
 // Entities (entity.c)
 

@@ -1,4 +1,4 @@
-// Adds and removes rows and components.
+// Adds and removes rows and components, and keeps count of them and of the free slots.
 
 #include "store/store.h"
 
@@ -28,32 +28,17 @@ void schema_remove(world_schema *schema, size_t page, uint64_t slots)
     store_note_structure(schema->store);
 }
 
-static inline size_t lowest_free_slot(table *self)
+size_t table_fail_full(const table *self, world_error *error)
 {
-    for (; self->full_pages < COLUMN_MAX_PAGES; self->full_pages++) {
-        size_t page = self->full_pages;
-        EACH_BIT(~(mask_word(&self->rows->mask, page) | mask_word(&self->freed, page)), i) {
-            // A slot whose generations are used up stays empty for good.
-            size_t slot = page * PAGE_SLOTS + i;
-            const uint32_t *generations = column_page(&self->generations, page);
-            if (slot < WORLD_MAX_ENTITIES && generations[i] <= LAST_GENERATION) {
-                return slot;
-            }
-        }
-    }
+    world_error_set(error, WORLD_LIMIT, "%s is full: a table holds %d rows at most", self->rows->def.name,
+                    WORLD_MAX_ENTITIES);
     return NO_SLOT;
 }
 
 size_t table_add(table *self, world_error *error)
 {
-    size_t slot = lowest_free_slot(self);
-    if (slot == NO_SLOT) {
-        world_error_set(error, WORLD_LIMIT, "%s is full: a table holds %d rows at most", self->rows->def.name,
-                        WORLD_MAX_ENTITIES);
-    } else if (self == self->rows->store->entities) {
-        // An entity's own fields start as zero, and no batch can have written them.
-        schema_mark(self->rows, slot);
-    } else {
+    size_t slot = table_lowest_free_slot(self, error);
+    if (slot != NO_SLOT) {
         schema_add(self->rows, slot);
     }
     return slot;
@@ -88,4 +73,50 @@ void table_remove(table *self, const page_bits *words, size_t count)
     for (size_t i = 0; i < count; i++) {
         free_rows(self, words[i].page, words[i].mask);
     }
+}
+
+void store_release_slots(store *self)
+{
+    if (!self->any_waiting) {
+        return;
+    }
+    self->any_waiting = false;
+    ARRAY_EACH(&self->tables, each) {
+        table *rows = *each;
+        ARRAY_EACH(&rows->waiting, word) {
+            COLUMN_EDIT(&rows->freed, uint64_t, word->page) = 0;
+            rows->full_pages = word->page < rows->full_pages ? word->page : rows->full_pages;
+        }
+        rows->waiting.count = 0;
+    }
+}
+
+static void recount_schema(world_schema *schema, uint64_t seen)
+{
+    if (schema->mask.stamp > seen) {
+        schema->count = mask_count(&schema->mask);
+    }
+}
+
+void store_recount(store *self, uint64_t seen)
+{
+    ARRAY_EACH(&self->components, component) {
+        recount_schema(*component, seen);
+    }
+    ARRAY_EACH(&self->tables, each) {
+        table *rows = *each;
+        recount_schema(rows->rows, seen);
+        rows->full_pages = 0;
+        if (rows->freed.stamp <= seen) {
+            continue;
+        }
+        rows->waiting.count = 0;
+        for (size_t page = 0, end = mask_page_limit(&rows->freed) * PAGE_SLOTS; page < end; page++) {
+            if (mask_word(&rows->freed, page) != 0) {
+                array_push(&rows->waiting, (page_bits){.page = page});
+                self->any_waiting = true;
+            }
+        }
+    }
+    self->structure_epoch++;
 }

@@ -1,6 +1,6 @@
 // Checks the store's invariants: for tests, and for snapshots that came from a file or another world.
 
-#include "store/hash.h"
+#include "store/repair.h"
 #include "store/store.h"
 
 static bool fail(world_error *error, const column *where, size_t slot, const char *what)
@@ -11,7 +11,7 @@ static bool fail(world_error *error, const column *where, size_t slot, const cha
 static bool validate_page(const column *field, size_t page, world_error *error)
 {
     // A running loop's pages are not repaired yet.
-    uint64_t stray = field->schema->store->loops == NULL ? hash_stray_slots(field, page) : 0;
+    uint64_t stray = field->schema->store->loops == NULL ? repair_stray_slots(field, page) : 0;
     if (stray != 0) {
         size_t slot = page * PAGE_SLOTS + bit_lowest(stray);
         return fail(error, field, slot,

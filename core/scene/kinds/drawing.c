@@ -3,6 +3,7 @@
 #include "base/value.h"
 #include "scene/features.h"
 #include "scene/kinds/kinds.h"
+#include "scene/transform.h"
 #include "store/field.h"
 
 static const world_field type_fields[] = {{"type", WORLD_STRING, "The application's own word for it."}};
