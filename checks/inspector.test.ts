@@ -13,6 +13,7 @@ import { launchBrowser, openPage, PICTURES } from "./browser.js";
 const MARKUP = "<img src=x onerror=alert(1)>";
 const LEVEL = {
     version: 1,
+    schemas: { ledger: { sum: { type: "f64" }, notes: { type: "value" }, drift: { type: "f32" } } },
     entities: [
         { key: "table", kind: "cube", params: { size: [4, 4, 4] } },
         {
@@ -137,6 +138,16 @@ test("a live world can be seen and changed", async (t) => {
         await holds(field(page, "physics.collider.friction"), "0.75");
     });
 
+    await t.test("no number is shown as another", async () => {
+        // A float can hold this double, and as a float it would be written 100000.13.
+        const sum = 100000.125;
+        await admin.call("set", { entity: "ball", component: "ledger", value: { sum, notes: [sum], drift: 2e-5 } });
+        await holds(field(page, "ledger.notes"), "[100000.125]");
+        await holds(field(page, "ledger.drift"), "0.00002");
+        await field(page, "ledger.sum").focus();
+        await holds(field(page, "ledger.sum"), "100000.125");
+    });
+
     await t.test("a component is added and removed", async () => {
         await field(page, "Component to add").selectOption("physics.rigidbody");
         await field(page, "Add the component").click();
@@ -188,10 +199,10 @@ test("a live world can be seen and changed", async (t) => {
 
     await t.test("only the rows in sight are elements", async () => {
         await field(page, "Search entities").fill("");
-        await Promise.all(Array.from({ length: 300 }, (_, i) => admin.call("create", { name: `grain ${i}` })));
-        await page.getByText("303 entities").waitFor();
+        await Promise.all(Array.from({ length: 2000 }, (_, i) => admin.call("create", { name: `grain ${i}` })));
+        await page.getByText("2,003 entities").waitFor();
         await page.getByRole("tree").press("End");
-        await row(page, "grain 299").waitFor();
+        await row(page, "grain 1999").waitFor();
         assert.ok((await page.getByRole("treeitem").count()) < 30);
     });
 });
@@ -234,7 +245,8 @@ test("it asks for the token, offers the other worlds, and says when the connecti
 
 test("a recording can be scrubbed, and a property plotted", async (t) => {
     const recording = join(scratchFolder(), "cart.replay");
-    const inputs = scratchFile("inputs.jsonl", '{"tick":450,"method":"emit","params":{"name":"bell"}}');
+    const ringing = { tick: 450, method: "emit", params: { name: "bell" }, player: "ada", role: "admin" };
+    const inputs = scratchFile("inputs.jsonl", JSON.stringify(ringing));
     execFileSync(PROGRAM, ["run", level, "--ticks", "600", "--inputs", inputs, "--record", recording]);
     const daemon = await launch(t, ["replay", recording, "--serve", "--paused"]);
     const admin = await daemon.connect();
@@ -259,7 +271,7 @@ test("a recording can be scrubbed, and a property plotted", async (t) => {
     await page.getByRole("option", { name: "bell" }).click();
     await cartIsAt(450);
     await page.getByRole("tab", { name: "Inputs" }).click();
-    await page.getByRole("option", { name: "emit" }).waitFor();
+    await page.getByRole("option", { name: "emit" }).filter({ hasText: "ada: " }).waitFor();
     await field(page, "Plot transform.position").click();
     await until(
         "it is plotted",

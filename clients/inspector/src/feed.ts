@@ -32,8 +32,9 @@ export function eventLine({ tick, name, data }: WorldEvent): Line {
     return { ...lineOf(tick, name, data), ...(/:(error|failed)$/.test(name) && { level: "error" }) };
 }
 
-export function inputLine({ tick, method, params }: RecordedInput): Line {
-    return lineOf(tick, method, params);
+export function inputLine({ tick, method, params, player }: RecordedInput): Line {
+    const line = lineOf(tick, method, params);
+    return player ? { ...line, text: `${player}: ${line.text}` } : line;
 }
 
 export function logLine({ tick, level, scope, message }: LogLine): Line {
@@ -45,9 +46,9 @@ export class Feed {
     readonly #list: VirtualList<Line>;
     readonly #summary = element("span", { class: "hint" });
     readonly #detail = element("pre", { class: "detail", hidden: true });
-    readonly #refresh = coalesced(() => this.#update());
+    readonly #refresh = coalesced(() => this.#update(), { isDrawnLater: true });
     #lines: Line[] = [];
-    #passes = wordFilter("");
+    #query = "";
     #chosen: Line | undefined;
     #note = "";
     #followedTick: number | undefined;
@@ -60,7 +61,7 @@ export class Feed {
     ) {
         this.#list = this.#createList();
         const filter = (query: string) => {
-            this.#passes = wordFilter(query);
+            this.#query = query.trim();
             this.#update();
         };
         const tools = [
@@ -148,7 +149,8 @@ export class Feed {
             return;
         }
         const follows = !this.isRecorded && (isFresh || this.#list.isAtEnd);
-        const shown = this.#lines.filter(({ name, text }) => this.#passes(`${name} ${text}`.toLowerCase()));
+        const passes = wordFilter(this.#query);
+        const shown = this.#lines.filter(({ name, text }) => !this.#query || passes(`${name} ${text}`.toLowerCase()));
         this.#list.show(shown);
         if (follows) {
             this.#list.reveal(Math.max(0, shown.length - 1));

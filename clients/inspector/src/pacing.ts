@@ -7,14 +7,16 @@ const LONGEST_COUNTED_MS = 1000;
 
 /**
  * Gives a function that asks for `work` before a coming picture. Slow work rests for twice as long as it took. The cost
- * of what `isDrawnLater`, by WebGL, shows only in how late the next picture is.
+ * of what `isDrawnLater`, by WebGL or by the browser's own painting, shows only in how late the next picture is. Work
+ * that messages ask for must count that, or a flood of them is read a few at a time, with a picture after each few.
  */
 export function coalesced(work: () => void, { isDrawnLater = false } = {}): () => void {
     let isAsked = false;
     let restedMs = 0;
     const run = () => {
         if (performance.now() < restedMs) {
-            requestAnimationFrame(run);
+            // Asking for every picture meanwhile would be no rest for the browser.
+            setTimeout(() => requestAnimationFrame(run), restedMs - performance.now());
             return;
         }
         isAsked = false;

@@ -64,6 +64,7 @@ export interface RecordedInput extends Fields {
     tick: number;
     method: string;
     params?: unknown;
+    player?: string;
 }
 
 export interface WorldEntry {

@@ -31,15 +31,13 @@ export function exact(number: number): string {
 
 /** Short enough for a narrow box. */
 export function brief(number: number): string {
-    return String(Number.isInteger(number) ? number : Number(number.toFixed(3)));
+    // A tiny value is often the very thing that is being looked for, so it must not read as 0.
+    return String(Number.isInteger(number) ? number : Number(number.toFixed(3)) || Number(number.toPrecision(1)));
 }
 
+/** Its numbers may be doubles, and an edit sends them all back, so none is shortened as a float would be. */
 export function json(value: unknown, indent?: number): string {
-    return JSON.stringify(
-        value ?? null,
-        (_, part: unknown) => (typeof part === "number" ? Number(exact(part)) : part),
-        indent,
-    );
+    return JSON.stringify(value ?? null, undefined, indent);
 }
 
 /** A test of lower-case text: it holds every word of the query, and none of those that begin with a minus. */

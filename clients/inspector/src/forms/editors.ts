@@ -39,6 +39,8 @@ const NUMBER: Notation = {
     },
 };
 
+const DOUBLE: Notation = { ...NUMBER, format: (value, isFocused) => (isFocused ? String : brief)(value as number) };
+
 const TEXT: Notation = { format: (value) => (typeof value === "string" ? value : ""), parse: (text) => text };
 
 const ENTITY: Notation = {
@@ -143,7 +145,8 @@ function rotationEditor(editing: Editing): Editor {
                 TURN_ORDER,
             );
             degrees.show([x, y, z].map((angle) => Number(MathUtils.radToDeg(angle).toFixed(3))));
-            degrees.element.title = `Degrees: about its own y, then x, then z. The quaternion is ${json(value)}.`;
+            const lanes = (value as number[]).map(exact).join();
+            degrees.element.title = `Degrees: about its own y, then x, then z. The quaternion is [${lanes}].`;
         },
     };
 }
@@ -207,6 +210,8 @@ export function createEditor(schema: FieldSchema, editing: Editing): Editor {
             return choiceEditor(editing, schema.enum ?? []);
         case "string":
             return textEditor(editing, TEXT);
+        case "f64":
+            return textEditor(editing, DOUBLE);
         case "entity":
             return textEditor(editing, ENTITY);
         case "color":

@@ -31,7 +31,7 @@ export class Tree {
         private readonly palette: Palette,
     ) {
         const { mirror, hierarchy, isReplay } = session;
-        const refresh = coalesced(() => this.#refresh());
+        const refresh = coalesced(() => this.#refresh(), { isDrawnLater: true });
         const find = (query: string) => {
             this.#outline.query = query;
             this.#list.element.scrollTop = 0;
