@@ -207,6 +207,36 @@ test("a live world can be seen and changed", async (t) => {
     });
 });
 
+test("a status that was on its way does not undo a press of Space", async (t) => {
+    const daemon = await serve(t, ["--paused"]);
+    const admin = await daemon.connect();
+    const page = await inspect(t, daemon);
+    const held: { isStatus: boolean; deliver: () => void }[] = [];
+    let isHolding = false;
+    await page.routeWebSocket(/worlds/, (socket) => {
+        socket.connectToServer().onMessage((message) => {
+            const isStatus = message.includes('"paused":') && message.includes('"recording":');
+            if (held.length > 0 || (isHolding && isStatus)) {
+                held.push({ isStatus, deliver: () => socket.send(message) });
+            } else {
+                socket.send(message);
+            }
+        });
+    });
+    const statusIsHeld = () => until("a status is on its way", () => held.some(({ isStatus }) => isStatus));
+    await page.reload();
+    await page.getByText("0 entities").waitFor();
+    isHolding = true;
+    await statusIsHeld();
+    await press(page, "Space");
+    await until("it runs", async () => !(await admin.call("status")).paused);
+    held.shift()?.deliver();
+    // The page asks again only once it has taken that answer in.
+    await statusIsHeld();
+    await press(page, "Space");
+    await until("it is paused", async () => (await admin.call("status")).paused);
+});
+
 test("it asks for the token, offers the other worlds, and says when the connection is lost", async (t) => {
     const token = "0123456789abcdef".repeat(4);
     const data = scratchFolder();

@@ -28,6 +28,8 @@ export class Session extends Emitter<SessionSignals> {
     #selectedId: number | undefined;
     #soughtTick: number | undefined;
     #framesPerSecond = 0;
+    /** What the clock has been told since the status was last asked for, which that answer cannot know. */
+    #toldPaused: boolean | undefined;
 
     constructor(
         readonly daemon: Daemon,
@@ -95,6 +97,9 @@ export class Session extends Emitter<SessionSignals> {
 
     /** Calls a method of the clock. */
     async steer(method: string, params: object = {}): Promise<void> {
+        if (method === "pause" || method === "resume") {
+            this.status.paused = this.#toldPaused = method === "pause";
+        }
         await this.client.request(method, params).catch((error: unknown) => this.complain(error));
         this.#refresh();
     }
@@ -104,7 +109,6 @@ export class Session extends Emitter<SessionSignals> {
         if (paused && replay?.halt === "end") {
             void this.steer("seek", { tick: replay.firstTick });
         }
-        this.status.paused = !paused;
         void this.steer(paused ? "resume" : "pause");
     }
 
@@ -134,9 +138,17 @@ export class Session extends Emitter<SessionSignals> {
         }
     });
 
+    async #readStatus(): Promise<WorldStatus> {
+        this.#toldPaused = undefined;
+        return this.client.request("status").then((answer) => {
+            const status = answer as WorldStatus;
+            return { ...status, paused: this.#toldPaused ?? status.paused };
+        });
+    }
+
     readonly #refresh = latestOnly(async () => {
         try {
-            this.status = (await this.client.request("status")) as WorldStatus;
+            this.status = await this.#readStatus();
             this.emit("status");
             this.#paceStream();
         } catch (error) {
