@@ -71,27 +71,3 @@ bool diff_values(const world_difference *whole, world_difference_visitor *visit,
     world_buffer_free(&path);
     return going;
 }
-
-static void write_if_given(world_writer *writer, const char *key, const char *text)
-{
-    if (text_or_empty(text)[0] != 0) {
-        world_write_text(writer, key, text);
-    }
-}
-
-void diff_write(const world_difference *difference, world_writer *writer)
-{
-    if (difference->entity != 0) {
-        world_write_id(writer, "entity", difference->entity);
-    }
-    write_if_given(writer, "key", difference->key);
-    write_if_given(writer, "name", difference->name);
-    write_if_given(writer, "behaviour", difference->behaviour);
-    write_if_given(writer, "table", difference->table);
-    if (difference->row != 0) {
-        world_write_id(writer, "row", difference->row);
-    }
-    write_if_given(writer, "property", difference->property);
-    world_write_value(writer, "a", difference->a);
-    world_write_value(writer, "b", difference->b);
-}

@@ -1,4 +1,4 @@
-// Differences inside plain data, and a difference as plain data.
+// Differences inside plain data.
 
 #ifndef RUNTIME_DIFF_VALUES_H
 #define RUNTIME_DIFF_VALUES_H
@@ -8,9 +8,5 @@
 // Visits the innermost parts in which `whole->a` and `whole->b` differ, with their paths added to the property.
 // Objects must have their keys sorted, as parsed and stored ones do.
 bool diff_values(const world_difference *whole, world_difference_visitor *visit, void *context);
-
-// Writes into the open object those of `entity`, `key`, `name`, `behaviour`, `table`, `row`, `property`, `a` and `b`
-// that the difference has.
-void diff_write(const world_difference *difference, world_writer *writer);
 
 #endif

@@ -3,11 +3,6 @@
 #include "runtime/runtime.h"
 #include "runtime/subscription.h"
 
-typedef struct handler {
-    world_listener *function;
-    void *context;
-} handler;
-
 void events_install(world *w)
 {
     static const world_field turn_fields[] = {{.name = "taken", .type = WORLD_U64, .read_only = true}};
@@ -24,28 +19,6 @@ void events_free(event_bus *self)
     array_free(&self->listeners);
     registry_free(&self->handlers);
     world_writer_free(&self->held);
-}
-
-bool world_pattern_matches(const char *pattern, const char *name)
-{
-    // On a mismatch only the latest star takes more, which is enough, and never worse than quadratic.
-    const char *after_star = NULL;
-    const char *star_end = NULL;
-    while (*name != 0) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            star_end = name;
-        } else if (*pattern == *name) {
-            pattern++;
-            name++;
-        } else if (after_star != NULL) {
-            pattern = after_star;
-            name = ++star_end;
-        } else {
-            return false;
-        }
-    }
-    return pattern[strspn(pattern, "*")] == 0;
 }
 
 static world_listener_id add_listener(world *w, const char *pattern, listener fresh)
@@ -159,7 +132,7 @@ bool world_is_heard(world *w, const char *name)
     return w->events.subscriptions->count > 0 && subscriptions_match(w, name, NULL);
 }
 
-static world_event event_of(const world *w, const char *name, world_value data)
+world_event events_make(const world *w, const char *name, world_value data)
 {
     world_value entity = world_value_get(data, "entity");
     bool is_id = entity.bytes != NULL && entity.bytes[0] == VALUE_INTEGER && world_value_number(entity) > 0;
@@ -244,7 +217,7 @@ static bool has_writer(const event_bus *self, const void *topic, const char *nam
 static bool emit(world *w, const void *topic, const char *name, world_value data, world_reach reach)
 {
     event_bus *self = &w->events;
-    world_event event = event_of(w, name, data);
+    world_event event = events_make(w, name, data);
     event.reach = reach;
     size_t count = self->listeners.count;
     callback_turns subscribed = {0};
@@ -373,8 +346,8 @@ void events_release(world *w, bool happened)
     w->events.holding = false;
     world_write_end(&held);
     WORLD_EACH_ITEM(happened ? world_writer_value(&held) : (world_value){0}, item) {
-        world_event event =
-            event_of(w, world_value_text(world_value_at(item.value, HELD_NAME)), world_value_at(item.value, HELD_DATA));
+        world_event event = events_make(w, world_value_text(world_value_at(item.value, HELD_NAME)),
+                                        world_value_at(item.value, HELD_DATA));
         event.reach = (world_reach){world_value_boolean(world_value_at(item.value, HELD_FROM_ENGINE)),
                                     world_value_boolean(world_value_at(item.value, HELD_IS_PRIVATE)),
                                     world_value_text(world_value_at(item.value, HELD_PLAYER))};
@@ -382,47 +355,4 @@ void events_release(world *w, bool happened)
     }
     sweep(&w->events);
     world_writer_free(&held);
-}
-
-bool world_register_handler(world *w, const char *name, world_listener *function, void *context)
-{
-    if (!runtime_may_register(w, "handler", name)) {
-        return false;
-    }
-    handler *kept = arena_copy(&w->code, &(handler){function, context}, sizeof *kept);
-    return registry_add(&w->events.handlers, arena_copy_text(&w->code, name), kept) ||
-           world_fail(w, WORLD_EXISTS, "there is already a handler named \"%s\"", name);
-}
-
-bool events_check_handler(world *w, const char *name)
-{
-    return registry_require(&w->events.handlers, text_or_empty(name), "handler", &w->error) != NULL;
-}
-
-static void report_unhandled(world *w, const char *name)
-{
-    world_log(w, WORLD_ERROR, "events", "%s was not handled: %s", name, w->error.message);
-}
-
-void events_tell_handler(world *w, const char *handler_name, const world_event *event)
-{
-    const handler *found = registry_require(&w->events.handlers, handler_name, "handler", &w->error);
-    if (found == NULL) {
-        report_unhandled(w, event->name);
-        return;
-    }
-    PROBED(w, detailed, found->function(w, event, found->context), WORLD_CAUSE_HANDLER, handler_name,
-           .event = event->name);
-}
-
-void events_call_handler(world *w, const char *handler_name, const char *name, world_value data, world_value argument)
-{
-    if (!runtime_enter(w)) {
-        report_unhandled(w, name);
-        return;
-    }
-    world_event event = event_of(w, name, data);
-    event.argument = argument;
-    events_tell_handler(w, handler_name, &event);
-    runtime_leave(w);
 }

@@ -68,6 +68,11 @@ void events_call_frames(world *w, float dt, double time);
 void events_hold(world *w);
 void events_release(world *w, bool happened);
 
+// An event of the tick being made.
+world_event events_make(const world *w, const char *name, world_value data);
+
+// handler.c
+
 bool events_check_handler(world *w, const char *name);
 
 // Calls a handler by name; if there is none, logs that.

@@ -104,7 +104,7 @@ static inline bool runtime_is_alive(const world *w, world_entity entity)
     return entity_exists(&w->store, entity) && !bitset_has(&w->dying, id_slot(entity));
 }
 
-// Each of these sets the world's error when the answer is no.
+// Each of these sets the world's error when the answer is no (permission.c).
 
 bool runtime_refuse_write(world *w);
 

@@ -81,7 +81,7 @@ static void shuffle_heap(void)
 }
 
 // The caller's exit handlers are not the child's to run.
-static _Noreturn void serve(const world_check_def *def, world_check_way way, int pipe, trace_mark *mark)
+static _Noreturn void serve(const world_check_def *def, world_check_way way, int pipe, culprit_mark *mark)
 {
     if (way == WORLD_CHECK_SECOND_PROCESS) {
         shuffle_heap();
@@ -123,9 +123,9 @@ static _Noreturn void run_command(const char *const *command, int pipe)
     _exit(EXIT_FAILURE);
 }
 
-static trace_mark *share_mark(void)
+static culprit_mark *share_mark(void)
 {
-    void *mark = mmap(NULL, sizeof(trace_mark), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *mark = mmap(NULL, sizeof(culprit_mark), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return mark != MAP_FAILED ? mark : NULL;
 }
 
@@ -187,7 +187,7 @@ static void note_death(lane *self)
         world_buffer_print(&text, "the process exited with status %d", WEXITSTATUS(status));
     }
     if (self->mark != NULL) {
-        trace_describe_mark(self->mark, &text);
+        culprit_describe_mark(self->mark, &text);
     }
     if (timed_out) {
         world_buffer_print(&text, "; if it is only slow, give a longer timeout");

@@ -36,7 +36,7 @@ typedef struct lane {
     pid_t child;
     unsigned timeout_seconds;
     FILE *pipe;
-    struct trace_mark *mark; // shared with the child, unless that is a new program; NULL if it could not be
+    struct culprit_mark *mark; // shared with the child, unless that is a new program; NULL if it could not be
     world_buffer received;
     size_t taken_bytes;
 } lane;

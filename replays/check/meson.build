@@ -1,1 +1,9 @@
-library_sources += files('check.c', 'compare.c', 'imports.c', 'lane.c', 'trace.c', 'ways.c')
+library_sources += files(
+  'check.c',
+  'compare.c',
+  'culprit.c',
+  'imports.c',
+  'lane.c',
+  'trace.c',
+  'ways.c',
+)

@@ -3,7 +3,6 @@
 #include "replays/check/trace.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
 
@@ -20,23 +19,6 @@ static column *copy_of(tracer *self, const column *values)
     return self->copies.items[map_get(&self->places, key) - 1];
 }
 
-static void describe_cause(const world *w, const world_cause *cause, world_buffer *out)
-{
-    const char *path = NULL;
-    int line = 0;
-    world_cause_kind kind = cause->kind == WORLD_CAUSE_BEHAVIOURS ? WORLD_CAUSE_BEHAVIOUR : cause->kind;
-    world_buffer_print(out, "%s", world_cause_kind_name(kind));
-    if (cause->name != NULL) {
-        world_buffer_print(out, " \"%s\"", cause->name);
-    }
-    if (cause->hook != NULL) {
-        world_buffer_print(out, " (%s)", cause->hook);
-    }
-    if (kind == WORLD_CAUSE_SCRIPT && w != NULL && world_script_where(w, &path, &line)) {
-        world_buffer_print(out, " at %s:%d", path, line);
-    }
-}
-
 static bool is_engine_work(const world_cause *cause)
 {
     return cause->kind == WORLD_CAUSE_DELETION || cause->kind == WORLD_CAUSE_FACTORY;
@@ -51,7 +33,7 @@ static void put_writer(tracer *self, const world *w)
     }
     world_buffer text = {0};
     if (depth > 0) {
-        describe_cause(w, self->causes.items[depth - 1].cause, &text);
+        culprit_describe(w, self->causes.items[depth - 1].cause, &text);
     }
     bytes_put_varint(&self->bytes, TRACE_WRITER);
     bytes_put_varint(&self->bytes, self->turn);
@@ -212,37 +194,10 @@ __attribute__((noinline)) static void fill_stack(uint8_t fill)
     __asm__ volatile("" : : "r"(bytes) : "memory"); // or the compiler would drop the stores
 }
 
-static void copy_cut(char *to, size_t size, const char *text)
-{
-    size_t length = strnlen(text_or_empty(text), size - 1);
-    memcpy(to, text_or_empty(text), length);
-    to[length] = 0;
-}
-
 static void move_mark(tracer *self)
 {
-    if (self->mark == NULL) {
-        return;
-    }
-    self->mark->is_running = self->causes.count > 0;
-    if (self->causes.count > 0) {
-        const world_cause *cause = self->causes.items[self->causes.count - 1].cause;
-        self->mark->kind = cause->kind;
-        copy_cut(self->mark->name, sizeof self->mark->name, cause->name);
-        copy_cut(self->mark->hook, sizeof self->mark->hook, cause->hook);
-    }
-}
-
-void trace_describe_mark(const trace_mark *mark, world_buffer *out)
-{
-    // The process that wrote it may have been writing anywhere.
-    trace_mark kept = *mark;
-    kept.name[sizeof kept.name - 1] = kept.hook[sizeof kept.hook - 1] = 0;
-    if (kept.is_running) {
-        const world_cause cause = {kept.kind, kept.name[0] != 0 ? kept.name : NULL,
-                                   kept.hook[0] != 0 ? kept.hook : NULL};
-        world_buffer_print(out, ", in ");
-        describe_cause(NULL, &cause, out);
+    if (self->mark != NULL) {
+        culprit_set_mark(self->mark, self->causes.count > 0 ? self->causes.items[self->causes.count - 1].cause : NULL);
     }
 }
 

@@ -2,6 +2,9 @@
 //
 // It is taken while the tick is first made. A fault such as a clock gives other values on every run, and one such as a
 // flag that is set once may never show again, so making the tick again to look closer would not do.
+//
+// `worldd history` listens to a probe too, but follows one entity as people see it. This compares every column's bytes,
+// private ones included, and can do without the stamps, which are among the things that it checks.
 
 #ifndef REPLAYS_CHECK_TRACE_H
 #define REPLAYS_CHECK_TRACE_H
@@ -10,6 +13,7 @@
 #include <world/probe.h>
 
 #include "base/bytes.h"
+#include "replays/check/culprit.h"
 #include "store/store.h"
 
 #define TRACE_PRESENCE "#present" // ends the property that says whether a row exists
@@ -26,13 +30,6 @@ typedef struct trace_cause {
     uint64_t entered; // the store's clock
 } trace_cause;
 
-// The innermost cause, kept where it outlives a crash. It holds no pointer, since another process reads it.
-typedef struct trace_mark {
-    bool is_running;
-    world_cause_kind kind;
-    char name[WORLD_MAX_NAME_BYTES + 1], hook[16];
-} trace_mark;
-
 typedef struct trace_cell {
     const column *values;
     column *copy;
@@ -43,7 +40,7 @@ typedef struct trace_cell {
 typedef struct tracer {
     world_buffer bytes;
     bool distrusts_stamps;
-    trace_mark *mark;   // may be NULL
+    culprit_mark *mark; // may be NULL
     uint8_t stack_fill; // unless 0, what each cause finds in its uninitialised variables
 
     ARRAY(column *) copies;     // of the state, as far as it has been traced
@@ -64,9 +61,6 @@ void trace_follow(tracer *self, world *w, const char *writer);
 
 // Notes what was written outside any cause.
 void trace_catch_up(tracer *self, world *w, const char *writer);
-
-// Appends such as `, in system "gauge"`, if anything was running.
-void trace_describe_mark(const trace_mark *mark, world_buffer *out);
 
 void trace_clear(tracer *self);
 

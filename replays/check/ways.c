@@ -312,7 +312,7 @@ static frame_kind run(runner *r)
     return r->way == WORLD_CHECK_RECORDED ? run_recorded(r) : run_traced(r);
 }
 
-void ways_run(const world_check_def *def, world_check_way way, int pipe, trace_mark *mark)
+void ways_run(const world_check_def *def, world_check_way way, int pipe, culprit_mark *mark)
 {
     runner r = {.def = def, .way = way, .pipe = pipe, .trace = {.mark = mark}};
     frame_kind ending = run(&r);

@@ -4,10 +4,34 @@
 #include <string.h>
 #include <world/difference_text.h>
 
-#include "runtime/diff_values.h"
+#include "base/text.h"
 #include "server/simulation/simulation.h"
 
 enum { EXPLAINED_FIELDS = 20 };
+
+static void write_if_given(world_writer *writer, const char *key, const char *text)
+{
+    if (text_or_empty(text)[0] != 0) {
+        world_write_text(writer, key, text);
+    }
+}
+
+static void write_difference(const world_difference *difference, world_writer *writer)
+{
+    if (difference->entity != 0) {
+        world_write_id(writer, "entity", difference->entity);
+    }
+    write_if_given(writer, "key", difference->key);
+    write_if_given(writer, "name", difference->name);
+    write_if_given(writer, "behaviour", difference->behaviour);
+    write_if_given(writer, "table", difference->table);
+    if (difference->row != 0) {
+        world_write_id(writer, "row", difference->row);
+    }
+    write_if_given(writer, "property", difference->property);
+    world_write_value(writer, "a", difference->a);
+    world_write_value(writer, "b", difference->b);
+}
 
 bool differences_add(const world_difference *difference, void *context)
 {
@@ -17,7 +41,7 @@ bool differences_add(const world_difference *difference, void *context)
     }
     if (found->values != NULL) {
         world_write_object(found->values, NULL);
-        diff_write(difference, found->values);
+        write_difference(difference, found->values);
         world_write_end(found->values);
     } else {
         world_buffer_print(&found->lines, "  ");
