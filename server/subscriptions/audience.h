@@ -45,7 +45,7 @@ bool subscriber_follows(const subscriber *member, const char *pattern);
 // Says whose eyes it has. Call it before adding any subscription.
 void subscriber_set_viewer(subscriber *member, world_viewer viewer);
 
-// Each does nothing if it is so already.
+// Each does nothing if it is so already. A pattern that begins with ! leaves events out of the others.
 void audience_follow(audience *crowd, subscriber *member, const char *pattern);
 void audience_unfollow(audience *crowd, subscriber *member, const char *pattern);
 
