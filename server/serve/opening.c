@@ -171,7 +171,7 @@ bool opening_fill_roster(const cli_call *given, host *daemon, world_error *error
         return false;
     }
     size_t others = job.folder->path != NULL ? revival_run(worlds, cli_given(given, "resume")) : 0;
-    if (outcome == MAIN_READY || (outcome == MAIN_DAMAGED && others == 0)) {
+    if (first == NULL || outcome == MAIN_READY || (outcome == MAIN_DAMAGED && others == 0)) {
         return outcome == MAIN_READY;
     }
     if (outcome == MAIN_DAMAGED) {
