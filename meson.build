@@ -48,15 +48,28 @@ includes = [public_includes, include_directories('.', 'core')]
 
 # Each layer's meson.build adds to these.
 library_sources = []
-library_variants = []
+vector_sources = [] # compiled once for any CPU, and on x86-64 once more for AVX2
 subdir('core')
 subdir('protocol')
 subdir('replays')
 
+library_variants = []
+if host_machine.cpu_family() == 'x86_64'
+  library_variants += static_library(
+    'world-avx2',
+    vector_sources,
+    c_args: ['-mavx2', '-DKERNELS_AVX2'],
+    include_directories: includes,
+    dependencies: xxhash,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endif
+
 library_dependencies = [libm, libdl, xxhash, cjson, zstd, lua]
 library_objects = static_library(
   'world-objects',
-  library_sources,
+  library_sources + vector_sources,
   include_directories: includes,
   dependencies: library_dependencies,
   link_whole: library_variants,

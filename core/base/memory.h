@@ -8,6 +8,8 @@
 
 #include <stddef.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 _Noreturn void memory_panic(const char *file, int line, const char *what);
 
 // For what must be true whatever the input. Checked in every build.
@@ -21,6 +23,13 @@ __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
 __attribute__((returns_nonnull)) void *memory_cache_aligned(size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
-enum { CACHE_LINE_BYTES = 64 };
+// Starts to fetch bytes that are needed soon. gcc drops a call that does nothing else, so a function that only calls
+// this must be forced inline too.
+__attribute__((always_inline)) static inline void memory_prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)start + at);
+    }
+}
 
 #endif

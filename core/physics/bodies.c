@@ -3,6 +3,8 @@
 #include "physics/physics.h"
 #include "scene/scene.h"
 
+#define LEAST_TURN 1e-4F // in radians in a tick: a body that turns less does not precess
+
 static vec3 on_free_axes(vec3 v, vec3 inverses)
 {
     return (vec3){inverses.x > 0 ? v.x : 0, inverses.y > 0 ? v.y : 0, inverses.z > 0 ? v.z : 0};
@@ -17,6 +19,9 @@ static basis crossing(vec3 v)
 // as it is, and what it might add is taken back.
 static vec3 precessed(const basis *inertia, vec3 spin, float dt)
 {
+    if (dot(spin, spin) * dt * dt < LEAST_TURN * LEAST_TURN) {
+        return spin;
+    }
     vec3 momentum = basis_apply(inertia, spin);
     vec3 torque = cross(spin, momentum);
     if (!(dot(torque, torque) > 1e-10F * dot(spin, spin) * dot(momentum, momentum))) {
@@ -35,7 +40,8 @@ static float kept_by(const column *damping, size_t slot, float seconds)
     return 1 / (1 + seconds * greater(COLUMN_GET(damping, float, slot), 0));
 }
 
-static solver_body solver_body_of(const physics *self, size_t slot, const mass_properties *mass, vec3 gravity)
+static void fill_solver_body(const physics *self, size_t slot, const mass_properties *mass, vec3 gravity,
+                             solver_body *out)
 {
     const column *fields = self->mirror.bodies->columns;
     const basis *inverse = &mass->inverse_inertia;
@@ -44,27 +50,29 @@ static solver_body solver_body_of(const physics *self, size_t slot, const mass_p
     vec3 pushed = stretched(COLUMN_GET(&fields[BODY_FORCE], vec3, slot), mass->inverse_mass);
     vec3 velocity = limited(COLUMN_GET(&fields[BODY_VELOCITY], vec3, slot), self->solver.most_speed);
     vec3 spin = on_free_axes(limited(COLUMN_GET(&fields[BODY_SPIN], vec3, slot), self->solver.most_spin), diagonal);
-    bool turns_freely = COLUMN_GET(&fields[BODY_LOCK_ROTATION], uint32_t, slot) == 0;
-    return (solver_body){
-        .velocity = on_free_axes(velocity, mass->inverse_mass),
-        .spin = turns_freely ? precessed(&mass->unit_inertia, spin, self->dt) : spin,
-        .linear_keep = kept_by(&fields[BODY_LINEAR_DAMPING], slot, self->solver.seconds),
-        .angular_keep = kept_by(&fields[BODY_ANGULAR_DAMPING], slot, self->solver.seconds),
-        .acceleration = plus(on_free_axes(falling, mass->inverse_mass), pushed),
-        .angular_acceleration = basis_apply(inverse, COLUMN_GET(&fields[BODY_TORQUE], vec3, slot)),
-        .inverse_mass = mass->inverse_mass,
-        .is_dynamic = 1,
-        .inverse_inertia_diagonal = diagonal,
-        .inverse_inertia_cross = {inverse->y.x, inverse->z.x, inverse->z.y},
-    };
+    bool precesses = !mass->is_even && COLUMN_GET(&fields[BODY_LOCK_ROTATION], uint32_t, slot) == 0;
+
+    // Field by field, since a literal of this size is built elsewhere and then copied.
+    out->velocity = on_free_axes(velocity, mass->inverse_mass);
+    out->spin = precesses ? precessed(&mass->unit_inertia, spin, self->dt) : spin;
+    out->linear_keep = kept_by(&fields[BODY_LINEAR_DAMPING], slot, self->solver.seconds);
+    out->angular_keep = kept_by(&fields[BODY_ANGULAR_DAMPING], slot, self->solver.seconds);
+    out->acceleration = plus(on_free_axes(falling, mass->inverse_mass), pushed);
+    out->angular_acceleration = basis_apply(inverse, COLUMN_GET(&fields[BODY_TORQUE], vec3, slot));
+    out->inverse_mass = mass->inverse_mass;
+    out->is_dynamic = 1;
+    out->inverse_inertia_diagonal = diagonal;
+    out->inverse_inertia_cross = (vec3){inverse->y.x, inverse->z.x, inverse->z.y};
 }
 
 // A body that a contact has just woken is still, so its reach stays as it was and the pairs so far remain right.
 static void enter(physics *self, node *body, vec3 gravity)
 {
-    mass_properties mass = mass_of(&self->mirror, body);
-    array_push(&self->solver.bodies, solver_body_of(self, body->slot, &mass, gravity));
-    const solver_body *moving = &self->solver.bodies.items[self->solver.bodies.count - 1];
+    mass_properties mass;
+    mass_of(&self->mirror, body, &mass);
+    array_extend(&self->solver.bodies, self->solver.bodies.count + 1);
+    solver_body *moving = &self->solver.bodies.items[self->solver.bodies.count - 1];
+    fill_solver_body(self, body->slot, &mass, gravity, moving);
     float turning = length(moving->spin) * mass.radius;
     float safe_way = SHAPE_LARGEST;
     EACH_NODE(&self->mirror, &body->parts, part) {
@@ -79,8 +87,9 @@ static void enter(physics *self, node *body, vec3 gravity)
         solids_reach(&self->mirror, part, travel, times(moving->velocity, self->dt));
     }
     body->motion = (uint32_t)self->motions.count;
-    array_push(&self->motions, (motion_record){body, mass.centre, mass.radius, travel, safe_way, .root = body->motion,
-                                               .velocity = moving->velocity, .turning = turning, .overhang = overhang});
+    array_push(&self->motions, (motion_record){body, body->pose.position, mass.centre, mass.radius, travel, safe_way,
+                                               mass.mass, .root = body->motion, .velocity = moving->velocity,
+                                               .turning = turning, .overhang = overhang});
 }
 
 void bodies_enter(physics *self)
@@ -88,6 +97,7 @@ void bodies_enter(physics *self)
     vec3 gravity = world_gravity(self->world);
     EACH_NODE(&self->mirror, &self->mirror.awake, body) {
         if (body->motion == SOLVER_GROUND) {
+            mirror_prefetch_after(&self->mirror, body->slot, NODE_COLLIDER_BYTES);
             enter(self, body, gravity);
         }
     }
@@ -155,6 +165,7 @@ void bodies_store(physics *self)
 {
     for (size_t i = SOLVER_FIRST_BODY; i < self->motions.count; i++) {
         node *body = self->motions.items[i].body;
+        mirror_prefetch_after(&self->mirror, body->slot, offsetof(node, solids));
         if (body->is_awake && body->parent != 0) {
             array_push(&self->scratch, body);
         } else if (body->is_awake) {

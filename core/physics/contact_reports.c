@@ -74,6 +74,9 @@ void contacts_report_changes(physics *self)
 {
     contact_set *set = &self->contacts;
     bool any_reported = set->rows->columns[CONTACT_REPORTED].page_limit > 0;
+    if (!any_reported && !set->any_reports) {
+        return;
+    }
     ARRAY_EACH(&set->ordered, place) {
         const contact *each = *place;
         if (each->part == 0 && (each->a->reports || each->b->reports)) {

@@ -26,6 +26,9 @@ void contacts_free(contact_set *self)
     array_free(&self->pairs);
     map_free(&self->pair_places);
     map_free(&self->row_places);
+    for (size_t i = 0; i < WORLD_COUNT(self->sifted); i++) {
+        array_free(&self->sifted[i]);
+    }
     array_free(&self->found);
     array_free(&self->ordered);
     array_free(&self->doomed);

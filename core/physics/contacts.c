@@ -1,23 +1,11 @@
-// The narrow phase: from pairs to contacts, each with the impulses that its points ended the last tick with.
+// The narrow phase: from pairs to contacts, and from those to rows.
 
+#include "physics/geometry/triples.h"
 #include "physics/physics.h"
 
-// Two colliders that both have this many contacts get none with each other. Only bodies inside one another come to it.
-enum { CROWD = 32, FEATURE_BITS = 12, PAIRS_AHEAD = 4 };
+enum { PAIRS_AHEAD = 3 };
 
 #define SAME_SURFACE 0.8F // the cosine of 37°
-
-static bool is_crowded(const node *a, const node *b)
-{
-    return a->row_count >= CROWD && b->row_count >= CROWD;
-}
-
-static bool is_refused(const physics *self, const pair *each)
-{
-    return each->row == NO_ROW &&
-           (is_crowded(each->a, each->b) ||
-            (throng_may_hold(node_is_awake(each->a) ? each->a : each->b) && throng_parts(self, each->a, each->b)));
-}
 
 static uint32_t motion_of(const node *collider)
 {
@@ -28,7 +16,10 @@ static size_t collide_within(const pair *each, float distance, manifold *manifol
 {
     const solid *a = &each->a->solids[SOLID_COLLIDER];
     const solid *b = &each->b->solids[SOLID_COLLIDER];
-    return shapes_collide(&a->shape, &a->place, &b->shape, &b->place, CONTACT_MARGIN + distance, manifolds);
+    float margin = CONTACT_MARGIN + distance;
+    return lanes_within(&a->box, &b->box, margin)
+               ? shapes_collide(&a->shape, &a->place, &b->shape, &b->place, margin, manifolds)
+               : 0;
 }
 
 // Adds the farther points of the surfaces that already push. Other surfaces may only be passed, and are left out.
@@ -55,8 +46,8 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
 {
     const solid *a = &each->a->solids[SOLID_COLLIDER];
     const solid *b = &each->b->solids[SOLID_COLLIDER];
-    if (!bounds_overlap(&a->reach, &b->reach) || !pairs_may_touch(each->a, each->b) ||
-        joints_exempt(self, each->a, each->b) || is_refused(self, each)) {
+    if (!lanes_overlap(&a->reach, &b->reach) || !pairs_may_touch(each->a, each->b) ||
+        joints_exempt(self, each->a, each->b)) {
         return 0;
     }
     const motion_record *first = &self->motions.items[motion_of(each->a)];
@@ -70,18 +61,55 @@ static size_t find_manifolds(const physics *self, const pair *each, manifold *ma
     return count > 0 && is_too_fast ? look_farther(each, swing, manifolds, count) : count;
 }
 
-// The rest is filled in by get_ready and the solver; clearing it first would cost more than that does.
-static void add_found(contact_set *set, const pair *each, const manifold *points, uint32_t row, uint32_t part)
+static vec3 arm_of(const physics *self, uint32_t index, vec3 point)
 {
-    array_reserve(&set->found, set->found.count + 1);
+    const motion_record *motion = &self->motions.items[index];
+    return index != SOLVER_GROUND ? minus(minus(point, motion->origin), motion->centre) : (vec3){0};
+}
+
+static void attach(const physics *self, contact *each)
+{
+    each->body_a = motion_of(each->a);
+    each->body_b = motion_of(each->b);
+    each->arm_a = arm_of(self, each->body_a, each->a->solids[SOLID_COLLIDER].place.origin);
+    each->arm_b = arm_of(self, each->body_b, each->a->solids[SOLID_COLLIDER].place.origin);
+}
+
+void contacts_attach(physics *self)
+{
+    ARRAY_EACH(&self->contacts.found, each) {
+        attach(self, each);
+    }
+}
+
+// Field by field, since clearing it first would cost more than all this does.
+static void add_found(physics *self, const pair *each, const manifold *points, uint32_t row, uint32_t part)
+{
+    contact_set *set = &self->contacts;
+    array_reserve(&set->found, set->found.count + 1 + PAIRS_AHEAD);
     contact *found = &set->found.items[set->found.count++];
+    memory_prefetch(found + PAIRS_AHEAD, sizeof *found);
     found->manifold = *points;
     memset(found->impulses, 0, sizeof found->impulses);
-    found->total_impulse = 0;
+    found->friction_impulse = (vec3){0};
+    found->twist_impulse = found->total_impulse = 0;
+    found->friction = sqrtf(each->a->friction * each->b->friction);
+    found->restitution = greater(each->a->restitution, each->b->restitution);
+    found->has_new_features = true;
     found->row = row;
     found->part = part;
     found->a = each->a;
     found->b = each->b;
+    attach(self, found);
+    if (row != NO_ROW) {
+        contacts_recall(set, found);
+    }
+    set->any_reports |= each->a->reports | each->b->reports;
+}
+
+static bool is_mesh(const node *collider)
+{
+    return collider->solids[SOLID_COLLIDER].shape.kind == SHAPE_MESH;
 }
 
 static void collide(physics *self, const pair *each)
@@ -89,15 +117,18 @@ static void collide(physics *self, const pair *each)
     contact_set *set = &self->contacts;
     manifold manifolds[MAX_MANIFOLDS];
     size_t count = find_manifolds(self, each, manifolds);
-    if (count == 0 && each->row == NO_ROW) {
+    if (each->row == NO_ROW && (count == 0 || crowds_refuse_contact(self, each->a, each->b))) {
         return;
     }
     uint32_t row = each->row;
-    bool has_one_part = count == 1 && each->a->solids[SOLID_COLLIDER].shape.kind != SHAPE_MESH &&
-                        each->b->solids[SOLID_COLLIDER].shape.kind != SHAPE_MESH;
+    bool has_mesh = is_mesh(each->a) || is_mesh(each->b);
+    bool has_one_part = count == 1 && !has_mesh;
+    if (has_mesh) {
+        continuous_note_depth(self, is_mesh(each->a) ? each->b : each->a, manifolds, count);
+    }
     for (uint32_t part = 0; part < count || row != NO_ROW;) {
         if (part < count) {
-            add_found(set, each, &manifolds[part], row, part);
+            add_found(self, each, &manifolds[part], row, part);
         } else {
             array_push(&set->doomed, row);
         }
@@ -111,37 +142,34 @@ static void collide(physics *self, const pair *each)
     }
 }
 
-static bool is_worth_keeping(const pair *each)
+// Pairs are in no order, so each would wait for memory: first for its colliders, and then for what those lead to.
+LANES_INLINE void prefetch_pairs(const physics *self, const pair *next)
 {
-    const solid *a = &each->a->solids[SOLID_COLLIDER];
-    const solid *b = &each->b->solids[SOLID_COLLIDER];
-    return (node_is_awake(each->a) || node_is_awake(each->b)) &&
-           (each->row != NO_ROW || (a->is_placed && b->is_placed && bounds_overlap(&a->fat, &b->fat)));
-}
-
-// Pairs and contacts are in no order, so each would wait for memory.
-static void prefetch(const void *start, const void *end)
-{
-    for (const char *line = start; line < (const char *)end; line += 64) {
-        __builtin_prefetch(line);
-    }
+    const pair *far = next + PAIRS_AHEAD - 1;
+    memory_prefetch(&far->a->owner, NODE_COLLIDER_BYTES - offsetof(node, owner));
+    memory_prefetch(&far->b->owner, NODE_COLLIDER_BYTES - offsetof(node, owner));
+    memory_prefetch(&self->motions.items[next->a->motion], sizeof(motion_record));
+    memory_prefetch(&self->motions.items[next->b->motion], sizeof(motion_record));
+    const column *fields = self->contacts.rows->columns;
+    uint32_t row = far->row != NO_ROW ? far->row : 0;
+    memory_prefetch(column_at(&fields[CONTACT_FEATURES], row), 1);
+    memory_prefetch(column_at(&fields[CONTACT_IMPULSES], row), 1);
+    memory_prefetch(column_at(&fields[CONTACT_FRICTION], row), 1);
 }
 
 // Nothing wakes until the round is over, so the order of the pairs does not matter.
 size_t contacts_collide(physics *self, size_t first)
 {
     contact_set *set = &self->contacts;
-    for (size_t i = first; i < set->pairs.count;) {
-        if (i + PAIRS_AHEAD < set->pairs.count) {
-            const pair *next = &set->pairs.items[i + PAIRS_AHEAD];
-            prefetch(next->a, &next->a->solids[SOLID_ZONE]);
-            prefetch(next->b, &next->b->solids[SOLID_ZONE]);
+    pairs_sift(set, first);
+    for (pair_list *list = set->sifted; list < set->sifted + WORLD_COUNT(set->sifted); list++) {
+        for (size_t i = 0; i < list->count; i++) {
+            if (i + PAIRS_AHEAD < list->count) {
+                prefetch_pairs(self, &list->items[i + 1]);
+            }
+            collide(self, &list->items[i]);
         }
-        if (is_worth_keeping(&set->pairs.items[i])) {
-            collide(self, &set->pairs.items[i++]);
-        } else {
-            pairs_remove(set, i);
-        }
+        list->count = 0;
     }
     while (self->scratch.count > 0) {
         sleep_wake(self, array_pop(&self->scratch));
@@ -150,72 +178,6 @@ size_t contacts_collide(physics *self, size_t first)
 }
 
 // Rows
-
-static uint64_t packed_features(const manifold *points)
-{
-    uint64_t packed = points->count;
-    for (size_t i = 0; i < MANIFOLD_POINTS; i++) {
-        packed = packed << FEATURE_BITS | (points->features[i] & ((1U << FEATURE_BITS) - 1));
-    }
-    return packed;
-}
-
-static uint32_t feature_at(uint64_t packed, size_t point)
-{
-    return (uint32_t)(packed >> (MANIFOLD_POINTS - 1 - point) * FEATURE_BITS) & ((1U << FEATURE_BITS) - 1);
-}
-
-// What the points that are gone were bearing is shared among those that are new.
-static void match_points(contact *each, uint64_t old, const float *impulses)
-{
-    uint64_t now = packed_features(&each->manifold);
-    float left[MANIFOLD_POINTS];
-    memcpy(left, impulses, sizeof left);
-    uint64_t unclaimed = bit_of((old >> MANIFOLD_POINTS * FEATURE_BITS) % (MANIFOLD_POINTS + 1)) - 1;
-    uint64_t fresh = 0;
-    for (size_t i = 0; i < each->manifold.count; i++) {
-        fresh |= each->manifold.points[i].separation < SHAPE_SLOP ? bit_of(i) : 0;
-        EACH_BIT(unclaimed, j) {
-            if (feature_at(old, j) == feature_at(now, i)) {
-                each->impulses[i] = left[j];
-                left[j] = 0;
-                unclaimed &= ~bit_of(j);
-                fresh &= ~bit_of(i);
-                break;
-            }
-        }
-    }
-    EACH_BIT(fresh, i) {
-        each->impulses[i] = ((left[0] + left[1]) + (left[2] + left[3])) / (float)bit_count(fresh);
-    }
-}
-
-static vec3 arm_of(const physics *self, uint32_t index, vec3 point)
-{
-    const motion_record *motion = &self->motions.items[index];
-    return motion->body != NULL ? minus(minus(point, motion->body->pose.position), motion->centre) : (vec3){0};
-}
-
-static void get_ready(const physics *self, contact *each)
-{
-    const column *fields = self->contacts.rows->columns;
-    const float *impulses = column_at(&fields[CONTACT_IMPULSES], each->row);
-    uint64_t old = COLUMN_GET(&fields[CONTACT_FEATURES], uint64_t, each->row);
-    if (old == packed_features(&each->manifold)) {
-        memcpy(each->impulses, impulses, sizeof each->impulses);
-    } else {
-        match_points(each, old, impulses);
-    }
-    const float *friction = column_at(&fields[CONTACT_FRICTION], each->row);
-    each->friction_impulse = (vec3){friction[0], friction[1], friction[2]};
-    each->twist_impulse = friction[3];
-    each->friction = sqrtf(each->a->friction * each->b->friction);
-    each->restitution = greater(each->a->restitution, each->b->restitution);
-    each->body_a = motion_of(each->a);
-    each->body_b = motion_of(each->b);
-    each->arm_a = arm_of(self, each->body_a, each->a->solids[SOLID_COLLIDER].place.origin);
-    each->arm_b = arm_of(self, each->body_b, each->a->solids[SOLID_COLLIDER].place.origin);
-}
 
 static int compare_fresh(const void *first, const void *second)
 {
@@ -240,7 +202,7 @@ static void add_fresh_rows(contact_set *set)
     array_sort(&set->fresh, compare_fresh);
     ARRAY_EACH(&set->fresh, place) {
         contact *each = *place;
-        bool is_admitted = each->part == 0 ? !is_crowded(each->a, each->b)
+        bool is_admitted = each->part == 0 ? !crowds_are_full(each->a, each->b)
                                            : contacts_row_of(set, each->a, each->b, each->part - 1) != NO_ROW;
         each->row = is_admitted ? contacts_add_row(set, each->a, each->b, each->part) : NO_ROW;
         if (each->row != NO_ROW) {
@@ -267,36 +229,5 @@ void contacts_order(physics *self)
             array_push(&set->ordered, set->by_row.items[page * PAGE_SLOTS + i]);
         }
         set->used.items[page] = 0;
-    }
-    for (size_t i = 0; i < set->ordered.count; i++) {
-        if (i + PAIRS_AHEAD < set->ordered.count) {
-            prefetch(set->ordered.items[i + PAIRS_AHEAD], set->ordered.items[i + PAIRS_AHEAD] + 1);
-        }
-        get_ready(self, set->ordered.items[i]);
-    }
-}
-
-// An impulse that has overflowed is no use to start from.
-static void store_four(column *values, size_t row, const float *numbers)
-{
-    float sound[4] = {0};
-    if (isfinite((numbers[0] + numbers[1]) + (numbers[2] + numbers[3]))) {
-        for (size_t i = 0; i < 4; i++) {
-            sound[i] = numbers[i] + 0.0F;
-        }
-    }
-    column_overwrite(values, row, sound, sizeof sound);
-}
-
-void contacts_store(physics *self)
-{
-    column *fields = self->contacts.rows->columns;
-    ARRAY_EACH(&self->contacts.ordered, place) {
-        const contact *each = *place;
-        uint64_t features = packed_features(&each->manifold);
-        vec3 slide = each->friction_impulse;
-        column_write_plain(&fields[CONTACT_FEATURES], each->row, &features, sizeof features);
-        store_four(&fields[CONTACT_IMPULSES], each->row, each->impulses);
-        store_four(&fields[CONTACT_FRICTION], each->row, (float[]){slide.x, slide.y, slide.z, each->twist_impulse});
     }
 }

@@ -31,6 +31,8 @@ typedef struct pair {
     uint32_t row; // of its first contact, or NO_ROW
 } pair;
 
+typedef ARRAY(pair) pair_list;
+
 typedef struct contact_report {
     world_entity a, b;
     bool begins;
@@ -40,9 +42,12 @@ typedef struct contact_report {
 
 typedef struct contact_set {
     world_schema *rows;
-    ARRAY(pair) pairs;
+    pair_list pairs;
     map pair_places, row_places; // each plus 1
     bool is_current;             // false after a restore has changed which rows there are
+
+    // By the kinds of their shapes: the narrow phase is far quicker when like follows like.
+    pair_list sifted[SHAPE_KINDS * SHAPE_KINDS];
 
     ARRAY(contact) found;     // in this tick, in any order
     ARRAY(contact *) ordered; // by row
@@ -50,6 +55,7 @@ typedef struct contact_set {
     ARRAY(contact_report) reports;
     ARRAY(contact *) by_row, fresh;
     bitset used;
+    bool any_reports; // whether a collider of any contact that was found asks for them
 } contact_set;
 
 static inline uint64_t pair_key(size_t low_slot, size_t high_slot)
@@ -65,7 +71,9 @@ bool pairs_may_touch(const node *a, const node *b);
 // Adds the pairs of the colliders that have been refitted or roused.
 void pairs_update(struct physics *self);
 void pairs_add(contact_set *self, node *a, node *b);
-void pairs_remove(contact_set *self, size_t index);
+
+// Drops the pairs from `first` on that have drifted apart or fallen asleep, and lists in `sifted` those that may touch.
+void pairs_sift(contact_set *self, size_t first);
 
 // contact_rows.c
 
@@ -90,8 +98,16 @@ void contacts_visit(struct physics *self, world_entity collider, contact_visitor
 // Finds the contacts of all pairs from `first` on, and wakes what they touch. Returns where the next round begins.
 size_t contacts_collide(struct physics *self, size_t first);
 
+// Ties the contacts to the solver's bodies again, after some of those have woken.
+void contacts_attach(struct physics *self);
+
 // Adds and removes rows, and lists the contacts in their order, ready to be solved.
 void contacts_order(struct physics *self);
+
+// contact_impulses.c
+
+// Reads a contact's impulses from its row. They must be 0 before.
+void contacts_recall(const contact_set *self, contact *each);
 void contacts_store(struct physics *self);
 
 // contact_reports.c

@@ -1,6 +1,6 @@
 // Contacts look ahead by a quarter of a shape's thickness. A body that goes farther in a tick is cast along its way,
 // and stopped at the first thing that it would pass into. It keeps its velocity, so the next tick's contact takes the
-// blow.
+// blow. A mesh has no inside that would push a body back, so one that has sunk into a mesh is cast however slow it is.
 
 #include "physics/physics.h"
 
@@ -29,7 +29,7 @@ static void try_target(void *item, void *context)
     vec3 carried = self->physics->solver.bodies.items[other->owner != NULL ? other->owner->motion : 0].shift;
     vec3 way = minus(self->way, carried);
     shape heart = shape_sphere(greater(own->shape.inner_radius / 4, SHAPE_SMALLEST));
-    placement start = {placement_apply(&own->place, own->shape.centroid), own->place.axes};
+    placement start = {solid_centroid(own), own->place.axes};
     shape_hit inner;
     shape_hit outer;
     if (!shape_cast(&heart, &start, way, &target->shape, &target->place, &inner)) {
@@ -50,12 +50,13 @@ static void try_target(void *item, void *context)
     }
 }
 
-static sweep sweep_body(const physics *self, const node *body, vec3 way)
+static sweep sweep_body(const physics *self, const motion_record *motion, vec3 way)
 {
     sweep best = {self, .way = way, .fraction = 1};
-    EACH_NODE(&self->mirror, &body->parts, part) {
+    EACH_NODE(&self->mirror, &motion->body->parts, part) {
         const solid *own = &part->solids[SOLID_COLLIDER];
-        if (own->is_placed && 4 * dot(way, way) > own->shape.inner_radius * own->shape.inner_radius) {
+        if (own->is_placed &&
+            (motion->is_sunk || 4 * dot(way, way) > own->shape.inner_radius * own->shape.inner_radius)) {
             bounds swept = bounds_swept(own->box, way);
             best.part = part;
             solids_search(&self->mirror, SOLID_COLLIDER, &swept, try_target, &best);
@@ -64,14 +65,24 @@ static sweep sweep_body(const physics *self, const node *body, vec3 way)
     return best;
 }
 
+void continuous_note_depth(physics *self, const node *collider, const manifold *manifolds, size_t count)
+{
+    float most_depth = collider->solids[SOLID_COLLIDER].shape.inner_radius / 4;
+    for (const manifold *each = manifolds; each < manifolds + count && node_is_awake(collider); each++) {
+        for (size_t i = 0; i < each->count; i++) {
+            self->motions.items[collider->owner->motion].is_sunk |= each->points[i].separation < -most_depth;
+        }
+    }
+}
+
 void continuous_clamp(physics *self)
 {
     ARRAY(sweep) stops = {0};
     for (size_t i = SOLVER_FIRST_BODY; i < self->motions.count; i++) {
         const motion_record *motion = &self->motions.items[i];
         vec3 way = self->solver.bodies.items[i].shift;
-        if (motion->body->is_awake && dot(way, way) > motion->safe_way * motion->safe_way) {
-            sweep best = sweep_body(self, motion->body, way);
+        if ((dot(way, way) > motion->safe_way * motion->safe_way || motion->is_sunk) && motion->body->is_awake) {
+            sweep best = sweep_body(self, motion, way);
             if (best.fraction < 1) {
                 array_push(&stops, best);
             }

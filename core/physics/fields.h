@@ -34,8 +34,8 @@ enum {
 
 enum { ZONE_MASK = FORM_FIELD_COUNT, ZONE_ENABLED, ZONE_STATICS };
 
-// Every body and collider has a record. `island` is 0 unless the body sleeps.
-enum { RECORD_DIGEST, RECORD_RESTED_TICKS, RECORD_ISLAND };
+// Every body and collider has a record. `island` is 0 unless the body sleeps, and the mass unless it is burdened.
+enum { RECORD_DIGEST, RECORD_RESTED_TICKS, RECORD_ISLAND, RECORD_BURDENED_MASS };
 
 // Where a kinematic body was in the last tick.
 enum { LAST_POSITION, LAST_ROTATION };

@@ -72,7 +72,11 @@ bool world_set_angular_velocity(world *w, world_entity body, world_vec3 velocity
 float world_get_mass(world *w, world_entity body)
 {
     const node *found = find_body(w, body);
-    return found != NULL ? mass_of(&physics_of(w)->mirror, found).mass : 0;
+    mass_properties mass = {0};
+    if (found != NULL) {
+        mass_of(&physics_of(w)->mirror, found, &mass);
+    }
+    return mass.mass;
 }
 
 bool world_is_sleeping(world *w, world_entity body)
@@ -113,7 +117,8 @@ static bool apply(world *w, world_entity entity, push given)
     if (body->body_type != BODY_DYNAMIC || (is_zero(given.linear) && is_zero(given.angular))) {
         return true;
     }
-    mass_properties mass = mass_of(&self->mirror, body);
+    mass_properties mass;
+    mass_of(&self->mirror, body, &mass);
     if (given.point != NULL) {
         given.angular = cross(minus(minus(*given.point, body->pose.position), mass.centre), given.linear);
     }

@@ -87,8 +87,8 @@ static void enter(physics *self, node *body, vec3 way, vec3 turn)
     vec3 spin = times(turn, 1 / self->dt);
     body->motion = (uint32_t)self->motions.count;
     array_push(&self->motions,
-               (motion_record){body, .radius = radius, .travel = travel, .root = body->motion, .velocity = velocity,
-                               .turning = length(spin) * radius, .ahead = length(way)});
+               (motion_record){body, body->pose.position, .radius = radius, .travel = travel, .root = body->motion,
+                               .velocity = velocity, .turning = length(spin) * radius, .ahead = length(way)});
     array_push(&self->solver.bodies, (solver_body){.velocity = velocity,
                                                    .spin = spin,
                                                    .linear_keep = 1,

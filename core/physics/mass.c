@@ -7,6 +7,7 @@
 #define LEAST_MASS 1e-9F
 #define MOST_MASS 1e12F
 
+// From the body's origin. Far from the world's, that is more exact than solid_centroid less the same.
 static vec3 centroid_of(const node *part, const node *body)
 {
     const solid *own = &part->solids[SOLID_COLLIDER];
@@ -61,6 +62,7 @@ static float weigh(const mirror *self, const node *body, mass_properties *out)
 {
     float weight = 0;
     vec3 centroid = {0};
+    *out = (mass_properties){0};
     EACH_NODE(self, &body->parts, part) {
         weight += part->weight;
     }
@@ -83,6 +85,11 @@ static float weigh(const mirror *self, const node *body, mass_properties *out)
     return weight;
 }
 
+static bool is_even(const basis *m)
+{
+    return m->x.x == m->y.y && m->x.x == m->z.z && m->x.y == 0 && m->x.z == 0 && m->y.z == 0;
+}
+
 // Most bodies are one collider, on the same entity.
 static float weigh_alone(const mirror *self, const node *body, mass_properties *out)
 {
@@ -90,28 +97,29 @@ static float weigh_alone(const mirror *self, const node *body, mass_properties *
     if (!read_given_centre(self, body, &out->centre)) {
         out->centre = centroid_of(body, body);
     }
-    out->unit_inertia = basis_turned(&own->place.axes, &body->unit_inertia);
+    out->is_even = is_even(&body->unit_inertia);
+    out->unit_inertia = out->is_even ? body->unit_inertia : basis_turned(&own->place.axes, &body->unit_inertia);
     out->radius = length(minus(minus(own->place.origin, body->pose.position), out->centre)) + own->shape.outer_radius;
     return body->weight;
 }
 
-mass_properties mass_of(const mirror *self, const node *body)
+void mass_of(const mirror *self, const node *body, mass_properties *out)
 {
     const column *fields = self->bodies->columns;
-    mass_properties out = {0};
     bool is_alone = body->part_of == body && body->weight > 0 && body->parts.count == 1 &&
                     body->parts.items[0].mask == bit_of(body->slot);
-    float weight = is_alone ? weigh_alone(self, body, &out) : weigh(self, body, &out);
+    float weight = is_alone ? weigh_alone(self, body, out) : weigh(self, body, out);
     if (weight == 0) {
         // A ball, one metre across.
         weight = 1;
-        out.unit_inertia = basis_diagonal((vec3){0.1F, 0.1F, 0.1F});
-        out.radius = 0.5F;
+        out->unit_inertia = basis_diagonal((vec3){0.1F, 0.1F, 0.1F});
+        out->radius = 0.5F;
     }
     float given = COLUMN_GET(&fields[BODY_MASS], float, body->slot);
-    out.mass = clamped(given > 0 ? given : weight, LEAST_MASS, MOST_MASS);
-    out.inverse_mass = times(free_axes(COLUMN_GET(&fields[BODY_LOCK_POSITION], uint32_t, body->slot)), 1 / out.mass);
+    out->mass = clamped(given > 0 ? given : weight, LEAST_MASS, MOST_MASS);
+    float inverse = 1 / out->mass;
+    out->inverse_mass = times(free_axes(COLUMN_GET(&fields[BODY_LOCK_POSITION], uint32_t, body->slot)), inverse);
     uint32_t locks = COLUMN_GET(&fields[BODY_LOCK_ROTATION], uint32_t, body->slot);
-    out.inverse_inertia = basis_times(locked_inverse(&out.unit_inertia, locks), 1 / out.mass);
-    return out;
+    out->inverse_inertia = out->is_even ? basis_diagonal(times(free_axes(locks), inverse / out->unit_inertia.x.x))
+                                        : basis_times(locked_inverse(&out->unit_inertia, locks), inverse);
 }

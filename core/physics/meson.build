@@ -4,12 +4,15 @@ subdir('joints')
 
 library_sources += files(
   'bodies.c',
+  'burdens.c',
   'commands.c',
   'components.c',
+  'contact_impulses.c',
   'contact_reports.c',
   'contact_rows.c',
   'contacts.c',
   'continuous.c',
+  'crowds.c',
   'forces.c',
   'kinematics.c',
   'mass.c',
@@ -21,20 +24,9 @@ library_sources += files(
   'sleep.c',
   'solids.c',
   'solver.c',
-  'solver_lanes.c',
   'step.c',
-  'throng.c',
   'tree.c',
   'zones.c',
 )
 
-if host_machine.cpu_family() == 'x86_64'
-  library_variants += static_library(
-    'solver-avx2',
-    'solver_lanes.c',
-    c_args: ['-mavx2', '-DKERNELS_AVX2'],
-    include_directories: includes,
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
-endif
+vector_sources += files('solver_lanes.c')

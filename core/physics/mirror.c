@@ -112,7 +112,7 @@ static node *follow(mirror *self, size_t slot)
         array_extend(&self->nodes, slot + 1);
     }
     if (self->nodes.items[slot] == NULL) {
-        self->nodes.items[slot] = memory_zeroed(1, sizeof(node));
+        self->nodes.items[slot] = memory_cache_aligned(sizeof(node));
         *self->nodes.items[slot] = (node){.slot = (uint32_t)slot, .body_type = BODY_STATIC};
     }
     node *each = self->nodes.items[slot];
@@ -240,6 +240,7 @@ static void read_page(mirror *self, size_t page, uint8_t page_changes)
         slots |= bitset_word(&self->masks[i], page);
     }
     EACH_BIT(slots, i) {
+        mirror_prefetch_after(self, page * PAGE_SLOTS + i, NODE_COLLIDER_BYTES);
         bool is_new = (known & bit_of(i)) == 0;
         uint8_t changes = is_new ? CHANGED_ALL : page_changes;
         node *each = is_new ? follow(self, page * PAGE_SLOTS + i) : self->nodes.items[page * PAGE_SLOTS + i];

@@ -8,6 +8,7 @@
 #ifndef PHYSICS_MIRROR_H
 #define PHYSICS_MIRROR_H
 
+#include "base/memory.h"
 #include "physics/fields.h"
 #include "physics/tree.h"
 #include "store/store.h"
@@ -17,56 +18,64 @@
 
 enum { SOLID_COLLIDER, SOLID_ZONE, SOLID_COUNT };
 
-// A shape where it is in the world.
+// A shape where it is in the world. What sifts pairs fills the first cache line.
 typedef struct solid {
-    shape shape;
-    vec3 center; // the field
-    placement place;
-    bounds box;
-    bounds reach; // all that it can touch in this tick
-    bounds fat;   // holds `reach`, with room to move
+    _Alignas(CACHE_LINE_BYTES) bounds reach; // all that it can touch in this tick
+    bounds fat;                              // holds `reach`, with room to move
     uint32_t leaf;
     bool is_placed;  // false if it has no shape, or is too far away to touch anything
     bool is_convex;  // whether it had to be
     bool has_warned; // that it has no shape
+    shape shape;
+    placement place;
+    bounds box;
+    vec3 center; // the field
 } solid;
+
+static inline vec3 solid_centroid(const solid *self)
+{
+    return placement_apply(&self->place, self->shape.centroid);
+}
 
 // An entity that has a body, a collider or a zone, or is above one. Its address is its slot's for good.
 typedef struct node {
     world_entity id; // 0 while the slot is not followed
-    uint32_t slot;
-    uint32_t listed; // a bit for each list that it is in
     bool has[SOLID_COUNT], has_body;
     bool is_stale, needs_shapes;
-    bool is_awake;     // a dynamic body that does not sleep
-    bool is_driven;    // a kinematic body that has a velocity
-    uint8_t body_type; // BODY_STATIC if it has none
-
+    bool is_driven; // a kinematic body that has a velocity
     world_entity parent;
     uint32_t depth;
     world_transform local, pose;
-    struct node *owner;   // the nearest body, from itself upwards, or NULL
-    struct node *carrier; // the same from its parent upwards
+    struct node *carrier; // as `owner`, from its parent upwards
 
     // As a collider
     struct node *part_of; // its owner, once it is among that one's `parts`
-    float friction, restitution;
-    uint32_t layer, mask;
-    bool reports;
-    float weight;       // density × volume
-    basis unit_inertia; // for a mass of 1
-    uint32_t row_count; // in the table of contacts
-    uint32_t pair_count;
+    float weight;         // density × volume
+    basis unit_inertia;   // for a mass of 1
     bool is_in_throng;
     uint64_t counted_in; // the step in which that was found
 
     // As a body
     slot_set parts;      // its colliders
     struct node *ridden; // in a step: the dynamic body that a character stands on
-    uint32_t motion;     // in a step: its place among the solver's bodies, or SOLVER_GROUND
+
+    // The narrow phase visits nodes in no order, so all that it reads lies together, from here to the zone.
+    _Alignas(CACHE_LINE_BYTES) struct node *owner; // the nearest body, from itself upwards, or NULL
+    uint32_t slot;
+    uint32_t listed;   // a bit for each list that it is in
+    uint32_t motion;   // of a body, in a step: its place among the solver's bodies, or SOLVER_GROUND
+    bool is_awake;     // a dynamic body that does not sleep
+    uint8_t body_type; // BODY_STATIC if it has none
+    bool reports;
+    float friction, restitution;
+    uint32_t layer, mask;
+    uint32_t row_count; // in the table of contacts
+    uint32_t pair_count;
 
     solid solids[SOLID_COUNT];
 } node;
+
+enum { NODE_COLLIDER_BYTES = offsetof(node, solids[SOLID_ZONE]) };
 
 typedef ARRAY(node *) node_list;
 
@@ -141,6 +150,17 @@ static inline node *mirror_take(mirror *self, size_t list)
             for (node *each = (self)->nodes.items[each##_word->page * PAGE_SLOTS + each##_bit]; each != NULL;          \
                  each = NULL)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// For a loop in slot order, since nodes are too large for the CPU to foresee which comes next.
+__attribute__((always_inline)) static inline void mirror_prefetch_after(const mirror *self, size_t slot, size_t bytes)
+{
+    const node *soon = slot + 3 < self->nodes.count ? self->nodes.items[slot + 3] : NULL;
+    const node *next = soon != NULL ? self->nodes.items[slot + 1] : NULL;
+    if (next != NULL) {
+        memory_prefetch(soon, bytes);
+        memory_prefetch(next->parts.items, 1);
+    }
+}
 
 static inline bool node_is_dynamic(const node *collider)
 {

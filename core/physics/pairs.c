@@ -1,5 +1,6 @@
 // The broad phase.
 
+#include "physics/geometry/triples.h"
 #include "physics/physics.h"
 
 // A kinematic body that another carries would push it along for ever, and a character would hold down what it rides.
@@ -20,11 +21,16 @@ bool pairs_may_touch(const node *a, const node *b)
     return may_pair(a, b) && !is_carried_by(a->owner, b->owner) && !is_carried_by(b->owner, a->owner);
 }
 
+static uint64_t key_of(const node *a, const node *b)
+{
+    return pair_key(a->slot < b->slot ? a->slot : b->slot, a->slot < b->slot ? b->slot : a->slot);
+}
+
 void pairs_add(contact_set *self, node *a, node *b)
 {
-    pair fresh = a->slot < b->slot ? (pair){a, b} : (pair){b, a};
-    uint64_t key = pair_key(fresh.a->slot, fresh.b->slot);
+    uint64_t key = key_of(a, b);
     if (map_get(&self->pair_places, key) == 0) {
+        pair fresh = a->slot < b->slot ? (pair){a, b} : (pair){b, a};
         fresh.row = a->row_count > 0 && b->row_count > 0 ? contacts_row_of(self, fresh.a, fresh.b, 0) : NO_ROW;
         a->pair_count++;
         b->pair_count++;
@@ -33,15 +39,15 @@ void pairs_add(contact_set *self, node *a, node *b)
     }
 }
 
-void pairs_remove(contact_set *self, size_t index)
+static void remove_pair(contact_set *self, size_t index)
 {
     pair *place = &self->pairs.items[index];
-    map_set(&self->pair_places, pair_key(place->a->slot, place->b->slot), 0);
+    map_set(&self->pair_places, key_of(place->a, place->b), 0);
     place->a->pair_count--;
     place->b->pair_count--;
     *place = array_pop(&self->pairs);
     if (index < self->pairs.count) {
-        map_set(&self->pair_places, pair_key(place->a->slot, place->b->slot), index + 1);
+        map_set(&self->pair_places, key_of(place->a, place->b), index + 1);
     }
 }
 
@@ -50,19 +56,27 @@ typedef struct search {
     node *from;
 } search;
 
-static void pair_with_neighbour(void *item, void *context)
+static void note_neighbour(void *item, void *context)
 {
     const search *self = context;
     node *other = item;
-    if (!(node_is_awake(self->from) || node_is_awake(other)) || !may_pair(self->from, other)) {
-        return;
+    if ((node_is_awake(self->from) || node_is_awake(other)) && may_pair(self->from, other)) {
+        map_prefetch(&self->physics->contacts.pair_places, key_of(self->from, other));
+        array_push(&self->physics->scratch, other);
     }
-    if (throng_may_hold(self->from) && throng_parts(self->physics, self->from, other)) {
-        mirror_list(&self->physics->mirror, LIST_THRONGED, self->from);
-        mirror_list(&self->physics->mirror, LIST_THRONGED, other);
-    } else {
-        pairs_add(&self->physics->contacts, self->from, other);
+}
+
+// Most of the pairs exist already. The search runs to its end first, while the map's answers come from memory.
+static void pair_with_neighbours(physics *self, node *from)
+{
+    solids_search(&self->mirror, SOLID_COLLIDER, &from->solids[SOLID_COLLIDER].fat, note_neighbour,
+                  &(search){self, from});
+    ARRAY_EACH(&self->scratch, other) {
+        if (!crowds_withhold_pair(self, from, *other)) {
+            pairs_add(&self->contacts, from, *other);
+        }
     }
+    self->scratch.count = 0;
 }
 
 static void pair_with_partner(physics *self, uint32_t row, node *other, void *context)
@@ -75,7 +89,7 @@ static void pair_with_partner(physics *self, uint32_t row, node *other, void *co
 void pairs_update(physics *self)
 {
     if (self->mirror.awake.count > 0) {
-        throng_release(self);
+        crowds_release(self);
     }
     for (node *each; (each = mirror_take(&self->mirror, LIST_ROUSED)) != NULL;) {
         mirror_list(&self->mirror, LIST_REFITTED, each);
@@ -85,8 +99,30 @@ void pairs_update(physics *self)
     }
     for (node *each; (each = mirror_take(&self->mirror, LIST_REFITTED)) != NULL;) {
         if (each->solids[SOLID_COLLIDER].is_placed && self->mirror.awake.count > 0) {
-            solids_search(&self->mirror, SOLID_COLLIDER, &each->solids[SOLID_COLLIDER].fat, pair_with_neighbour,
-                          &(search){self, each});
+            pair_with_neighbours(self, each);
         }
+    }
+}
+
+void pairs_sift(contact_set *self, size_t first)
+{
+    for (size_t i = first; i < self->pairs.count;) {
+        pair each = self->pairs.items[i];
+        const solid *a = &each.a->solids[SOLID_COLLIDER];
+        const solid *b = &each.b->solids[SOLID_COLLIDER];
+        unsigned has_row = each.row != NO_ROW;
+        unsigned is_near = (unsigned)(a->is_placed & b->is_placed) & lanes_overlap(&a->fat, &b->fat);
+        unsigned may_touch = has_row | lanes_overlap(&a->reach, &b->reach);
+        bool is_plainly_awake = each.a->is_awake | each.b->is_awake;
+        if ((has_row | is_near) == 0 || !(is_plainly_awake || node_is_awake(each.a) || node_is_awake(each.b))) {
+            remove_pair(self, i);
+            continue;
+        }
+
+        // Whether a pair may touch cannot be predicted, so it is written in any case, and then counted or not.
+        pair_list *list = &self->sifted[a->shape.kind * SHAPE_KINDS + b->shape.kind];
+        array_push(list, each);
+        list->count -= 1 - may_touch;
+        i++;
     }
 }

@@ -4,6 +4,7 @@ static const world_field record_fields[] = {
     [RECORD_DIGEST] = {"digest", WORLD_U64, .read_only = true},
     [RECORD_RESTED_TICKS] = {"restedTicks", WORLD_U32, .read_only = true},
     [RECORD_ISLAND] = {"island", WORLD_ENTITY, .indexed = true, .read_only = true},
+    [RECORD_BURDENED_MASS] = {"burdenedMass", WORLD_F32, .read_only = true},
 };
 
 static const world_field last_pose_fields[] = {
@@ -51,6 +52,7 @@ static void destroy(void *state)
     solver_free(&self->solver);
     zones_free(&self->zones);
     array_free(&self->motions);
+    array_free(&self->burdens);
     array_free(&self->scratch);
 }
 

@@ -14,12 +14,15 @@
 // What a step knows of a body that moves, beside the solver's record with the same index.
 typedef struct motion_record {
     node *body;
-    vec3 centre;    // of mass, from the body's origin, in the world's axes
+    vec3 origin;    // of the body
+    vec3 centre;    // of mass, from there, in the world's axes
     float radius;   // from there to its farthest point
     float travel;   // the most that any of its points may move in the tick, as far as contacts look ahead
     float safe_way; // how far it can go without a cast
+    float mass;     // 0 unless it is dynamic
     uint32_t root;  // of its island
     bool is_restless;
+    bool is_sunk; // so far into a mesh that even a short way could take its middle across
 
     // For the narrow phase, which would otherwise wait for the solver's larger records.
     vec3 velocity;
@@ -39,6 +42,7 @@ typedef struct physics {
     solver solver;
     zone_set zones;
     ARRAY(motion_record) motions; // for the step in progress
+    ARRAY(struct burden) burdens; // likewise, if any is needed
     float dt;
     uint64_t step_count; // of this process; not state
     node_list scratch;
@@ -70,9 +74,10 @@ typedef struct mass_properties {
     float radius;                        // likewise
     vec3 inverse_mass;                   // 0 along a locked axis
     basis unit_inertia, inverse_inertia; // in the world's axes; the first is for a mass of 1, and ignores locks
+    bool is_even;                        // its inertia is the same about every axis, as a ball's or a cube's
 } mass_properties;
 
-mass_properties mass_of(const mirror *self, const node *body);
+void mass_of(const mirror *self, const node *body, mass_properties *out);
 
 // bodies.c
 
@@ -111,26 +116,26 @@ void sleep_link(physics *self, uint32_t a, uint32_t b);
 bool sleep_count(physics *self);
 void sleep_settle(physics *self);
 
-// throng.c
+// crowds.c
 
-// A collider is in a throng while this many others have their centres in the largest ball inside it.
-enum { THRONG = 32 };
+// Whether two colliders, one of them awake, may make no new contact. The first is the part of the second that can
+// change as rows are added.
+bool crowds_are_full(const node *a, const node *b);
+bool crowds_refuse_contact(const physics *self, node *a, node *b);
 
-bool throng_holds(const physics *self, node *collider);
+// Whether a pair that a search has found can be left out. If so, crowds_release has it found again when it is needed.
+bool crowds_withhold_pair(physics *self, node *from, node *other);
+void crowds_release(physics *self);
 
-// Whether two colliders may make no new contact.
-bool throng_parts(const physics *self, node *a, node *b);
+// burdens.c: makes the solver's bodies heavier where they bear far more than they weigh.
+void burdens_apply(physics *self);
 
-// Has the pairs of those that have left a throng found again.
-void throng_release(physics *self);
+// continuous.c
 
-// False only for an awake collider that is in none.
-static inline bool throng_may_hold(const node *awake)
-{
-    return awake->pair_count >= THRONG || (awake->listed & 1U << LIST_THRONGED) != 0;
-}
+// Takes a collider's manifolds with a mesh.
+void continuous_note_depth(physics *self, const node *collider, const manifold *manifolds, size_t count);
 
-// continuous.c: stops each fast body at the first thing in its way.
+// Stops each fast body at the first thing in its way.
 void continuous_clamp(physics *self);
 
 #endif

@@ -131,7 +131,7 @@ void solids_update(mirror *self, node *each)
 {
     for (size_t kind = 0; kind < SOLID_COUNT; kind++) {
         solid *own = &each->solids[kind];
-        if (!each->has[kind] && own->shape.kind == SHAPE_NONE) {
+        if (!each->has[kind] && (!each->needs_shapes || own->shape.kind == SHAPE_NONE)) {
             continue;
         }
         bool must_be_convex = kind == SOLID_COLLIDER && node_is_dynamic(each);

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/memory.h"
 
-enum { SUBSTEP_HERTZ = 240, MOST_SUBSTEPS = 16, SHARED_COLOURS = 64 };
+enum { SUBSTEP_HERTZ = 240, MOST_SUBSTEPS = 16, SHARED_COLOURS = 64, CONTACTS_AHEAD = 16 };
 
 // Contacts are far stiffer than is stable without the heavy damping. Those with something fixed can be stiffer still.
 #define CONTACT_HERTZ 45.0F
@@ -13,6 +14,7 @@ enum { SUBSTEP_HERTZ = 240, MOST_SUBSTEPS = 16, SHARED_COLOURS = 64 };
 
 struct colouring {
     uint64_t taken;
+    uint64_t keeps;  // all bits for a dynamic body, and none for one that any number of lanes may share
     uint32_t beyond; // colours after the shared ones, up to its last
 };
 
@@ -41,19 +43,18 @@ void solver_begin(solver *self, uint32_t rate)
 // A body with more contacts than there are shared colours goes on into further ones.
 static uint32_t take_colour(solver *self, const contact *each)
 {
-    struct colouring unused = {0};
-    struct colouring *a =
-        self->bodies.items[each->body_a].is_dynamic != 0 ? &self->colourings.items[each->body_a] : &unused;
-    struct colouring *b =
-        self->bodies.items[each->body_b].is_dynamic != 0 ? &self->colourings.items[each->body_b] : &unused;
+    struct colouring *a = &self->colourings.items[each->body_a];
+    struct colouring *b = &self->colourings.items[each->body_b];
     uint64_t available = ~(a->taken | b->taken);
     if (available == 0) {
-        a->beyond = b->beyond = 1 + (a->beyond > b->beyond ? a->beyond : b->beyond);
-        return SHARED_COLOURS - 1 + a->beyond;
+        uint32_t beyond = 1 + (a->beyond > b->beyond ? a->beyond : b->beyond);
+        a->beyond = beyond & (uint32_t)a->keeps;
+        b->beyond = beyond & (uint32_t)b->keeps;
+        return SHARED_COLOURS - 1 + beyond;
     }
     size_t colour = bit_lowest(available);
-    a->taken |= bit_of(colour);
-    b->taken |= bit_of(colour);
+    a->taken |= bit_of(colour) & a->keeps;
+    b->taken |= bit_of(colour) & b->keeps;
     return (uint32_t)colour;
 }
 
@@ -62,10 +63,14 @@ void solver_colour(solver *self, contact *const *contacts, size_t count)
 {
     self->colourings.count = self->colour_ends.count = 0;
     array_extend(&self->colourings, self->bodies.count);
+    for (size_t i = SOLVER_FIRST_BODY; i < self->bodies.count; i++) {
+        self->colourings.items[i].keeps = self->bodies.items[i].is_dynamic != 0 ? UINT64_MAX : 0;
+    }
     array_reserve(&self->keys, count);
     array_reserve(&self->order, count);
     self->order.count = count;
     for (size_t i = 0; i < count; i++) {
+        memory_prefetch(contacts[i + CONTACTS_AHEAD < count ? i + CONTACTS_AHEAD : i], 1);
         size_t colour = take_colour(self, contacts[i]);
         if ((colour + 1) * MANIFOLD_POINTS > self->colour_ends.count) {
             array_extend(&self->colour_ends, (colour + 1) * MANIFOLD_POINTS);
@@ -89,29 +94,53 @@ void solver_colour(solver *self, contact *const *contacts, size_t count)
     }
 }
 
-void solver_accelerate(solver *self)
+void solver_accelerate(solver *self, bool is_first)
 {
-    for (solver_body *body = self->bodies.items + SOLVER_FIRST_BODY; body < self->bodies.items + self->bodies.count;
-         body++) {
-        body->velocity = along(times(body->velocity, body->linear_keep), body->acceleration, self->seconds);
-        body->spin = along(times(body->spin, body->angular_keep), body->angular_acceleration, self->seconds);
+    array_reserve(&self->unaided, self->bodies.count);
+    float seconds = self->seconds;
+    for (size_t i = SOLVER_FIRST_BODY; i < self->bodies.count; i++) {
+        solver_body *body = &self->bodies.items[i];
+        unaided_motion *unaided = &self->unaided.items[i];
+        vec3 pushed = is_first ? (vec3){0} : minus(body->velocity, unaided->velocity);
+        vec3 turned = is_first ? (vec3){0} : minus(body->spin, unaided->spin);
+        vec3 velocity = along(times(body->velocity, body->linear_keep), body->acceleration, seconds);
+        vec3 spin = along(times(body->spin, body->angular_keep), body->angular_acceleration, seconds);
+        *unaided = (unaided_motion){velocity, spin};
+        body->velocity = plus(velocity, pushed);
+        body->spin = plus(spin, turned);
     }
+}
+
+static void hold_to_limits(solver *self, size_t index)
+{
+    solver_body *body = &self->bodies.items[index];
+    unaided_motion *unaided = &self->unaided.items[index];
+    vec3 pushed = minus(body->velocity, unaided->velocity);
+    vec3 turned = minus(body->spin, unaided->spin);
+    body->velocity = limited(body->velocity, self->most_speed);
+    body->spin = limited(body->spin, self->most_spin);
+    *unaided = (unaided_motion){minus(body->velocity, pushed), minus(body->spin, turned)};
 }
 
 void solver_move(solver *self)
 {
-    for (solver_body *body = self->bodies.items + SOLVER_FIRST_BODY; body < self->bodies.items + self->bodies.count;
-         body++) {
-        body->velocity = limited(body->velocity, self->most_speed);
-        body->spin = limited(body->spin, self->most_spin);
-        body->shift = along(body->shift, body->velocity, self->seconds);
-        body->turn = along(body->turn, body->spin, self->seconds);
+    float seconds = self->seconds;
+    float speed_square = self->most_speed * self->most_speed;
+    float spin_square = self->most_spin * self->most_spin;
+    for (size_t i = SOLVER_FIRST_BODY; i < self->bodies.count; i++) {
+        solver_body *body = &self->bodies.items[i];
+        if (dot(body->velocity, body->velocity) > speed_square || dot(body->spin, body->spin) > spin_square) {
+            hold_to_limits(self, i);
+        }
+        body->shift = along(body->shift, body->velocity, seconds);
+        body->turn = along(body->turn, body->spin, seconds);
     }
 }
 
 void solver_free(solver *self)
 {
     array_free(&self->bodies);
+    array_free(&self->unaided);
     array_free(&self->order);
     array_free(&self->colour_ends);
     array_free(&self->colourings);

@@ -35,6 +35,8 @@ typedef struct solver_body {
 enum { SOLVER_GROUND, SOLVER_DISCARD, SOLVER_FIRST_BODY };
 
 typedef struct contact {
+    uint32_t body_a, body_b;
+    uint32_t row, part;
     manifold manifold;
     float impulses[MANIFOLD_POINTS]; // along the normal, in a sub-step
     vec3 friction_impulse;
@@ -44,9 +46,8 @@ typedef struct contact {
     vec3 arm_b;
     float restitution;
 
-    float total_impulse; // along the normal, in the whole tick
-    uint32_t body_a, body_b;
-    uint32_t row, part;
+    float total_impulse;   // along the normal, in the whole tick
+    bool has_new_features; // which its row lacks
     struct node *a, *b;
 } contact;
 
@@ -57,6 +58,12 @@ typedef struct softness {
 
 softness softness_of(float hertz, float damping_ratio, float seconds);
 
+// The velocities that a body would have without this sub-step's contacts. Their directions stay the same for the whole
+// tick, so what they added in one sub-step is just what starting from their impulses would add in the next.
+typedef struct unaided_motion {
+    vec3 velocity, spin;
+} unaided_motion;
+
 typedef struct solver {
     float seconds; // of a sub-step
     uint32_t substeps;
@@ -64,12 +71,13 @@ typedef struct solver {
     float most_speed, most_spin;
 
     ARRAY(solver_body) bodies;
-    ARRAY(contact *) order;      // the contacts, by colour
-    ARRAY(uint32_t) colour_ends; // in `order`
+    ARRAY(unaided_motion) unaided; // one for each body
+    ARRAY(contact *) order;        // the contacts, by colour
+    ARRAY(uint32_t) colour_ends;   // in `order`
 
     const struct solver_kernels *kernels;
-    void *bundles; // the kernels' own form of the contacts
-    size_t bundle_count, bundle_capacity;
+    void *bundles, *bundles_end; // the kernels' own form of the contacts
+    size_t bundle_capacity;
     bool any_bounce;
 
     ARRAY(struct colouring) colourings; // one for each body
@@ -94,7 +102,19 @@ void solver_begin(solver *self, uint32_t rate);
 // Takes the contacts in an order that follows from the state.
 void solver_colour(solver *self, contact *const *contacts, size_t count);
 
-void solver_accelerate(solver *self);
+// Begins a sub-step. Only the first needs the kernels' warm_start.
+void solver_accelerate(solver *self, bool is_first);
+
+// For whatever else changes a body's velocities during the sub-steps.
+static inline void solver_nudge(solver *self, size_t index, vec3 velocity, vec3 spin)
+{
+    solver_body *body = &self->bodies.items[index];
+    unaided_motion *unaided = &self->unaided.items[index];
+    body->velocity = plus(body->velocity, velocity);
+    body->spin = plus(body->spin, spin);
+    *unaided = (unaided_motion){plus(unaided->velocity, velocity), plus(unaided->spin, spin)};
+}
+
 void solver_move(solver *self);
 void solver_free(solver *self);
 

@@ -4,8 +4,8 @@
 // a circle, and against twisting. Within a tick the separations are linear in how far the bodies have moved and turned.
 
 #include "base/memory.h"
+#include "physics/geometry/triples.h"
 #include "physics/solver.h"
-#include "physics/triples.h"
 
 // In metres per second.
 #define MOST_PUSH 3.0F
@@ -47,9 +47,9 @@ typedef struct bundle {
 
     size_t point_count;
     bool bounces;
-    bundle_point points[MANIFOLD_POINTS];
     void *contacts[LANES];
     size_t lane_count;
+    bundle_point points[]; // and then the next bundle
 } bundle;
 
 // The two bodies' velocities, or how far they have moved.
@@ -57,10 +57,14 @@ typedef struct motion {
     wide linear_a, angular_a, linear_b, angular_b;
 } motion;
 
+LANES_INLINE bundle *bundle_after(bundle *each)
+{
+    return (bundle *)(each->points + each->point_count);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared here
 #define EACH_BUNDLE(self, each)                                                                                        \
-    for (bundle *each = (self)->bundles; (each) != NULL && (each) < (bundle *)(self)->bundles + (self)->bundle_count;  \
-         (each)++)
+    for (bundle *each = (self)->bundles; (each) != (self)->bundles_end; (each) = bundle_after(each))
 // NOLINTEND(bugprone-macro-parentheses)
 
 LANES_INLINE motion load_motion(const bundle *each, size_t linear, size_t angular)
@@ -221,7 +225,7 @@ static triple prepare_points(bundle *each, const pair_inertia *pair, words count
         centre = triple_plus(centre, triple_times(positions[i], weight));
         weights += weight;
     }
-    each->landing_rounds = lanes_any(each->lands_flat) ? LANDING_ROUNDS : 0;
+    each->landing_rounds = lanes_bits(each->lands_flat) != 0 ? LANDING_ROUNDS : 0;
     centre = triple_times(centre, lanes_reciprocal(weights));
     for (size_t i = 0; i < each->point_count; i++) {
         triple out = triple_minus(positions[i], centre);
@@ -283,15 +287,20 @@ static void prepare(solver *self)
     if (most > self->bundle_capacity) {
         free(self->bundles);
         self->bundle_capacity = most + most / 2;
-        self->bundles = memory_cache_aligned(self->bundle_capacity * sizeof(bundle));
+        self->bundles =
+            memory_cache_aligned(self->bundle_capacity * (sizeof(bundle) + MANIFOLD_POINTS * sizeof(bundle_point)));
     }
-    self->bundle_count = 0;
+    self->bundles_end = self->bundles;
     self->any_bounce = false;
     size_t next = 0;
     ARRAY_EACH(&self->colour_ends, end) {
         while (next < *end) {
             size_t count = *end - next < LANES ? *end - next : LANES;
-            fill_bundle(self, (bundle *)self->bundles + self->bundle_count++, self->order.items + next, count);
+            for (size_t i = next + count; i < next + count + LANES && i < self->order.count; i++) {
+                memory_prefetch(self->order.items[i], sizeof(contact));
+            }
+            fill_bundle(self, self->bundles_end, self->order.items + next, count);
+            self->bundles_end = bundle_after(self->bundles_end);
             next += count;
         }
     }

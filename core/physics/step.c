@@ -14,6 +14,7 @@ static void begin(physics *self)
         }
     }
     self->motions.count = self->contacts.found.count = self->contacts.ordered.count = 0;
+    self->contacts.any_reports = false;
     array_extend(&self->motions, SOLVER_FIRST_BODY);
     solver_begin(&self->solver, world_rate(self->world));
 }
@@ -22,24 +23,32 @@ static void begin(physics *self)
 static void find_contacts(physics *self)
 {
     size_t done = 0;
+    size_t rounds = 0;
     do {
+        rounds++;
         bodies_enter(self);
         pairs_update(self);
         done = contacts_collide(self, done);
     } while (self->mirror.lists[LIST_ROUSED].count > 0);
+    if (rounds > 1) {
+        contacts_attach(self);
+    }
     contacts_order(self);
 }
 
 static void solve(physics *self)
 {
     solver *work = &self->solver;
+    burdens_apply(self);
     solver_colour(work, self->contacts.ordered.items, self->contacts.ordered.count);
     work->kernels->prepare(work);
     joints_prepare(self);
     for (uint32_t i = 0; i < work->substeps; i++) {
-        solver_accelerate(work);
+        solver_accelerate(work, i == 0);
         joints_warm_start(&self->joints, work);
-        work->kernels->warm_start(work);
+        if (i == 0) {
+            work->kernels->warm_start(work);
+        }
         joints_push(&self->joints, work);
         work->kernels->push(work);
         solver_move(work);

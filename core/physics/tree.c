@@ -3,6 +3,7 @@
 #include "physics/tree.h"
 
 #include "base/memory.h"
+#include "physics/geometry/triples.h"
 
 // Siblings' heights differ by little more than MOST_LEAN, so even 2^24 leaves stay far below the stack's size.
 enum { MOST_LEAN = 4, STACK_SIZE = 256 };
@@ -152,7 +153,7 @@ void tree_remove(tree *self, uint32_t leaf)
 void tree_search(const tree *self, const bounds *box, tree_visitor *visit, void *context)
 {
     uint32_t stack[STACK_SIZE];
-    size_t count = self->root != 0 && bounds_overlap(&self->nodes.items[self->root].box, box);
+    size_t count = self->root != 0 && lanes_overlap(&self->nodes.items[self->root].box, box);
     stack[0] = self->root;
     while (count > 0) {
         const tree_node *node = &self->nodes.items[stack[--count]];
@@ -163,7 +164,7 @@ void tree_search(const tree *self, const bounds *box, tree_visitor *visit, void 
         INVARIANT(count + 2 <= STACK_SIZE);
         for (size_t side = 0; side < 2; side++) {
             stack[count] = node->children[side];
-            count += bounds_overlap(&self->nodes.items[node->children[side]].box, box);
+            count += lanes_overlap(&self->nodes.items[node->children[side]].box, box);
         }
     }
 }

@@ -10,7 +10,6 @@ library_sources += files(
   'frozen.c',
   'hash.c',
   'index.c',
-  'kernels.c',
   'loop.c',
   'query.c',
   'repair.c',
@@ -27,14 +26,4 @@ library_sources += files(
   'weigh.c',
 )
 
-if host_machine.cpu_family() == 'x86_64'
-  library_variants += static_library(
-    'kernels-avx2',
-    'kernels.c',
-    c_args: ['-mavx2', '-DKERNELS_AVX2'],
-    include_directories: includes,
-    dependencies: xxhash,
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
-endif
+vector_sources += files('kernels.c')

@@ -154,7 +154,8 @@ static void push(physics *self, mover *moving, vec3 approach)
     float kept = lesser(has, wanted) - dot(moving->velocity, direction);
     moving->velocity = along(moving->velocity, direction, greater(kept, 0));
 
-    mass_properties mass = mass_of(&self->mirror, body);
+    mass_properties mass;
+    mass_of(&self->mirror, body, &mass);
     float impulse =
         lesser((wanted - has) * mass.mass, setting(self, moving->character, CHARACTER_PUSH_FORCE) * self->dt);
     if (impulse > 0) {

@@ -2,6 +2,8 @@
 
 #include "physics/geometry/collide.h"
 
+#include "physics/geometry/triples.h"
+
 #define STEEP 0.5F // the square of the sine of 45°
 
 // A box as a hull. Bits 0, 1 and 2 of a vertex's number are set where x, y and z are positive.
@@ -11,32 +13,79 @@ static const hull_edge box_edges[] = {
     {7, 5, 1, 5}, {5, 1, 1, 2}, {0, 1, 2, 4}, {5, 4, 2, 5}, {6, 7, 3, 5}, {3, 2, 3, 4},
 };
 
+// A placement with each of its vectors in the first three of four lanes.
+typedef struct lane_placement {
+    floats origin, x, y, z;
+} lane_placement;
+
+LANES_INLINE floats lanes_of_vector(vec3 v)
+{
+    return (floats){v.x, v.y, v.z};
+}
+
+LANES_INLINE lane_placement lanes_of_placement(const placement *place)
+{
+    return (lane_placement){lanes_of_vector(place->origin), lanes_of_vector(place->axes.x),
+                            lanes_of_vector(place->axes.y), lanes_of_vector(place->axes.z)};
+}
+
+LANES_INLINE floats turned_by(const lane_placement *place, vec3 v)
+{
+    return place->x * v.x + place->y * v.y + place->z * v.z;
+}
+
+LANES_INLINE vec3 vector_of(floats some)
+{
+    return (vec3){some[0], some[1], some[2]};
+}
+
 static void place_box(placed_convex *self, vec3 half, const placement *place)
 {
+    lane_placement lanes = lanes_of_placement(place);
     const vec3 axes[] = {place->axes.x, place->axes.y, place->axes.z};
     const float halves[] = {half.x, half.y, half.z};
 #pragma GCC unroll 8
     for (size_t i = 0; i < 8; i++) {
-        vec3 corner = {i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z};
-        self->vertices[i] = placement_apply(place, corner);
+        floats x = lanes.x * half.x, y = lanes.y * half.y, z = lanes.z * half.z;
+        self->vertices[i] = vector_of(lanes.origin + ((i & 1 ? x : -x) + (i & 2 ? y : -y) + (i & 4 ? z : -z)));
     }
 #pragma GCC unroll 6
     for (size_t i = 0; i < 6; i++) {
-        vec3 normal = i & 1 ? axes[i / 2] : negated(axes[i / 2]);
-        self->faces[i] = (hull_face){normal, dot(normal, place->origin) + halves[i / 2], (uint16_t)(4 * i), 4};
+        float middle = dot(axes[i / 2], place->origin);
+        self->faces[i] = (hull_face){i & 1 ? axes[i / 2] : negated(axes[i / 2]),
+                                     (i & 1 ? middle : -middle) + halves[i / 2], (uint16_t)(4 * i), 4};
+    }
+    self->hull = (hull){self->vertices, self->faces, box_edges, box_corners, 8, 6, 12};
+}
+
+// The same in its own frame, which is far less work.
+static void unfold_box(placed_convex *self, vec3 half)
+{
+    const float halves[] = {half.x, half.y, half.z};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) {
+        self->vertices[i] = (vec3){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z};
+    }
+#pragma GCC unroll 6
+    for (size_t i = 0; i < 6; i++) {
+        float sign = i & 1 ? 1 : -1;
+        vec3 normal = {i / 2 == 0 ? sign : 0, i / 2 == 1 ? sign : 0, i / 2 == 2 ? sign : 0};
+        self->faces[i] = (hull_face){normal, halves[i / 2], (uint16_t)(4 * i), 4};
     }
     self->hull = (hull){self->vertices, self->faces, box_edges, box_corners, 8, 6, 12};
 }
 
 static void place_hull(placed_convex *self, const hull *source, const placement *place)
 {
+    lane_placement lanes = lanes_of_placement(place);
     for (size_t i = 0; i < source->vertex_count; i++) {
-        self->vertices[i] = placement_apply(place, source->vertices[i]);
+        self->vertices[i] = vector_of(lanes.origin + turned_by(&lanes, source->vertices[i]));
     }
     for (size_t i = 0; i < source->face_count; i++) {
         const hull_face *face = &source->faces[i];
-        vec3 normal = basis_apply(&place->axes, face->normal);
-        self->faces[i] = (hull_face){normal, face->offset + dot(normal, place->origin), face->first, face->count};
+        floats normal = turned_by(&lanes, face->normal), shift = normal * lanes.origin;
+        self->faces[i] =
+            (hull_face){vector_of(normal), face->offset + (shift[0] + shift[1] + shift[2]), face->first, face->count};
     }
     self->hull = *source;
     self->hull.vertices = self->vertices;
@@ -100,13 +149,16 @@ static void collide_plane(vec3 normal, float level, const placed_convex *second,
 static bool collide_box_directly(vec3 half, const shape *second, const placement *place, const placed_convex *placed,
                                  contact_range range, patch *result)
 {
-    vec3 centre = placement_apply(place, second->centroid);
-    vec3 out = minus(centre, highest(negated(half), lowest(centre, half)));
-    float distance = length(out);
     vec3 room = minus(half, absolute(place->origin));
     float radius = second->outer_radius;
     bool is_over_face = (room.x > radius) + (room.y > radius) + (room.z > radius) == 2;
-    if (distance <= range.tolerance || !(is_over_face || second->kind == SHAPE_SPHERE)) {
+    if (!is_over_face && second->kind != SHAPE_SPHERE) {
+        return false;
+    }
+    vec3 centre = placement_apply(place, second->centroid);
+    vec3 out = minus(centre, highest(negated(half), lowest(centre, half)));
+    float distance = length(out);
+    if (distance <= range.tolerance) {
         return false;
     }
     vec3 normal = {out.x / distance, out.y / distance, out.z / distance};
@@ -118,12 +170,13 @@ static void collide_convex(const shape *first, const placed_convex *second, cont
 {
     placed_convex own;
     const hull *polyhedron = first->hull;
-    if (first->kind != SHAPE_HULL) {
-        convex_place(&own, first, &(placement){.axes = basis_diagonal((vec3){1, 1, 1})});
-        if (own.is_round) {
-            collide_rods(&own.rod, &second->rod, range, result);
-            return;
-        }
+    if (first->kind <= SHAPE_CAPSULE) {
+        float half = first->kind == SHAPE_CAPSULE ? first->half.y : 0;
+        collide_rods(&(rod){{0, -half, 0}, {0, half, 0}, first->radius}, &second->rod, range, result);
+        return;
+    }
+    if (first->kind == SHAPE_BOX) {
+        unfold_box(&own, first->half);
         polyhedron = &own.hull;
     }
     if (second->is_round) {
@@ -141,6 +194,17 @@ static bool comes_before(const shape *one, const shape *other)
     return are_polyhedra ? one->outer_radius > other->outer_radius : one->kind > other->kind;
 }
 
+// A placement is four vectors, so its origin and its axes take a lane each.
+LANES_INLINE void place_within(const placement *outer, const placement *inner, placement *relative)
+{
+    triple seen = triple_of(lanes_load_triples((const float *)inner));
+    seen = triple_minus(seen, (triple){{outer->origin.x}, {outer->origin.y}, {outer->origin.z}});
+    wide rows = lanes_transpose((wide){triple_dot(triple_spread(outer->axes.x), seen),
+                                       triple_dot(triple_spread(outer->axes.y), seen),
+                                       triple_dot(triple_spread(outer->axes.z), seen)});
+    *relative = (placement){vector_of(rows.x), {vector_of(rows.y), vector_of(rows.z), vector_of(rows.w)}};
+}
+
 static size_t collide_in_order(const shape *first, const placement *place_first, const shape *second,
                                const placement *place_second, bool is_swapped, float margin, manifold *manifolds)
 {
@@ -148,18 +212,14 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
         return 0;
     }
     vec3 offset = minus(place_second->origin, place_first->origin);
-    basis back = basis_transposed(&place_first->axes);
-    placement relative = {basis_apply(&back, offset), basis_multiply(&back, &place_second->axes)};
+    placement relative;
+    place_within(place_first, place_second, &relative);
     patch_frame frame = {{.axes = place_first->axes}, is_swapped};
     contact_range range = contact_range_of(margin, second->inner_radius);
     placed_convex placed;
     patch found;
 
     if (shape_is_convex(first)) {
-        float reach = first->outer_radius + second->outer_radius + margin;
-        if (dot(offset, offset) > reach * reach) {
-            return 0;
-        }
         range = contact_range_of(margin, lesser(first->inner_radius, second->inner_radius));
         frame.place.origin = is_swapped ? negated(offset) : (vec3){0};
         convex_place(&placed, second, &relative);
@@ -182,6 +242,11 @@ static size_t collide_in_order(const shape *first, const placement *place_first,
 size_t shapes_collide(const shape *a, const placement *place_a, const shape *b, const placement *place_b, float margin,
                       manifold *manifolds)
 {
+    vec3 offset = minus(place_b->origin, place_a->origin);
+    float reach = a->outer_radius + b->outer_radius + margin;
+    if (dot(offset, offset) > reach * reach && shape_is_convex(a) && shape_is_convex(b)) {
+        return 0;
+    }
     if (a->kind == SHAPE_BOX && b->kind == SHAPE_BOX) {
         return collide_boxes(a, place_a, b, place_b, margin, manifolds);
     }

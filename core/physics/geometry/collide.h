@@ -17,7 +17,7 @@ typedef struct contact_range {
 
 static inline contact_range contact_range_of(float margin, float inner_radius)
 {
-    return (contact_range){margin, lesser(SHAPE_SLOP / 2, inner_radius / 20)};
+    return (contact_range){margin, lesser(SHAPE_SLOP / 2, inner_radius * 0.05F)};
 }
 
 // Patches
@@ -135,6 +135,24 @@ static inline rod hull_edge_rod(const hull *self, size_t edge)
 static inline vec3 hull_corner(const hull *self, const hull_face *face, size_t index)
 {
     return self->vertices[self->corners[face->first + (index < face->count ? index : 0)]];
+}
+
+// Some of a hull's edges, with room to fill the last four lanes.
+typedef struct edge_list {
+    size_t count;
+    uint16_t edges[3 * HULL_MAX_VERTICES + 3];
+} edge_list;
+
+// Lists the edges of the chosen faces. After them, the last is repeated.
+static inline void hull_list_edges(const hull *self, const bool *is_chosen, edge_list *list)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->edge_count; i++) {
+        list->edges[count] = (uint16_t)i;
+        count += is_chosen[self->edges[i].left] | is_chosen[self->edges[i].right];
+    }
+    list->count = count;
+    list->edges[count] = list->edges[count + 1] = list->edges[count + 2] = count > 0 ? list->edges[count - 1] : 0;
 }
 
 // The least dot(direction, vertex).

@@ -2,7 +2,7 @@
 // boxes that lie flat on each other.
 
 #include "physics/geometry/collide.h"
-#include "store/lanes.h"
+#include "physics/geometry/triples.h"
 
 _Static_assert(LANES == 4, "a lane for each corner of a face");
 
@@ -35,50 +35,43 @@ typedef struct opposed_face {
 
 static const floats signs_across = {1, -1, -1, 1}, signs_up = {1, 1, -1, -1};
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-ALWAYS_INLINE floats magnitudes(floats some)
-{
-    return (floats)((words)some & 0x7FFFFFFFU);
-}
-
-ALWAYS_INLINE floats with_signs_of(floats sizes, floats some)
+LANES_INLINE floats with_signs_of(floats sizes, floats some)
 {
     return (floats)((words)sizes | ((words)some & 0x80000000U));
 }
 
-ALWAYS_INLINE floats each_clamped(floats some, floats limits)
+LANES_INLINE floats each_clamped(floats some, floats limits)
 {
-    words is_within = (words)(magnitudes(some) < limits);
+    words is_within = (words)(lanes_magnitudes(some) < limits);
     return (floats)(((words)some & is_within) | ((words)with_signs_of(limits, some) & ~is_within));
 }
 
-ALWAYS_INLINE floats dots(const wide *vectors, vec3 v)
+LANES_INLINE floats dots(const wide *vectors, vec3 v)
 {
     return vectors->x * v.x + vectors->y * v.y + vectors->z * v.z;
 }
 
-ALWAYS_INLINE vec3 axis_of(const box *self, size_t axis)
+LANES_INLINE vec3 axis_of(const box *self, size_t axis)
 {
     return *(const vec3 *)((const char *)&self->place->axes + axis * sizeof(vec3));
 }
 
-ALWAYS_INLINE float half_of(const box *self, size_t axis)
+LANES_INLINE float half_of(const box *self, size_t axis)
 {
     return *(const float *)((const char *)self->half + axis * sizeof(float));
 }
 
-ALWAYS_INLINE float toward(const box *self, size_t axis)
+LANES_INLINE float toward(const box *self, size_t axis)
 {
     return self->view[axis][0];
 }
 
-ALWAYS_INLINE float cosine(const box *self, size_t axis, size_t other_axis)
+LANES_INLINE float cosine(const box *self, size_t axis, size_t other_axis)
 {
     return self->view[axis][1 + other_axis];
 }
 
-ALWAYS_INLINE void box_start(box *self, const shape *source, const placement *place, vec3 origin, bool is_b)
+LANES_INLINE void box_start(box *self, const shape *source, const placement *place, vec3 origin, bool is_b)
 {
     self->half = &source->half;
     self->place = place;
@@ -87,7 +80,7 @@ ALWAYS_INLINE void box_start(box *self, const shape *source, const placement *pl
 }
 
 // Fills in a box's view of the other, and finds which of its faces parts them best.
-ALWAYS_INLINE box_gap look_from(box *self, const box *other)
+LANES_INLINE box_gap look_from(box *self, const box *other)
 {
     // A placement is four vectors, so its origin and its axes take a lane each.
     wide seen = lanes_load_triples((const float *)other->place);
@@ -98,19 +91,19 @@ ALWAYS_INLINE box_gap look_from(box *self, const box *other)
     self->view[1] = dots(&seen, self->place->axes.y);
     self->view[2] = dots(&seen, self->place->axes.z);
 
-    wide sizes =
-        lanes_transpose((wide){magnitudes(self->view[0]), magnitudes(self->view[1]), magnitudes(self->view[2])});
+    wide sizes = lanes_transpose(
+        (wide){lanes_magnitudes(self->view[0]), lanes_magnitudes(self->view[1]), lanes_magnitudes(self->view[2])});
     floats reach = sizes.y * other->half->x + sizes.z * other->half->y + sizes.w * other->half->z;
     floats gaps = sizes.x - (floats){self->half->x, self->half->y, self->half->z} - reach;
     box_gap best = gaps[1] > gaps[0] ? (box_gap){1, gaps[1]} : (box_gap){0, gaps[0]};
     return gaps[2] > best.gap ? (box_gap){2, gaps[2]} : best;
 }
 
-ALWAYS_INLINE opposed_face oppose(const box *self, size_t z, const box *other)
+LANES_INLINE opposed_face oppose(const box *self, size_t z, const box *other)
 {
     size_t x = after[z], y = after[z + 1];
     float side = copysignf(1, toward(self, z));
-    floats heights = self->view[z] * side, sizes = magnitudes(heights);
+    floats heights = self->view[z] * side, sizes = lanes_magnitudes(heights);
     size_t facing = sizes[3] > greater(sizes[1], sizes[2]) ? 2 : sizes[2] > sizes[1];
     size_t across = after[facing], up = after[facing + 1];
 
@@ -144,33 +137,33 @@ static patch_frame frame_of(const opposed_face *face)
     (LANES_SPREAD((face)->centre, i) + LANES_SPREAD((face)->across, i) * signs_across +                                \
      LANES_SPREAD((face)->up, i) * signs_up)
 
-ALWAYS_INLINE wide corners_of_face(const opposed_face *face)
+LANES_INLINE wide corners_of_face(const opposed_face *face)
 {
     return (wide){CORNERS_ALONG(face, 0), CORNERS_ALONG(face, 1), CORNERS_ALONG(face, 2)};
 }
 
 // How far the face reaches from its centre.
-ALWAYS_INLINE floats reach_of(const opposed_face *face)
+LANES_INLINE floats reach_of(const opposed_face *face)
 {
-    return magnitudes(face->across) + magnitudes(face->up);
+    return lanes_magnitudes(face->across) + lanes_magnitudes(face->up);
 }
 
-ALWAYS_INLINE bool lies_inside(const opposed_face *face)
+LANES_INLINE bool lies_inside(const opposed_face *face)
 {
-    floats room = face->half - magnitudes(face->centre) - reach_of(face);
+    floats room = face->half - lanes_magnitudes(face->centre) - reach_of(face);
     return lesser(room[0], room[1]) >= 0;
 }
 
-ALWAYS_INLINE bool is_square_on(const opposed_face *face, float tolerance)
+LANES_INLINE bool is_square_on(const opposed_face *face, float tolerance)
 {
-    floats twists = magnitudes(face->across) + LANES_PICK(magnitudes(face->up), face->up, 1, 0, 2, 3);
+    floats twists = lanes_magnitudes(face->across) + LANES_PICK(lanes_magnitudes(face->up), face->up, 1, 0, 2, 3);
     return lesser(twists[0], twists[1]) <= 8 * tolerance;
 }
 
 // By how much the faces overlap, along x or y, whichever is less.
-ALWAYS_INLINE float overlap_of(const opposed_face *face)
+LANES_INLINE float overlap_of(const opposed_face *face)
 {
-    floats overlaps = face->half - magnitudes(face->centre) + reach_of(face);
+    floats overlaps = face->half - lanes_magnitudes(face->centre) + reach_of(face);
     return lesser(overlaps[0], overlaps[1]);
 }
 
@@ -188,14 +181,14 @@ __attribute__((noinline)) static size_t keep_near(manifold *self, float margin)
     return self->count > 0;
 }
 
-ALWAYS_INLINE uint32_t own_feature(size_t corner)
+LANES_INLINE uint32_t own_feature(size_t corner)
 {
     return corner_feature(polygon_corner_at((vec3){0}, corner, 4));
 }
 
 // Where one rectangle is inside or square on another, its corners need only be moved into that. Unlike clipping, this
 // gives the same four features whichever way rounding falls.
-ALWAYS_INLINE size_t clamp_corners(const opposed_face *face, float margin, manifold *result)
+LANES_INLINE size_t clamp_corners(const opposed_face *face, float margin, manifold *result)
 {
     wide corners = corners_of_face(face);
     floats x = each_clamped(corners.x, LANES_SPREAD(face->half, 0)),

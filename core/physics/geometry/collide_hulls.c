@@ -1,8 +1,10 @@
 // Contacts between hulls. The direction that parts two hulls best is a face's normal, or lies across an edge of each.
 // A face gives a patch by clipping the other hull's opposing face to its outline.
 
+#include "base/bits.h"
 #include "physics/geometry/collide.h"
 #include "physics/geometry/distance.h"
+#include "physics/geometry/triples.h"
 
 typedef struct face_gap {
     size_t face;
@@ -15,22 +17,29 @@ typedef struct edges_gap {
     float gap;
 } edges_gap;
 
+// Four faces at a time. Lanes left over repeat the last.
 static face_gap best_face(const hull *owner, const hull *other, float margin)
 {
     face_gap best = {0, -INFINITY};
-    for (size_t i = 0; i < owner->face_count && best.gap <= margin; i++) {
-        float gap = hull_least(other, owner->faces[i].normal) - owner->faces[i].offset;
-        if (gap > best.gap) {
-            best = (face_gap){i, gap};
+    for (size_t first = 0; first < owner->face_count && best.gap <= margin; first += LANES) {
+        void *faces[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            faces[lane] =
+                (void *)&owner->faces[first + lane < owner->face_count ? first + lane : owner->face_count - 1];
+        }
+        wide planes = lanes_gather(faces, offsetof(hull_face, normal));
+        floats least = lanes_of(INFINITY);
+        for (size_t i = 0; i < other->vertex_count; i++) {
+            least = lanes_lesser(least, triple_dot(triple_of(planes), triple_spread(other->vertices[i])));
+        }
+        floats gaps = least - planes.w;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            best.face = gaps[lane] > best.gap ? first + lane : best.face;
+            best.gap = greater(gaps[lane], best.gap);
         }
     }
     return best;
 }
-
-typedef struct edge_list {
-    size_t count;
-    uint16_t edges[3 * HULL_MAX_VERTICES];
-} edge_list;
 
 static size_t deepest_vertex(const hull *self, vec3 normal)
 {
@@ -52,41 +61,53 @@ static void list_edges(const hull *owner, size_t face, const hull *other, float 
     for (size_t i = 0; i < owner->face_count; i++) {
         is_open[i] = dot(owner->faces[i].normal, witness) - owner->faces[i].offset >= lesser(gap, 0);
     }
-    list->count = 0;
-    for (size_t i = 0; i < owner->edge_count; i++) {
-        list->edges[list->count] = (uint16_t)i;
-        list->count += is_open[owner->edges[i].left] | is_open[owner->edges[i].right];
+    hull_list_edges(owner, is_open, list);
+}
+
+// The normals of the faces on either side of four edges.
+typedef struct edge_sides {
+    triple left, right;
+} edge_sides;
+
+static void find_sides(const hull *self, const edge_list *list, edge_sides *sides)
+{
+    for (size_t first = 0; first < list->count; first += LANES) {
+        void *left[LANES], *right[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            const hull_edge *edge = &self->edges[list->edges[first + lane]];
+            left[lane] = (void *)&self->faces[edge->left];
+            right[lane] = (void *)&self->faces[edge->right];
+        }
+        sides[first / LANES] = (edge_sides){triple_of(lanes_gather(left, offsetof(hull_face, normal))),
+                                            triple_of(lanes_gather(right, offsetof(hull_face, normal)))};
     }
 }
 
 // The directions in which an edge is outermost form an arc between its faces' normals, and two edges can touch only
 // where the arc of one meets the opposite of the other's. Finding that direction as a blend of two normals, and not as
 // a cross product, keeps it sound for edges that are parallel.
-static void try_edge(const hull *first, size_t index, const hull *second, const edge_list *others, edges_gap *best)
+static void try_edge(const hull *first, size_t index, const hull *second, const edge_list *others,
+                     const edge_sides *sides, edges_gap *best)
 {
     rod edge = hull_edge_rod(first, index);
     vec3 way = minus(edge.to, edge.from);
-    vec3 into_left = cross(first->faces[first->edges[index].left].normal, way);
-    vec3 into_right = cross(way, first->faces[first->edges[index].right].normal);
-    float slopes[HULL_MAX_FACES];
-    for (size_t i = 0; i < second->face_count; i++) {
-        slopes[i] = dot(second->faces[i].normal, way);
-    }
-    for (size_t i = 0; i < others->count; i++) {
-        const hull_edge *other = &second->edges[others->edges[i]];
-        float left = slopes[other->left], right = slopes[other->right];
-        if (left * right >= 0) {
-            continue;
-        }
-        vec3 blend = along(times(second->faces[other->left].normal, fabsf(right)), second->faces[other->right].normal,
-                           fabsf(left));
-        if (dot(blend, into_left) < 0 || dot(blend, into_right) < 0 || is_zero(blend)) {
-            continue;
-        }
-        vec3 normal = negated(world_vec3_normalize(blend));
-        float gap = dot(normal, minus(second->vertices[other->from], edge.from));
-        if (gap > best->gap) {
-            *best = (edges_gap){index, others->edges[i], normal, gap};
+    triple ways = triple_spread(way);
+    triple into_left = triple_spread(cross(first->faces[first->edges[index].left].normal, way));
+    triple into_right = triple_spread(cross(way, first->faces[first->edges[index].right].normal));
+    for (size_t i = 0; i < others->count; i += LANES, sides++) {
+        floats left = triple_dot(sides->left, ways), right = triple_dot(sides->right, ways);
+        triple blends = triple_plus(triple_times(sides->left, lanes_magnitudes(right)),
+                                    triple_times(sides->right, lanes_magnitudes(left)));
+        words do_meet =
+            (words)((left * right < 0) & (triple_dot(blends, into_left) >= 0) & (triple_dot(blends, into_right) >= 0));
+        EACH_BIT(lanes_bits(do_meet), lane) {
+            size_t other = others->edges[i + lane];
+            vec3 blend = triple_lane(&blends, lane);
+            vec3 normal = negated(world_vec3_normalize(blend));
+            float gap = dot(normal, minus(second->vertices[second->edges[other].from], edge.from));
+            if (gap > best->gap && !is_zero(blend)) {
+                *best = (edges_gap){index, other, normal, gap};
+            }
         }
     }
 }
@@ -188,8 +209,10 @@ void collide_hulls(const hull *first, const hull *second, contact_range range, p
     edge_list seconds;
     list_edges(first, own.face, second, gap - 2 * range.tolerance, &firsts);
     list_edges(second, other.face, first, gap - 2 * range.tolerance, &seconds);
+    edge_sides sides[3 * HULL_MAX_VERTICES / LANES];
+    find_sides(second, &seconds, sides);
     for (size_t i = 0; i < firsts.count && edges.gap <= range.margin; i++) {
-        try_edge(first, firsts.edges[i], second, &seconds, &edges);
+        try_edge(first, firsts.edges[i], second, &seconds, sides, &edges);
     }
     if (edges.gap > range.margin) {
         result->count = 0;

@@ -9,35 +9,35 @@
 
 void polygon_cut(polygon *self, vec3 point, vec3 outward, float reach, size_t cut)
 {
-    float beyond[PATCH_POINTS];
+    float beyond[PATCH_POINTS + 1];
+    polygon_corner old[PATCH_POINTS + 1];
     float farthest = 0;
     size_t count = self->count;
     for (size_t i = 0; i < count; i++) {
-        beyond[i] = dot(minus(self->corners[i].position, point), outward) - reach;
+        old[i] = self->corners[i];
+        beyond[i] = dot(minus(old[i].position, point), outward) - reach;
         farthest = greater(beyond[i], farthest);
     }
     if (farthest <= 0) {
         return;
     }
+    old[count] = old[0];
+    beyond[count] = beyond[0];
 
-    polygon_corner kept[2 * PATCH_POINTS];
-    size_t kept_count = 0;
+    size_t kept = 0;
     uint16_t side = (uint16_t)(2 * cut + 1);
-    for (size_t i = 0; i < count; i++) {
-        size_t next = i + 1 < count ? i + 1 : 0;
+    for (size_t i = 0; i < count && kept < PATCH_POINTS; i++) {
         bool is_inside = beyond[i] <= 0;
-        if (is_inside) {
-            kept[kept_count++] = self->corners[i];
-        }
-        if (is_inside != (beyond[next] <= 0)) {
-            vec3 from = self->corners[i].position;
-            vec3 at = along(from, minus(self->corners[next].position, from), beyond[i] / (beyond[i] - beyond[next]));
-            uint16_t own = self->corners[i].leaving;
-            kept[kept_count++] = is_inside ? (polygon_corner){at, own, side} : (polygon_corner){at, side, own};
+        self->corners[kept] = old[i];
+        kept += is_inside;
+        if (is_inside != (beyond[i + 1] <= 0) && kept < PATCH_POINTS) {
+            vec3 from = old[i].position;
+            vec3 at = along(from, minus(old[i + 1].position, from), beyond[i] / (beyond[i] - beyond[i + 1]));
+            uint16_t own = old[i].leaving;
+            self->corners[kept++] = (polygon_corner){at, is_inside ? own : side, is_inside ? side : own};
         }
     }
-    self->count = kept_count < PATCH_POINTS ? kept_count : PATCH_POINTS;
-    memcpy(self->corners, kept, self->count * sizeof *kept);
+    self->count = kept;
 }
 
 static float least_separation(const patch_point *points, size_t count)
@@ -146,7 +146,12 @@ size_t patch_finish(patch *self, const patch_frame *frame, contact_range range, 
     }
     size_t count = points_reduce(self->points, self->count, self->normal, range.tolerance);
     vec3 normal = basis_apply(&frame->place.axes, self->normal);
-    *result = (manifold){.normal = frame->is_swapped ? negated(normal) : normal};
+
+    // Part by part, since gcc clears the whole with an instruction that is slow to start.
+    result->normal = frame->is_swapped ? negated(normal) : normal;
+    result->count = 0;
+    memset(result->features, 0, sizeof result->features);
+    memset(result->points + 1, 0, sizeof result->points - sizeof *result->points);
     for (size_t i = 0; i < count; i++) {
         const patch_point *point = &self->points[i];
         uint32_t feature = point->feature & FEATURE_MASK;

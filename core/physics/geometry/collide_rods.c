@@ -1,6 +1,7 @@
 // Contacts of spheres and capsules, with each other and with hulls. Both are rods: segments with a radius.
 
 #include "physics/geometry/collide.h"
+#include "physics/geometry/triples.h"
 
 // The square of the sine of 6°.
 #define SIDE_BY_SIDE 0.01F
@@ -139,24 +140,69 @@ typedef struct edge_gap {
     float gap;
 } edge_gap;
 
+// A segment in each lane.
+typedef struct segments {
+    triple from, way;
+    floats unit; // 1 over the square of its length, or 0
+} segments;
+
+LANES_INLINE segments segments_between(triple from, triple to)
+{
+    triple way = triple_minus(to, from);
+    return (segments){from, way, lanes_reciprocal(triple_dot(way, way))};
+}
+
+LANES_INLINE triple segments_at(const segments *self, floats fraction)
+{
+    fraction = lanes_lesser(lanes_greater(fraction, lanes_of(0)), lanes_of(1));
+    return triple_plus(self->from, triple_times(self->way, fraction));
+}
+
+LANES_INLINE triple segments_nearest(const segments *self, triple point)
+{
+    return segments_at(self, triple_dot(triple_minus(point, self->from), self->way) * self->unit);
+}
+
+// The ways from the first segments to the second, by the method of rods_closest.
+LANES_INLINE triple segments_apart(const segments *first, const segments *second)
+{
+    triple across = triple_cross(first->way, second->way);
+    floats fraction = triple_dot(triple_cross(triple_minus(second->from, first->from), second->way), across) *
+                      lanes_reciprocal(triple_dot(across, across));
+    triple on_first = segments_nearest(first, segments_nearest(second, segments_at(first, fraction)));
+    return triple_minus(segments_nearest(second, on_first), on_first);
+}
+
+LANES_INLINE segments edge_segments(const hull *self, const uint16_t *edges)
+{
+    rod a = hull_edge_rod(self, edges[0]), b = hull_edge_rod(self, edges[1]);
+    rod c = hull_edge_rod(self, edges[2]), d = hull_edge_rod(self, edges[3]);
+    return segments_between(triple_from(a.from, b.from, c.from, d.from), triple_from(a.to, b.to, c.to, d.to));
+}
+
 // For a segment outside the hull. An edge can be nearest only if some of the segment is in front of one of its faces.
 static edge_gap nearest_edge(const hull *first, const bool *is_facing, const rod *second)
 {
-    edge_gap best = {.gap = INFINITY};
+    edge_list list;
+    hull_list_edges(first, is_facing, &list);
+    segments core = segments_between(triple_spread(second->from), triple_spread(second->to));
     bool is_point = is_zero(rod_way(second));
-    for (size_t i = 0; i < first->edge_count; i++) {
-        if (!(is_facing[first->edges[i].left] | is_facing[first->edges[i].right])) {
-            continue;
-        }
-        rod edge = hull_edge_rod(first, i);
-        point_pair closest =
-            is_point ? (point_pair){rod_nearest(&edge, second->from), second->from} : rods_closest(&edge, second);
-        vec3 between = minus(closest.second, closest.first);
-        if (dot(between, between) < best.gap) {
-            best = (edge_gap){i, between, dot(between, between)};
+    triple ways[3 * HULL_MAX_VERTICES / LANES];
+    size_t best = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < list.count; i += LANES) {
+        segments edges = edge_segments(first, &list.edges[i]);
+        triple way =
+            is_point ? triple_minus(core.from, segments_nearest(&edges, core.from)) : segments_apart(&edges, &core);
+        floats squares = triple_dot(way, way);
+        ways[i / LANES] = way;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            best = squares[lane] < least ? i + lane : best;
+            least = lesser(squares[lane], least);
         }
     }
-    return (edge_gap){best.edge, world_vec3_normalize(best.normal), sqrtf(best.gap)};
+    vec3 way = list.count > 0 ? triple_lane(&ways[best / LANES], best % LANES) : (vec3){0};
+    return (edge_gap){list.edges[best], world_vec3_normalize(way), sqrtf(least)};
 }
 
 // For a segment that enters the hull.
@@ -217,6 +263,9 @@ void collide_hull_rod(const hull *first, const rod *second, contact_range range,
             best = (edge_gap){nearest.edge, first->faces[face].normal, 0};
         }
     } else if (best.gap <= face_gap + (result->count ? range.tolerance : 0)) {
+        return;
+    }
+    if (result->count == 0 && best.gap - second->radius > range.margin) {
         return;
     }
     if (patch_stands_in(result, best.normal, best.gap - second->radius, range)) {

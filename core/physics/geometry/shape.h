@@ -23,6 +23,8 @@ typedef enum shape_kind {
     SHAPE_PLANE, // all that is below y = 0
 } shape_kind;
 
+enum { SHAPE_KINDS = SHAPE_PLANE + 1 };
+
 // A convex polyhedron, with coplanar triangles merged into faces.
 typedef struct hull_face {
     vec3 normal;

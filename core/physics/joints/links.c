@@ -42,25 +42,59 @@ bool joints_exempt(const physics *self, const node *a, const node *b)
     return is_held_apart(&self->joints, first, second) || is_held_apart(&self->joints, second, first);
 }
 
+// Returns whether there are two things to hold together. The world is NULL.
+static bool find_ends(const physics *self, world_entity joint, node **ends)
+{
+    const column *fields = self->joints.components->columns;
+    world_entity body = COLUMN_GET(&fields[JOINT_BODY], world_entity, id_slot(joint));
+    world_entity other = COLUMN_GET(&fields[JOINT_OTHER], world_entity, id_slot(joint));
+    ends[0] = mirror_find(&self->mirror, joints_body_at(self->world, body != 0 ? body : joint));
+    ends[1] = mirror_find(&self->mirror, joints_body_at(self->world, other));
+    return ends[0] != NULL && ends[0] != ends[1] && (other == 0 || ends[1] != NULL);
+}
+
+static bool ties(const joint_set *self, size_t link, node *const *ends)
+{
+    return link_entity(self, LINK_BODY, link) == ends[0]->id &&
+           link_entity(self, LINK_OTHER, link) == (ends[1] != NULL ? ends[1]->id : 0);
+}
+
 // Where to look
 
-// Whether any joint may have come, gone, or got another body.
-static bool has_structure_changed(const physics *self)
+static bool has_any_changed(const column *const *columns, size_t count, uint64_t seen)
 {
-    const joint_set *set = &self->joints;
-    const mirror *view = &self->mirror;
-    const column *columns[] = {&set->components->mask,
-                               &set->links->mask,
-                               &view->bodies->mask,
-                               &view->bodies->columns[BODY_TYPE],
-                               &view->solids[SOLID_COLLIDER]->mask,
-                               &self->world->store.entities->generations,
-                               entity_column(&self->world->store, ENTITY_PARENT)};
     bool has_changed = false;
-    for (size_t i = 0; i < WORLD_COUNT(columns); i++) {
-        has_changed |= columns[i]->stamp > set->seen;
+    for (size_t i = 0; i < count; i++) {
+        has_changed |= columns[i]->stamp > seen;
     }
     return has_changed;
+}
+
+// Whether any joint may have come or gone, or any body has changed its type.
+static bool may_all_differ(const physics *self)
+{
+    const joint_set *set = &self->joints;
+    const column *columns[] = {&set->components->mask, &set->links->mask, &self->mirror.bodies->columns[BODY_TYPE]};
+    return has_any_changed(columns, WORLD_COUNT(columns), set->seen);
+}
+
+// Whether any joint may have got other bodies. In a game, that is so in most ticks.
+static bool may_ends_differ(const physics *self)
+{
+    const mirror *view = &self->mirror;
+    const column *columns[] = {&view->bodies->mask, &view->solids[SOLID_COLLIDER]->mask,
+                               &self->world->store.entities->generations,
+                               entity_column(&self->world->store, ENTITY_PARENT)};
+    return has_any_changed(columns, WORLD_COUNT(columns), self->joints.seen);
+}
+
+static bool keeps_its_ends(const physics *self, size_t slot)
+{
+    const joint_set *set = &self->joints;
+    world_entity joint = table_id(self->world->store.entities, slot);
+    size_t link = index_next_entity(&set->links->columns[LINK_JOINT], joint, 0);
+    node *ends[JOINT_ENDS];
+    return link != NO_SLOT && find_ends(self, joint, ends) && ties(set, link, ends);
 }
 
 static void note_rows(const world_schema *schema, size_t field_count, uint64_t seen, slot_set *rows)
@@ -81,7 +115,7 @@ void joints_notice(physics *self)
     if (set->components->count + set->links->count == 0) {
         return;
     }
-    if (has_structure_changed(self)) {
+    if (may_all_differ(self)) {
         EACH_ROW(set->components, slot) {
             slot_set_add(&set->suspects, slot);
         }
@@ -92,8 +126,18 @@ void joints_notice(physics *self)
     }
     note_rows(set->components, JOINT_ANGLE, set->seen, &set->suspects);
     note_rows(set->links, LINK_IMPULSES, set->seen, &set->chosen_links);
+    bool may_differ = may_ends_differ(self);
+    if (may_differ) {
+        EACH_ROW(set->components, slot) {
+            if (!keeps_its_ends(self, slot)) {
+                slot_set_add(&set->suspects, slot);
+            }
+        }
+    }
+
+    // A dynamic body counts only if it may just have become one.
     ARRAY_EACH(&self->mirror.lists[LIST_SUSPECT], each) {
-        if ((*each)->id != 0 && (*each)->body_type != BODY_DYNAMIC) {
+        if ((*each)->id != 0 && (may_differ || (*each)->body_type != BODY_DYNAMIC)) {
             joints_choose_links(set, (*each)->id);
         }
     }
@@ -194,17 +238,6 @@ static void unlink_bodies(physics *self, size_t link)
     table_remove_slot(self->joints.links->table, link);
 }
 
-// Returns whether there are two things to hold together. The world is NULL.
-static bool find_ends(const physics *self, world_entity joint, node **ends)
-{
-    const column *fields = self->joints.components->columns;
-    world_entity body = COLUMN_GET(&fields[JOINT_BODY], world_entity, id_slot(joint));
-    world_entity other = COLUMN_GET(&fields[JOINT_OTHER], world_entity, id_slot(joint));
-    ends[0] = mirror_find(&self->mirror, joints_body_at(self->world, body != 0 ? body : joint));
-    ends[1] = mirror_find(&self->mirror, joints_body_at(self->world, other));
-    return ends[0] != NULL && ends[0] != ends[1] && (other == 0 || ends[1] != NULL);
-}
-
 // The link that a joint should have, which is new if it had none or one for something else. NO_SLOT if there is no
 // room.
 static size_t link_for(physics *self, size_t link, world_entity joint, node *const *ends)
@@ -214,8 +247,7 @@ static size_t link_for(physics *self, size_t link, world_entity joint, node *con
     world_entity other = ends[1] != NULL ? ends[1]->id : 0;
     uint32_t type = COLUMN_GET(&set->components->columns[JOINT_TYPE], uint32_t, id_slot(joint));
     if (link != NO_SLOT) {
-        if (link_entity(set, LINK_BODY, link) == ends[0]->id && link_entity(set, LINK_OTHER, link) == other &&
-            COLUMN_GET(&fields[LINK_TYPE], uint32_t, link) == type) {
+        if (ties(set, link, ends) && COLUMN_GET(&fields[LINK_TYPE], uint32_t, link) == type) {
             return link;
         }
         unlink_bodies(self, link);
@@ -273,7 +305,7 @@ void joints_reconcile(physics *self)
             examine(self, word->page * PAGE_SLOTS + i);
         }
     }
-    if (set->suspects.count + set->chosen_links.count > 0) {
+    if (set->suspects.count + set->chosen_links.count > 0 || (set->components->count > 0 && may_ends_differ(self))) {
         set->seen = store_observe(&self->world->store);
     }
 }

@@ -154,10 +154,8 @@ static void apply(constraint *self, solver *work, const float *impulses)
         return;
     }
     for (size_t end = 0; end < JOINT_ENDS; end++) {
-        solver_body *body = &work->bodies.items[self->ends[end].motion];
-        if (body->is_dynamic != 0) {
-            body->velocity = plus(body->velocity, pushes[end]);
-            body->spin = plus(body->spin, turns[end]);
+        if (work->bodies.items[self->ends[end].motion].is_dynamic != 0) {
+            solver_nudge(work, self->ends[end].motion, pushes[end], turns[end]);
         }
     }
 }

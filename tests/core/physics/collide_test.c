@@ -115,6 +115,16 @@ static float deepest_contact(const shape *a, const placement *place_a, const sha
     return deepest_of(found, checked_collide(a, place_a, b, place_b, 0.1F, found));
 }
 
+// Boxes that are square on and meet only along an edge get no contact, so that nothing catches on a floor of boxes.
+static bool do_graze(const shape *a, const placement *place_a, const shape *b, const placement *place_b)
+{
+    vec3 overlaps = minus(plus(a->half, b->half), absolute(placement_undo(place_a, place_b->origin)));
+    bool are_square_on =
+        dot(place_a->axes.x, place_b->axes.x) > 0.999F && dot(place_a->axes.y, place_b->axes.y) > 0.999F;
+    return a->kind == SHAPE_BOX && b->kind == SHAPE_BOX && are_square_on &&
+           (overlaps.x < SHAPE_SLOP) + (overlaps.y < SHAPE_SLOP) + (overlaps.z < SHAPE_SLOP) >= 2;
+}
+
 static float distance_to(const shape *target, const placement *place, vec3 point)
 {
     vec3 core[HULL_MAX_VERTICES];
@@ -205,16 +215,18 @@ Test(collide, the_deepest_point_is_the_true_separation_in_either_order)
         placement place_b = any_approach(&d, &a, &place_a, &b, (float)dice_between(&d, i % 4 ? -0.03 : -0.4, 0.03));
         float truth = true_separation(&a, &place_a, &b, &place_b);
         float forth = deepest_contact(&a, &place_a, &b, &place_b), back = deepest_contact(&b, &place_b, &a, &place_a);
-        if (truth < -SHAPE_SLOP || truth > 0) {
+        if (truth < -SHAPE_SLOP || (truth > 0 && !do_graze(&a, &place_a, &b, &place_b))) {
             cr_assert(truth > 0.09F ||
                           (fabsf(forth - truth) <= 1.2F * SHAPE_SLOP && fabsf(back - truth) <= 1.2F * SHAPE_SLOP),
                       "pose %d of kinds %d and %d: %g and %g, not %g", i, a.kind, b.kind, forth, back, truth);
         }
 
+        // A point that only looks ahead may lie a little to the side, as the corner of a box that is nearly square on
+        // does.
         manifold found[MAX_MANIFOLDS];
         for (size_t p = 0; checked_collide(&a, &place_a, &b, &place_b, MARGIN, found) && p < found->count; p++) {
             vec3 point = plus(place_a.origin, found->points[p].position);
-            float half = found->points[p].separation / 2, allowed = fabsf(half) + 2 * SHAPE_SLOP;
+            float half = found->points[p].separation / 2, allowed = fabsf(half) + (half > 0 ? 5 : 2) * SHAPE_SLOP;
             cr_assert(distance_to(&a, &place_a, point) <= allowed && distance_to(&b, &place_b, point) <= allowed,
                       "pose %d of kinds %d and %d has a point in the air", i, a.kind, b.kind);
         }

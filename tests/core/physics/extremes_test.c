@@ -45,18 +45,78 @@ Test(physics_extremes, huge_speeds_and_forces_stay_finite)
     }
 }
 
-Test(physics_extremes, a_heavy_box_on_a_light_one_stays_above_the_floor)
+Test(physics_extremes, light_boxes_bear_a_far_heavier_one_and_stay_put_when_it_goes)
 {
-    static const double masses[] = {10, 100, 1e4, 1e9};
-    for (size_t i = 0; i < WORLD_COUNT(masses); i++) {
+    static const struct {
+        size_t layers;
+        double mass;
+        float drop;
+    } cases[] = {{1, 10, 0}, {1, 1e3, 0}, {1, 1e6, 0}, {3, 1e4, 0}, {1, 1e4, 0.5F}};
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
         world *w = floored_world(60, "");
-        world_entity light = add_body(w, (vec3){0, 0.5F, 0}, "'mass':1", "");
-        world_entity heavy = add_body(w, (vec3){0, 1.5F, 0}, FILLED("'mass':%g", masses[i]), "");
-        test_step(w, 300);
-        expect_finite(w, light);
-        cr_expect_gt(test_position(w, heavy).y, masses[i] <= 100 ? 1.47 : 0.45, "%g kg", masses[i]);
+        world_entity light = 0;
+        for (size_t layer = 0; layer < cases[i].layers; layer++) {
+            light = add_body(w, (vec3){0, 0.5F + (float)layer, 0}, "'mass':1", "");
+        }
+        float height = 0.5F + (float)cases[i].layers;
+        world_entity heavy =
+            add_body(w, (vec3){0.05F, height + cases[i].drop, 0}, FILLED("'mass':%g", cases[i].mass), "");
+        test_step(w, cases[i].drop > 0 ? 600 : 300);
+        expect_within(test_position(w, heavy).y, height, 0.01);
+        cr_expect(is_asleep(w, light), "case %zu", i);
+        world_delete_entity(w, heavy, false);
+        for (int tick = 0; tick < 10; tick++) {
+            test_step(w, 1);
+            expect_within(test_position(w, light).y, height - 1, 0.01);
+        }
         test_finish(w);
     }
+}
+
+static world *empty_world(void)
+{
+    return test_world(NULL);
+}
+
+Test(physics_extremes, a_burdened_box_goes_on_alike_when_restored)
+{
+    world *w = floored_world(60, "");
+    add_body(w, (vec3){0, 0.5F, 0}, "'mass':1", "");
+    world_entity heavy = add_body(w, (vec3){0.1F, 1.6F, 0}, "'mass':5000", "");
+    test_restores(w, empty_world, NULL, 30);
+    world_delete_entity(w, heavy, false);
+    test_restores(w, empty_world, NULL, 5);
+    test_finish(w);
+}
+
+Test(physics_extremes, a_light_box_between_two_heavy_ones_that_collide_adds_no_momentum)
+{
+    world *w = weightless_world();
+    const float masses[] = {1000, 1, 500};
+    world_entity bodies[3];
+    for (size_t i = 0; i < 3; i++) {
+        bodies[i] =
+            add_body(w, (vec3){(float)i, 0, 0}, FILLED("'mass':%g,'linearVelocity':[%d,0,0]", masses[i], i == 0), "");
+    }
+    test_step(w, 60);
+    double momentum = 0;
+    for (size_t i = 0; i < 3; i++) {
+        momentum += masses[i] * velocity_of(w, bodies[i]).x;
+    }
+    expect_within(momentum, 1000, 0.1);
+    cr_expect_gt(velocity_of(w, bodies[2]).x, 0.5);
+    test_finish(w);
+}
+
+Test(physics_extremes, a_box_under_one_of_any_mass_stays_finite)
+{
+    world *w = floored_world(60, "");
+    world_entity light = add_body(w, (vec3){0, 0.5F, 0}, "'mass':1e-9", "");
+    world_entity heavy = add_body(w, (vec3){0, 1.5F, 0}, "'mass':1e9", "");
+    test_step(w, 300);
+    expect_finite(w, light);
+    cr_expect_gt(test_position(w, heavy).y, 0.45);
+    test_finish(w);
 }
 
 Test(physics_extremes, a_thousand_bodies_at_one_point_stay_finite)

@@ -58,7 +58,9 @@ static inline size_t checked_collide(const shape *a, const placement *place_a, c
     memset(found, 0xFF, MAX_MANIFOLDS * sizeof *found);
     size_t count = shapes_collide(a, place_a, b, place_b, margin, found);
     for (size_t i = 0; i < count; i++) {
-        cr_assert(is_sound(&found[i], margin), "kinds %d and %d give an unsound manifold", a->kind, b->kind);
+        if (!is_sound(&found[i], margin)) { // Criterion reports every assertion that passes, which is slow
+            cr_assert_fail("kinds %d and %d give an unsound manifold", a->kind, b->kind);
+        }
     }
     return count;
 }

@@ -213,3 +213,58 @@ Test(zones, a_falling_character_is_seen_to_pass_through)
     cr_assert_str_eq(heard, "+-");
     test_finish(w);
 }
+
+// The events of a ball that goes along x at 0.1 m a tick, each with the place at which it was told.
+static void expect_passage(world *w, const char *events, const double *places)
+{
+    add_ball(w, "ball", "dynamic", -3.05, 6);
+    for (int tick = 1; tick < 60; tick++) {
+        test_step(w, 1);
+        size_t passed = 0;
+        while (passed < strlen(events) && places[passed] < -3.05 + 0.1 * tick) {
+            passed++;
+        }
+        cr_assert(strlen(heard) == passed && strncmp(heard, events, passed) == 0, "\"%s\" in tick %d", heard, tick);
+    }
+    test_finish(w);
+}
+
+// The points 2 m along each axis. A ball of 0.1 m on an axis touches a tip from outside, and four faces from inside.
+#define OCTAHEDRON                                                                                                     \
+    "{'meshes':[{'min':[-2,-2,-2],'max':[2,2,2],'positions':[2,0,0,-2,0,0,0,2,0,0,-2,0,0,0,2,0,0,-2],"                 \
+    "'indices':[0,2,4,2,1,4,1,3,4,3,0,4,2,0,5,1,2,5,3,1,5,0,3,5]}]}"
+
+static world *watched_with_model(const char *shape)
+{
+    world *w = watched(1);
+    test_call(w, "loadLevel",
+              "{'document':{'assets':{'gem':{'data':" OCTAHEDRON "}},"
+              "'entities':[{'components':{'zone':{'shape':'%s','asset':'gem','mesh':0}}}]}}",
+              shape);
+    return w;
+}
+
+Test(zones, a_hull_is_a_volume_whether_made_of_points_or_of_a_model)
+{
+    expect_passage(watched_with_model("hull"), "+-", (const double[]){-2.1, 2.1});
+    world *w = watched(1);
+    add_zone(w, "'shape':'hull','points':[[-1,-1,-1],[-1,1,-1],[-1,0,2],[2,0,0]]");
+    expect_passage(w, "+-", (const double[]){-1.1, 2.1});
+}
+
+Test(zones, a_mesh_is_only_its_surface)
+{
+    double inner = 2 - 0.1 * sqrt(3);
+    expect_passage(watched_with_model("mesh"), "+-+-", (const double[]){-2.1, -inner, inner, 2.1});
+}
+
+Test(zones, a_plane_is_all_that_is_below_it)
+{
+    for (int side = -1; side <= 1; side += 2) {
+        world *w = watched(1);
+        test_create(
+            w, "{'transform':{'position':[1,50,0],'rotation':[0,0,%.9g,%.9g]},'components':{'zone':{'shape':'plane'}}}",
+            side * sqrt(0.5), sqrt(0.5));
+        expect_passage(w, side > 0 ? "+" : "+-", side > 0 ? (const double[]){0.9} : (const double[]){-3, 1.1});
+    }
+}

@@ -1,13 +1,18 @@
-// A vector in each lane, for the solver's kernels.
+// A vector in each lane, for the solver's kernels and the searches of hulls and trees.
 
-#ifndef PHYSICS_TRIPLES_H
-#define PHYSICS_TRIPLES_H
+#ifndef PHYSICS_GEOMETRY_TRIPLES_H
+#define PHYSICS_GEOMETRY_TRIPLES_H
 
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "physics/geometry/vector.h"
 #include "store/lanes.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define LANES_INLINE __attribute__((always_inline)) static inline
 
@@ -28,13 +33,16 @@ LANES_INLINE floats lanes_blend(words condition, floats yes, floats no)
     return (floats)(((words)yes & condition) | ((words)no & ~condition));
 }
 
-LANES_INLINE bool lanes_any(words condition)
+// A bit for each lane in which a comparison holds.
+LANES_INLINE unsigned lanes_bits(words condition)
 {
-    uint32_t any = 0;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        any |= condition[lane];
-    }
-    return any != 0;
+#ifdef KERNELS_AVX2
+    return (unsigned)_mm256_movemask_ps((floats)condition);
+#elif defined(__SSE2__)
+    return (unsigned)_mm_movemask_ps((floats)condition);
+#else
+    return (condition[0] & 1) | (condition[1] & 2) | (condition[2] & 4) | (condition[3] & 8);
+#endif
 }
 
 // Like the instructions, these give `b` if either is NaN.
@@ -42,6 +50,10 @@ LANES_INLINE bool lanes_any(words condition)
 #define lanes_lesser _mm256_min_ps
 #define lanes_greater _mm256_max_ps
 #define lanes_root _mm256_sqrt_ps
+#elif defined(__SSE2__)
+#define lanes_lesser _mm_min_ps
+#define lanes_greater _mm_max_ps
+#define lanes_root _mm_sqrt_ps
 #else
 LANES_INLINE floats lanes_lesser(floats a, floats b)
 {
@@ -99,6 +111,16 @@ LANES_INLINE triple triple_of(wide some)
     return (triple){some.x, some.y, some.z};
 }
 
+LANES_INLINE triple triple_spread(vec3 v)
+{
+    return (triple){lanes_of(v.x), lanes_of(v.y), lanes_of(v.z)};
+}
+
+LANES_INLINE floats lanes_magnitudes(floats some)
+{
+    return (floats)((words)some & 0x7FFFFFFFU);
+}
+
 LANES_INLINE triple triple_plus(triple a, triple b)
 {
     return (triple){a.x + b.x, a.y + b.y, a.z + b.z};
@@ -128,6 +150,31 @@ LANES_INLINE triple triple_cross(triple a, triple b)
 {
     return (triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
+
+#ifndef KERNELS_AVX2
+LANES_INLINE triple triple_from(vec3 a, vec3 b, vec3 c, vec3 d)
+{
+    return (triple){{a.x, b.x, c.x, d.x}, {a.y, b.y, c.y, d.y}, {a.z, b.z, c.z, d.z}};
+}
+
+LANES_INLINE vec3 triple_lane(const triple *self, size_t lane)
+{
+    return (vec3){self->x[lane], self->y[lane], self->z[lane]};
+}
+
+// Whether two boxes are no farther apart than `margin` along any axis. For the loops that do little else.
+LANES_INLINE bool lanes_within(const bounds *a, const bounds *b, float margin)
+{
+    floats low = lanes_greater(lanes_load((const float *)a, 4), lanes_load((const float *)b, 4));
+    floats high = lanes_lesser(lanes_load((const float *)a + 2, 4), lanes_load((const float *)b + 2, 4));
+    return (lanes_bits((words)(low - margin <= LANES_PICK(high, high, 1, 2, 3, 3))) & 7) == 7;
+}
+
+LANES_INLINE bool lanes_overlap(const bounds *a, const bounds *b)
+{
+    return lanes_within(a, b, 0);
+}
+#endif
 
 // A symmetric matrix: its diagonal, and xy, xz and yz.
 typedef struct tensor {
