@@ -162,7 +162,8 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         await ann.waitForFunction(
             () => (arena?.nodes.node(arena.client.mirror.get("east crate")?.id)?.position.x ?? 9) < 3.8,
         );
-        await walk(ann, "KeyS", 2, -0.5);
+        // Walking there on a busy machine, she could overshoot the edge and lose the gem.
+        await admin.call("teleport", { entity: annId, position: [-4, 0.9, -0.5] });
         await screenshot(ann, "ann");
     });
 

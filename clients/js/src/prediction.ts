@@ -189,7 +189,7 @@ export class Prediction extends Emitter<PredictionSignals> implements Poses {
         }
         const next = Math.floor(this.#tick()) + 1;
         // A stick can change at every picture of a fast display, which would pass the daemon's limit on requests.
-        if (next <= this.#timeline.lastTick && !values.some((value) => typeof value === "boolean")) {
+        if (next === this.#timeline.lastTick && !values.some((value) => typeof value === "boolean")) {
             this.#timer = setTimeout(() => this.#send(), 500 / this.#client.clock.rate);
             return;
         }
