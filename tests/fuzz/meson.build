@@ -11,7 +11,16 @@ fuzz_targets = {
   'requests': ['http/handshake', 'http/origin', 'http/reader', 'http/request', 'http/websocket'],
   'snapshots': [],
   'stream': [],
-  'tokens': ['auth/crypto', 'auth/jwt', 'auth/secret_file', 'cli/log_filter', 'cli/options', 'cli/parse', 'cli/report'],
+  'tokens': [
+    'auth/crypto',
+    'auth/jwt',
+    'auth/secret_file',
+    'cli/declaration',
+    'cli/log_filter',
+    'cli/options',
+    'cli/parse',
+    'cli/report',
+  ],
 }
 foreach name, parts : fuzz_targets
   sources = [name + '.c']
