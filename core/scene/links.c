@@ -43,12 +43,15 @@ bool links_is_within(const links *self, size_t slot, size_t ancestor)
 
 void links_rebuild(scene *self)
 {
-    const world_schema *entities = self->store->entities->rows;
-    self->links.count = 0;
-    EACH_ROW(entities, slot) {
-        links_reset(&self->links, slot);
+    const column *alive = &self->store->entities->rows->mask;
+    size_t pages = mask_page_limit(alive) * PAGE_SLOTS;
+    while (pages > 0 && mask_word(alive, pages - 1) == 0) {
+        pages--;
     }
-    EACH_ROW(entities, slot) {
+    self->links.count = 0;
+    array_extend(&self->links, pages * PAGE_SLOTS);
+    size_t with_parents = entity_column(self->store, ENTITY_PARENT)->page_limit;
+    for (size_t slot = 0; slot < pages * PAGE_SLOTS && slot < with_parents * PAGE_SLOTS; slot++) {
         if (scene_parent_slot(self, slot) != NO_SLOT) {
             links_attach(&self->links, slot, scene_parent_slot(self, slot));
         }

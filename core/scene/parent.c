@@ -127,7 +127,10 @@ bool parents_check_state(world *w, scene *self)
             sound &= parent == 0 || (schema_has(entities, slot) && entity_exists(&w->store, parent));
         }
     }
-    EACH_ROW(entities, slot) {
+    for (size_t slot = 0; sound && slot < parents->page_limit * PAGE_SLOTS; slot++) {
+        if (scene_parent_slot(self, slot) == NO_SLOT) {
+            continue;
+        }
         size_t steps = 0;
         for (size_t above = slot; sound && above != NO_SLOT && !bitset_has(&rooted, above);) {
             above = scene_parent_slot(self, above);

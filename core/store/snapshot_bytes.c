@@ -76,6 +76,10 @@ static void decode_page(bytes_reader *reader, frozen_column *frozen, size_t page
     } elements = {{0}};
     uint64_t used = bytes_take_u64(reader);
     const uint8_t *packed = type->is_handle ? NULL : bytes_take(reader, bit_count(used) * type->size_bytes);
+    if (packed != NULL && used == UINT64_MAX) {
+        frozen_add_page(frozen, page, packed);
+        return;
+    }
     EACH_BIT(used, i) {
         if (type->is_handle) {
             elements.handles[i] = blob_decode(reader);

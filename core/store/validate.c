@@ -65,12 +65,29 @@ static bool validate_table(const table *self, world_error *error)
             return fail(error, masks[i], beyond, "is out of range");
         }
     }
-    EACH_ROW(self->rows, slot) {
-        if (mask_has(&self->freed, slot) || COLUMN_GET(&self->generations, uint32_t, slot) > LAST_GENERATION) {
-            return fail(error, &self->rows->mask, slot, "is both alive and gone");
+    for (size_t page = 0, end = mask_page_limit(&self->rows->mask) * PAGE_SLOTS; page < end; page++) {
+        uint64_t alive = mask_word(&self->rows->mask, page);
+        uint64_t gone = alive & mask_word(&self->freed, page);
+        EACH_BIT(column_page_is_unused(&self->generations, page) ? 0 : alive, i) {
+            gone |= COLUMN_GET(&self->generations, uint32_t, page * PAGE_SLOTS + i) > LAST_GENERATION ? bit_of(i) : 0;
+        }
+        if (gone != 0) {
+            return fail(error, &self->rows->mask, page * PAGE_SLOTS + bit_lowest(gone), "is both alive and gone");
         }
     }
     return validate_schema(self->rows, error);
+}
+
+static bool validate_keys(store *self, world_error *error)
+{
+    const column *keys = entity_column(self, ENTITY_KEY);
+    for (size_t slot = 0; slot < keys->page_limit * PAGE_SLOTS; slot++) {
+        const char *key = column_text(keys, slot);
+        if (key[0] != 0 && entity_with_key(self, key) != table_id(self->entities, slot)) {
+            return fail(error, keys, slot, "shares its key");
+        }
+    }
+    return true;
 }
 
 bool store_validate(store *self, world_error *error)
@@ -85,12 +102,5 @@ bool store_validate(store *self, world_error *error)
             return false;
         }
     }
-    const column *keys = entity_column(self, ENTITY_KEY);
-    EACH_ROW(self->entities->rows, slot) {
-        const char *key = column_text(keys, slot);
-        if (key[0] != 0 && entity_with_key(self, key) != table_id(self->entities, slot)) {
-            return fail(error, keys, slot, "shares its key");
-        }
-    }
-    return true;
+    return validate_keys(self, error);
 }
