@@ -7,8 +7,8 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
+#include "math/lanes.h"
 #include "math/matrix.h"
-#include "store/lanes.h"
 #include "store/store.h"
 
 enum { BLOCK = 64, SUMS = 4, VEC3_PAGE_BYTES = 768, AHEAD_BYTES = 3 * VEC3_PAGE_BYTES };

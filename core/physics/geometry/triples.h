@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "math/lanes.h"
 #include "physics/geometry/vector.h"
-#include "store/lanes.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -3,8 +3,8 @@
 // Lanes come in groups of four, and nothing here moves a number from one group to another. So the same code serves both
 // widths, and the wider one does two groups' work at once.
 
-#ifndef STORE_LANES_H
-#define STORE_LANES_H
+#ifndef MATH_LANES_H
+#define MATH_LANES_H
 
 #include <stdint.h>
 #include <string.h>
