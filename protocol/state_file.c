@@ -7,15 +7,9 @@
 #include "runtime/diff_values.h"
 #include "store/store.h"
 
-static world_id id_in(world_value value)
-{
-    double number = world_value_number(value);
-    return number >= 1 && number <= (double)WORLD_MAX_INTEGER && value.bytes[0] == VALUE_INTEGER ? (world_id)number : 0;
-}
-
 static world_id id_of(world_value entity)
 {
-    return id_in(world_value_get(entity, "id"));
+    return value_id(world_value_get(entity, "id"));
 }
 
 static bool check(world_value state, world_error *error)
@@ -196,7 +190,7 @@ static world_difference place_of_row(const comparer *c, const char *name, const 
     const char *colon = strchr(name, ':');
     if (strncmp(name, "behaviour:", strlen("behaviour:")) == 0 ||
         strncmp(name, "worldBehaviour:", strlen("worldBehaviour:")) == 0) {
-        world_id owner = id_in(world_value_get(rows->a.bytes != NULL ? rows->a : rows->b, "entity"));
+        world_id owner = value_id(world_value_get(rows->a.bytes != NULL ? rows->a : rows->b, "entity"));
         if (owner != 0 && id_slot(owner) < c->entities.count) {
             const value_pair *pair = &c->entities.items[id_slot(owner)];
             place = place_of(id_of(pair->a) == owner ? pair->a : pair->b);

@@ -34,6 +34,13 @@ static inline bool value_is_nothing(world_value value)
     return value.bytes == NULL || value.bytes[0] == VALUE_NULL;
 }
 
+// Zero unless it is a whole number that an id can be.
+static inline uint64_t value_id(world_value value)
+{
+    double number = world_value_number(value);
+    return number >= 1 && number <= (double)WORLD_MAX_INTEGER && value.bytes[0] == VALUE_INTEGER ? (uint64_t)number : 0;
+}
+
 // The value of the next item, for looking ahead. Absent after the last.
 static inline world_value value_after(world_item item)
 {

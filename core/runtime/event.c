@@ -134,9 +134,7 @@ bool world_is_heard(world *w, const char *name)
 
 world_event events_make(const world *w, const char *name, world_value data)
 {
-    world_value entity = world_value_get(data, "entity");
-    bool is_id = entity.bytes != NULL && entity.bytes[0] == VALUE_INTEGER && world_value_number(entity) > 0;
-    return (world_event){name, runtime_current_tick(w), data, is_id ? (world_entity)world_value_number(entity) : 0};
+    return (world_event){name, runtime_current_tick(w), data, value_id(world_value_get(data, "entity"))};
 }
 
 // The error may be on its way into a result or an event's data, so an observer's own failures must not replace it.

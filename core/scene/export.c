@@ -66,8 +66,8 @@ static void write_member(level_export *self, const world_field *field, world_val
     }
     if (field->type != WORLD_ENTITY) {
         world_write_value(writer, field->name, value);
-    } else if (world_exists(self->world, (world_entity)world_value_number(value))) {
-        write_key(self, (world_entity)world_value_number(value), writer, field->name);
+    } else if (world_exists(self->world, value_id(value))) {
+        write_key(self, value_id(value), writer, field->name);
     } else if (field->required) {
         world_write_null(writer, field->name);
     }

@@ -4,6 +4,7 @@
 #include <world/world.h>
 
 #include "base/text.h"
+#include "base/value.h"
 #include "protocol/levels/rig.h"
 #include "scene/export.h"
 #include "scene/scene.h"
@@ -26,11 +27,6 @@ static void write_id(world *w, world_entity entity, world_writer *out, const cha
     } else {
         world_write_null(out, key);
     }
-}
-
-static world_entity entity_in(world_value value)
-{
-    return (world_entity)world_value_number(value);
 }
 
 // Components with a Rig schema
@@ -58,7 +54,7 @@ static const char *property_key(const subject *self, const world_item *driver)
     if (world_value_equal(address, world_value_get(read, "property"))) {
         return world_value_text(world_value_get(read, "propertyKey"));
     }
-    world_entity target = entity_in(world_value_get(driver->value, "target"));
+    world_entity target = value_id(world_value_get(driver->value, "target"));
     const char *text = text_or_empty(world_value_text(address));
     bool is_plain = starts_with(text, "transform.position.") || starts_with(text, "transform.scale.");
     return is_plain && !has_no_transform(self->w, target != 0 ? target : self->entity) ? text + strlen("transform.")
@@ -96,7 +92,7 @@ static void write_as_rig(const subject *self, const rig_schema *schema, const wo
         if (text_equal(name, "propertyKey")) {
             world_write_text(self->out, name, property_key(self, component));
         } else if (text_equal(name, "target") || text_equal(name, "source")) {
-            write_id(self->w, entity_in(value) == 0 && is_aimed ? self->entity : entity_in(value), self->out, name);
+            write_id(self->w, value_id(value) == 0 && is_aimed ? self->entity : value_id(value), self->out, name);
         } else if (text_equal(name, "velocity") && read.bytes != NULL) {
             // In Rig this is the velocity at launch, even in a file that is saved in flight.
             world_write_value(self->out, name, world_value_get(read, name));

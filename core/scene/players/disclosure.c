@@ -112,9 +112,7 @@ static const public_event public_events[] = {
 
 static world_entity member_entity(world_value data, const char *member)
 {
-    world_value id = world_value_get(data, member);
-    bool is_id = id.bytes != NULL && id.bytes[0] == VALUE_INTEGER && world_value_number(id) > 0;
-    return is_id ? (world_entity)world_value_number(id) : 0;
+    return value_id(world_value_get(data, member));
 }
 
 // One that has gone may have been hidden, if any ever was.

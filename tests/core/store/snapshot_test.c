@@ -176,6 +176,26 @@ Test(snapshots, leave_out_what_a_loop_left_in_a_component_that_is_no_longer_decl
     test_finish(fresh);
 }
 
+static void aim_beyond_every_id(world *in, world_batch *batch)
+{
+    world_entity *targets = world_batch_write(batch, 0);
+    WORLD_EACH(batch, slot) {
+        targets[slot] = UINT64_MAX;
+    }
+}
+
+Test(snapshots, with_a_reference_that_no_id_can_be_export_a_level_without_it)
+{
+    assert_ok(w, world_load_level(w, test_json("{'schemas':{'aim':{'at':{'type':'entity'}}},"
+                                               "'entities':[{'components':{'aim':{}}}]}")));
+    world_query_each(w, world_register_query(w, &(world_query_def){.properties = {"aim.at"}}), aim_beyond_every_id,
+                     NULL);
+    world_writer level = {0};
+    world_describe_level(w, &level);
+    cr_assert_not_null(strstr(test_print(world_value_get(world_writer_value(&level), "entities")), "'aim':{}"));
+    world_writer_free(&level);
+}
+
 static world *world_with_lamps(const world_field *fields, size_t count)
 {
     world *made = test_world(NULL);
