@@ -60,7 +60,7 @@ static frozen_page *page_in(const frozen_group *group, size_t page)
     if (group == NULL || (group->present & bit_of(page)) == 0) {
         return NULL;
     }
-    const frozen_group *holder = (group->counted & bit_of(page)) != 0 ? group : group->lender;
+    const frozen_group *holder = group->lender == NULL || (group->counted & bit_of(page)) != 0 ? group : group->lender;
     return holder->pages[bit_count(holder->counted & (bit_of(page) - 1))];
 }
 
