@@ -6,7 +6,7 @@
 #include "physics/mirror.h"
 #include "store/field.h"
 
-// In metres: how far a solid can stray before its leaf has to move.
+// In metres: how far a solid can stray before its leaf has to move. One that is fast gets more.
 #define ROOM 0.03F
 
 static void withdraw(mirror *self, node *each, size_t kind)
@@ -25,14 +25,14 @@ static void withdraw(mirror *self, node *each, size_t kind)
     own->is_placed = false;
 }
 
-static void fit(mirror *self, node *each, size_t kind, vec3 way)
+static void fit(mirror *self, node *each, size_t kind, float room, vec3 way)
 {
     solid *own = &each->solids[kind];
     if (own->is_placed && bounds_contain(&own->fat, &own->reach)) {
         return;
     }
     withdraw(self, each, kind);
-    own->fat = bounds_swept(bounds_grown(own->reach, ROOM), limited(times(way, 10), 2 * own->shape.outer_radius));
+    own->fat = bounds_swept(bounds_grown(own->reach, room), limited(times(way, 10), 2 * own->shape.outer_radius));
     own->is_placed = true;
     if (own->shape.kind == SHAPE_PLANE) {
         array_push(&self->indexes[kind].planes, each);
@@ -49,7 +49,7 @@ void solids_reach(mirror *self, node *collider, float distance, vec3 way)
     solid *own = &collider->solids[SOLID_COLLIDER];
     if (own->is_placed) {
         own->reach = bounds_grown(own->box, CONTACT_MARGIN / 2 + distance);
-        fit(self, collider, SOLID_COLLIDER, way);
+        fit(self, collider, SOLID_COLLIDER, ROOM + distance / 2, way);
     }
 }
 
@@ -124,7 +124,7 @@ static void place(mirror *self, node *each, size_t kind)
     }
     own->box = shape_bounds(&own->shape, &own->place);
     own->reach = bounds_grown(own->box, CONTACT_MARGIN / 2);
-    fit(self, each, kind, own->is_placed ? minus(own->place.origin, old_origin) : (vec3){0});
+    fit(self, each, kind, ROOM, own->is_placed ? minus(own->place.origin, old_origin) : (vec3){0});
 }
 
 void solids_update(mirror *self, node *each)

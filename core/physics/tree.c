@@ -45,8 +45,9 @@ static bool leans(uint32_t a, uint32_t b)
     return a > b + MOST_LEAN || b > a + MOST_LEAN;
 }
 
-// Swaps a child with a child of its sibling, if that is needed for the height or good for the area.
-static void rotate(tree_node *nodes, uint32_t index)
+// Swaps a child with a child of its sibling, if that is needed for the height or good for the area. Returns whether it
+// did.
+static bool rotate(tree_node *nodes, uint32_t index)
 {
     uint32_t *children = nodes[index].children;
     uint32_t *uncle = NULL;
@@ -81,13 +82,21 @@ static void rotate(tree_node *nodes, uint32_t index)
         nodes[risen].parent = index;
         refit(nodes, sibling);
     }
+    return uncle != NULL;
 }
 
+// Stops at the first node that stays as it was, since all above it do too.
 static void mend_upwards(tree *self, uint32_t index)
 {
     for (; index != 0; index = self->nodes.items[index].parent) {
-        rotate(self->nodes.items, index);
+        tree_node old = self->nodes.items[index];
+        bool has_rotated = rotate(self->nodes.items, index);
         refit(self->nodes.items, index);
+        const tree_node *now = &self->nodes.items[index];
+        if (!has_rotated && now->height == old.height && bounds_contain(&old.box, &now->box) &&
+            bounds_contain(&now->box, &old.box)) {
+            return;
+        }
     }
 }
 
@@ -163,8 +172,11 @@ void tree_search(const tree *self, const bounds *box, tree_visitor *visit, void 
         }
         INVARIANT(count + 2 <= STACK_SIZE);
         for (size_t side = 0; side < 2; side++) {
+            const tree_node *child = &self->nodes.items[node->children[side]];
+            memory_prefetch(&self->nodes.items[child->children[0]], 1);
+            memory_prefetch(&self->nodes.items[child->children[1]], 1);
             stack[count] = node->children[side];
-            count += lanes_overlap(&self->nodes.items[node->children[side]].box, box);
+            count += lanes_overlap(&child->box, box);
         }
     }
 }

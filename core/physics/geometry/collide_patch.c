@@ -18,7 +18,7 @@ void polygon_cut(polygon *self, vec3 point, vec3 outward, float reach, size_t cu
         beyond[i] = dot(minus(old[i].position, point), outward) - reach;
         farthest = greater(beyond[i], farthest);
     }
-    if (farthest <= 0) {
+    if (count == 0 || farthest <= 0) {
         return;
     }
     old[count] = old[0];

@@ -104,3 +104,36 @@ Test(physics_determinism, a_throng_at_one_point_parts_alike_when_restored)
     test_restores(w, make, feed, 60);
     test_finish(w);
 }
+
+// Each of these changes what a joint holds without touching the joint.
+static void change_ends(world *w)
+{
+    switch (world_tick(w)) {
+    case 40:
+        test_call(w, "setParent", "{'entity':'hook','parent':'second'}");
+        break;
+    case 80:
+        test_call(w, "set", "{'entity':'second','component':'physics','value':{'rigidbody':{'gravityScale':0}}}");
+        break;
+    case 120:
+        test_call(w, "set", "{'entity':'second','component':'physics','value':{'rigidbody':null}}");
+        break;
+    case 160:
+        world_delete_entity(w, world_lookup(w, "hook"), false);
+        break;
+    default:
+        world_delete_entity(w, world_spawn(w, NULL), false);
+    }
+}
+
+Test(physics_determinism, a_joint_whose_ends_change_around_it_goes_on_alike_when_restored)
+{
+    world *w = make();
+    test_create(w, "{'key':'first','components':{'physics':{'rigidbody':{'gravityScale':0},'collider':{}}}}");
+    test_create(w, "{'key':'second','transform':{'position':[0,0,3]},'components':{'physics':{'collider':{}}}}");
+    test_create(w, "{'key':'hook','parent':'first'}");
+    test_create(w, "{'transform':{'position':[3,0,0]},'components':{'physics':{'rigidbody':{'gravityScale':0},"
+                   "'collider':{}},'joint':{'other':'hook'}}}");
+    test_restores(w, make, change_ends, 165);
+    test_finish(w);
+}
