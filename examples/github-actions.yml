@@ -26,7 +26,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y meson ninja-build pkg-config libcjson-dev liblua5.4-dev libuv1-dev libxxhash-dev libzstd-dev
-          meson setup worldd/build worldd -Dtests=disabled
+          meson setup worldd/build worldd -Dtests=disabled -Dhttp=disabled -Dauth=disabled
           meson compile -C worldd/build
           sudo meson install -C worldd/build
 
