@@ -34,6 +34,23 @@ static inline uint8_t *bytes_store_varint(uint8_t *at, uint64_t number)
     return at;
 }
 
+// The first byte that is NUL or not ASCII, or `limit`. It tests eight at a time: subtracting 1 sets a NUL's top bit.
+static inline const uint8_t *bytes_skip_ascii(const uint8_t *at, const uint8_t *limit)
+{
+    const uint64_t each = 0x0101010101010101;
+    for (; limit - at >= (ptrdiff_t)sizeof(uint64_t); at += sizeof(uint64_t)) {
+        uint64_t word = bytes_load_u64(at);
+        uint64_t marks = (word | (word - each)) & each * 0x80;
+        if (marks != 0) {
+            return at + __builtin_ctzll(marks) / 8;
+        }
+    }
+    while (at < limit && (int8_t)*at > 0) {
+        at++;
+    }
+    return at;
+}
+
 void bytes_put_u32(world_buffer *out, uint32_t number);
 void bytes_put_u64(world_buffer *out, uint64_t number);
 void bytes_put_varint(world_buffer *out, uint64_t number);

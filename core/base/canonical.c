@@ -23,12 +23,9 @@ static inline size_t size_of(const member *one)
     return (size_t)(one->end - one->start);
 }
 
-// The first letter nearly always decides.
 static inline int compare_members(const void *a, const void *b)
 {
-    const char *a_key = ((const member *)a)->key;
-    const char *b_key = ((const member *)b)->key;
-    return a_key[0] != b_key[0] ? (uint8_t)a_key[0] - (uint8_t)b_key[0] : strcmp(a_key, b_key);
+    return encoding_compare_keys(((const member *)a)->key, ((const member *)b)->key);
 }
 
 static void sort_members(member *members, size_t count)
@@ -68,8 +65,8 @@ static void rearrange(uint8_t *items, uint8_t *spare, const member *members, siz
     memcpy(items + before + largest_size, spare + before, used - before);
 }
 
-// The object is closed and ends the buffer, and its items begin at `start`.
-static void sort_object(world_buffer *buffer, size_t start)
+// The object is closed and ends the buffer, and its items begin at `start`. False if two keys are the same.
+static bool sort_object(world_buffer *buffer, size_t start)
 {
     size_t size = buffer->size - start;
     uint8_t *end = buffer_room(buffer, size);
@@ -87,10 +84,15 @@ static void sort_object(world_buffer *buffer, size_t start)
         largest = count == 0 || size_of(&members[count]) > size_of(&largest) ? members[count] : largest;
     }
     sort_members(members, count);
+    bool distinct = true;
+    for (size_t i = 1; i < count; i++) {
+        distinct &= compare_members(&members[i - 1], &members[i]) != 0;
+    }
     rearrange(items, end, members, count, largest.start);
     if (members != few) {
         free(members);
     }
+    return distinct;
 }
 
 static inline const char *first_key_out_of_order(const world_buffer *buffer, size_t start)
@@ -114,8 +116,7 @@ const char *world_write_end_sorted(world_writer *writer)
     if (!is_object || first_key_out_of_order(&writer->buffer, start) == NULL) {
         return NULL;
     }
-    sort_object(&writer->buffer, start);
-    return first_key_out_of_order(&writer->buffer, start);
+    return sort_object(&writer->buffer, start) ? NULL : first_key_out_of_order(&writer->buffer, start);
 }
 
 bool value_write_canonical(world_writer *writer, world_value value, world_error *error)

@@ -41,6 +41,12 @@ static inline bool encoding_text_is(encoded_text given, const char *literal)
     return given.size == strlen(literal) && memcmp(given.text, literal, strlen(literal)) == 0;
 }
 
+// By their bytes, as strcmp. The first letter nearly always decides.
+static inline int encoding_compare_keys(const char *a, const char *b)
+{
+    return a[0] != b[0] ? (uint8_t)a[0] - (uint8_t)b[0] : strcmp(a, b);
+}
+
 // `at` is after the tag.
 static inline int64_t encoding_load_integer(const uint8_t *at)
 {
@@ -91,16 +97,21 @@ static inline bool encoding_is_integer(double number)
     return fabs(number) <= (double)WORLD_MAX_INTEGER && number == (double)(int64_t)number;
 }
 
-static inline void encoding_put_number(world_buffer *out, double number)
+// No further from 0 than WORLD_MAX_INTEGER.
+static inline void encoding_put_integer(world_buffer *out, int64_t whole)
 {
-    if (!encoding_is_integer(number)) {
-        encoding_put_tagged(out, VALUE_DOUBLE, &number, sizeof number);
-        return;
-    }
-    int64_t whole = (int64_t)number;
     uint8_t *at = buffer_room(out, 1 + BYTES_MAX_VARINT);
     *at = VALUE_INTEGER;
     buffer_end_at(out, bytes_store_varint(at + 1, whole < 0 ? (uint64_t)-whole * 2 - 1 : (uint64_t)whole * 2));
+}
+
+static inline void encoding_put_number(world_buffer *out, double number)
+{
+    if (encoding_is_integer(number)) {
+        encoding_put_integer(out, (int64_t)number);
+    } else {
+        encoding_put_tagged(out, VALUE_DOUBLE, &number, sizeof number);
+    }
 }
 
 // While a container is open, the place for its length holds where its parent's items begin, so a writer needs no stack.

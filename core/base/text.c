@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
+
 enum { LONGEST_GUESS = 63 };
 
 // The length of the character at `at`, or 0 if it is NUL, cut short, overlong, a surrogate or past U+10FFFF.
@@ -28,9 +30,10 @@ static size_t character_size(const uint8_t *at, size_t left)
 
 size_t text_valid_prefix(const char *text, size_t size)
 {
-    size_t valid = 0;
+    const uint8_t *bytes = (const uint8_t *)text;
+    size_t valid = size > 0 ? (size_t)(bytes_skip_ascii(bytes, bytes + size) - bytes) : 0;
     while (valid < size) {
-        size_t step = character_size((const uint8_t *)text + valid, size - valid);
+        size_t step = character_size(bytes + valid, size - valid);
         if (step == 0) {
             break;
         }

@@ -7,12 +7,7 @@
 
 world_shape world_value_shape(world_value value)
 {
-    static const world_shape shapes[] = {
-        [VALUE_NULL] = WORLD_NULL,      [VALUE_FALSE] = WORLD_BOOLEAN, [VALUE_TRUE] = WORLD_BOOLEAN,
-        [VALUE_INTEGER] = WORLD_NUMBER, [VALUE_DOUBLE] = WORLD_NUMBER, [VALUE_FLOAT] = WORLD_NUMBER,
-        [VALUE_TEXT] = WORLD_TEXT,      [VALUE_ARRAY] = WORLD_ARRAY,   [VALUE_OBJECT] = WORLD_OBJECT,
-    };
-    return value.bytes != NULL ? shapes[value.bytes[0]] : WORLD_ABSENT;
+    return value_shape_of(value);
 }
 
 const char *value_shape_name(world_shape shape)
@@ -25,11 +20,11 @@ const char *value_shape_name(world_shape shape)
     return names[shape];
 }
 
-bool value_expect(world_value value, world_shape shape, world_error *error)
+bool value_refuse(world_value value, world_shape expected, world_error *error)
 {
     world_shape found = world_value_shape(value);
-    return found == shape || world_error_set(error, WORLD_INVALID, "expected %s, not %s", value_shape_name(shape),
-                                             found == WORLD_BOOLEAN ? "a boolean" : value_shape_name(found));
+    return world_error_set(error, WORLD_INVALID, "expected %s, not %s", value_shape_name(expected),
+                           found == WORLD_BOOLEAN ? "a boolean" : value_shape_name(found));
 }
 
 bool world_value_boolean(world_value value)

@@ -28,6 +28,16 @@ enum value_tag {
 
 enum { VALUE_CONTAINER_HEAD_BYTES = 5 };
 
+static inline world_shape value_shape_of(world_value value)
+{
+    static const world_shape shapes[] = {
+        [VALUE_NULL] = WORLD_NULL,      [VALUE_FALSE] = WORLD_BOOLEAN, [VALUE_TRUE] = WORLD_BOOLEAN,
+        [VALUE_INTEGER] = WORLD_NUMBER, [VALUE_DOUBLE] = WORLD_NUMBER, [VALUE_FLOAT] = WORLD_NUMBER,
+        [VALUE_TEXT] = WORLD_TEXT,      [VALUE_ARRAY] = WORLD_ARRAY,   [VALUE_OBJECT] = WORLD_OBJECT,
+    };
+    return value.bytes != NULL ? shapes[value.bytes[0]] : WORLD_ABSENT;
+}
+
 // Absent or null.
 static inline bool value_is_nothing(world_value value)
 {
@@ -51,8 +61,14 @@ static inline world_value value_after(world_item item)
 // For messages: "a number", "an object".
 const char *value_shape_name(world_shape shape);
 
-// Fails with "expected …, not …" unless the value has this shape.
-bool value_expect(world_value value, world_shape shape, world_error *error);
+// Fails with "expected …, not …".
+bool value_refuse(world_value value, world_shape expected, world_error *error);
+
+// The same, unless the value has this shape.
+static inline bool value_expect(world_value value, world_shape shape, world_error *error)
+{
+    return value_shape_of(value) == shape || value_refuse(value, shape, error);
+}
 
 // Checks bytes as world_value_from_bytes does, and also tells whether they are canonical.
 bool value_check(const uint8_t *bytes, size_t size, bool *canonical, world_error *error);

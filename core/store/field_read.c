@@ -203,7 +203,8 @@ static bool read_object(store *self, world_fields fields, world_value object, bo
     for (size_t i = 0; i < fields.count; i++) {
         const world_field *field = &fields.items[i];
         if ((given & bit_of(i)) != 0) {
-            set_held_or_initial(field, schema, slot, &data[i]);
+            bool may_omit_lanes = values[i].bytes[0] == VALUE_OBJECT;
+            set_held_or_initial(field, may_omit_lanes ? schema : NULL, slot, &data[i]);
             if (!field_read_over(self, field, values[i], &data[i], error)) {
                 return world_error_within(error, "%s", field->name);
             }

@@ -41,7 +41,8 @@ static double quotient(uint64_t digits, size_t places)
 }
 
 // `at` is past the digits, where an exponent may follow.
-static const char *read_long_number(const json_reader *reader, const char *start, const char *at)
+__attribute__((noinline)) static const char *read_long_number(const json_reader *reader, const char *start,
+                                                              const char *at)
 {
     if ((json_peek(reader, at) | 0x20) == 'e') {
         const char *exponent = at + 1 + (json_peek(reader, at + 1) == '+' || json_peek(reader, at + 1) == '-');
@@ -90,7 +91,11 @@ const char *json_read_number(const json_reader *reader, const char *start)
     if (count + places > DIGITS_IN_A_WORD || (json_peek(reader, at) | 0x20) == 'e') {
         return read_long_number(reader, start, at);
     }
-    double size = quotient(digits, places);
-    encoding_put_number(&reader->writer->buffer, whole == start ? size : -size);
+    if (places == 0 && digits <= WORLD_MAX_INTEGER) {
+        encoding_put_integer(&reader->writer->buffer, whole == start ? (int64_t)digits : -(int64_t)digits);
+    } else {
+        double size = quotient(digits, places);
+        encoding_put_number(&reader->writer->buffer, whole == start ? size : -size);
+    }
     return at;
 }

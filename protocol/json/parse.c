@@ -60,9 +60,9 @@ static const char *read_scalar(const json_reader *reader, const char *at, int fi
 
 // Structure
 
-static inline int closer(const json_reader *reader)
+static inline void note_innermost(json_reader *reader)
 {
-    return *reader->open[reader->depth - 1] == '{' ? '}' : ']';
+    reader->closer = reader->depth == 0 ? 0 : *reader->open[reader->depth - 1] == '{' ? '}' : ']';
 }
 
 static const char *read_key(const json_reader *reader, const char *at)
@@ -81,7 +81,7 @@ static const char *read_key(const json_reader *reader, const char *at)
 static const char *descend(json_reader *reader, const char *at)
 {
     for (;;) {
-        at = reader->depth > 0 && closer(reader) == '}' ? read_key(reader, at) : at;
+        at = reader->closer == '}' ? read_key(reader, at) : at;
         if (at == NULL) {
             return NULL;
         }
@@ -96,7 +96,8 @@ static const char *descend(json_reader *reader, const char *at)
         }
         encoding_open(reader->writer, first == '{' ? VALUE_OBJECT : VALUE_ARRAY);
         reader->open[reader->depth++] = at++;
-        if (next_token(reader, &at) == closer(reader)) {
+        note_innermost(reader);
+        if (next_token(reader, &at) == reader->closer) {
             return at;
         }
     }
@@ -106,6 +107,11 @@ static const char *descend(json_reader *reader, const char *at)
 static void close_container(json_reader *reader)
 {
     const char *start = reader->open[--reader->depth];
+    note_innermost(reader);
+    if (*start == '[') {
+        world_write_end(reader->writer);
+        return;
+    }
     const char *twice = world_write_end_sorted(reader->writer);
     if (twice != NULL && !reader->has_duplicate) {
         json_blame_duplicate(reader, start, twice);
@@ -121,7 +127,7 @@ static const char *ascend(json_reader *reader, const char *at)
         return NULL;
     }
     int next = next_token(reader, &at);
-    for (; reader->depth > 0 && next == closer(reader); next = next_token(reader, &at)) {
+    for (; reader->depth > 0 && next == reader->closer; next = next_token(reader, &at)) {
         close_container(reader);
         at++;
     }
@@ -129,10 +135,10 @@ static const char *ascend(json_reader *reader, const char *at)
         return next == JSON_END ? at : json_refuse_token(reader, at, "nothing after the value");
     }
     if (next != ',') {
-        return json_refuse_token(reader, at, closer(reader) == '}' ? "',' or '}'" : "',' or ']'");
+        return json_refuse_token(reader, at, reader->closer == '}' ? "',' or '}'" : "',' or ']'");
     }
     const char *comma = at++;
-    if (next_token(reader, &at) == closer(reader)) {
+    if (next_token(reader, &at) == reader->closer) {
         return json_refuse(reader, comma, "JSON has no trailing commas; remove this one");
     }
     return at;

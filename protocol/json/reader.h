@@ -14,6 +14,7 @@ typedef struct json_reader {
     const char *text, *end;
     const char **open; // where each unclosed array and object begins
     size_t depth;
+    int closer; // the bracket that ends the innermost, or 0
     world_writer *writer;
     world_error *error;
     bool has_duplicate; // the error says so already
