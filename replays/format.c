@@ -1,5 +1,6 @@
 #include "replays/format.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -39,7 +40,7 @@ void format_put_record(world_buffer *out, uint64_t salt, uint64_t offset, record
                        size_t size)
 {
     size_t start = out->size;
-    world_buffer_append(out, &(uint8_t){(uint8_t)kind}, 1);
+    buffer_put_byte(out, (uint8_t)kind);
     bytes_put_varint(out, size);
     world_buffer_append(out, payload, size);
     bytes_put_u32(out, checksum(out->bytes + start, out->size - start, salt + offset));
@@ -178,7 +179,7 @@ void format_put_input(world_buffer *payload, const world_request *input, const w
     flags |= input->player != NULL ? INPUT_PLAYER : 0;
     flags |= input->session != 0 || input->seq != 0 ? INPUT_SESSION : 0;
     flags |= input->params.bytes != NULL ? INPUT_PARAMS : 0;
-    world_buffer_append(payload, &(uint8_t){(uint8_t)flags}, 1);
+    buffer_put_byte(payload, (uint8_t)flags);
     if (flags & INPUT_METHOD) {
         bytes_put_text(payload, input->method);
     }

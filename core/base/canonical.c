@@ -65,7 +65,8 @@ static void rearrange(uint8_t *items, uint8_t *spare, const member *members, siz
     memcpy(items + before + largest_size, spare + before, used - before);
 }
 
-// The object is closed and ends the buffer, and its items begin at `start`. False if two keys are the same.
+// The object has members, is closed and ends the buffer, and its items begin at `start`. False if two keys are the
+// same.
 static bool sort_object(world_buffer *buffer, size_t start)
 {
     size_t size = buffer->size - start;
@@ -73,22 +74,25 @@ static bool sort_object(world_buffer *buffer, size_t start)
     uint8_t *items = end - size;
     member few[FEW_MEMBERS];
     member *members = few;
-    member largest = {0};
+    size_t largest = 0;
     size_t count = 0;
-    for (const uint8_t *at = items; at != end; at = members[count++].end) {
+    const uint8_t *at = items;
+    do {
         if (count == FEW_MEMBERS) {
             size_t total = world_value_count((world_value){items - VALUE_CONTAINER_HEAD_BYTES});
             members = memcpy(memory_allocate(total * sizeof *members), few, sizeof few);
         }
         members[count] = member_at(at);
-        largest = count == 0 || size_of(&members[count]) > size_of(&largest) ? members[count] : largest;
-    }
+        largest = size_of(&members[count]) > size_of(&members[largest]) ? count : largest;
+        at = members[count++].end;
+    } while (at != end);
+    const uint8_t *largest_start = members[largest].start;
     sort_members(members, count);
     bool distinct = true;
     for (size_t i = 1; i < count; i++) {
         distinct &= compare_members(&members[i - 1], &members[i]) != 0;
     }
-    rearrange(items, end, members, count, largest.start);
+    rearrange(items, end, members, count, largest_start);
     if (members != few) {
         free(members);
     }

@@ -83,9 +83,11 @@ static bool check_request(world *w, const world_request *request, const world_co
            world_error_within(&w->error, "params");
 }
 
-static admission admit(world *w, const world_request *request)
+// A host names a command by the table's own text, so a run of calls to `likely`, which may be NULL, needs no look-up.
+static admission admit(world *w, const world_request *request, const world_command_def *likely)
 {
-    admission result = {world_find_command(w, request->method), true};
+    bool is_likely = likely != NULL && request->method == likely->name;
+    admission result = {is_likely ? likely : world_find_command(w, request->method), true};
     bool is_guarded = request->role != WORLD_ADMIN;
     if (result.command == NULL && is_guarded) {
         // A suggestion could name a command that is not the caller's to know of.
@@ -163,7 +165,7 @@ bool world_call(world *w, const world_request *request, world_writer *result)
     world_writer unwanted = {0};
     result = result != NULL ? result : &unwanted;
     world_writer_clear(result);
-    admission admitted = admit(w, request);
+    admission admitted = admit(w, request, NULL);
     bool done = admitted.command != NULL && record(w, &request, admitted.command->writes, &w->error) &&
                 run(w, admitted, request, result);
     world_writer_free(&unwanted);
@@ -179,7 +181,7 @@ static size_t call_batch(world *w, const world_request *requests, size_t first, 
     const world_request **inputs = memory_allocate(count * sizeof(const world_request *));
     size_t input_count = 0;
     for (size_t i = first; i < count; i++) {
-        admitted[i] = admit(w, &requests[i]);
+        admitted[i] = admit(w, &requests[i], i > first ? admitted[i - 1].command : NULL);
         if (admitted[i].command != NULL && admitted[i].command->changes_commands) {
             count = i + 1;
         }
@@ -194,7 +196,7 @@ static size_t call_batch(world *w, const world_request *requests, size_t first, 
     for (size_t i = first; i < count; i++) {
         bool done = false;
         if (admitted[i].command == NULL) {
-            admit(w, &requests[i]); // for its error, which is not worth keeping for each
+            admit(w, &requests[i], NULL); // for its error, which is not worth keeping for each
         } else if (admitted[i].command->writes && !recorded) {
             w->error = unrecorded;
         } else {

@@ -179,3 +179,65 @@ Test(json, short_and_long_decimals_round_as_strtod_does)
     cr_assert_eq(wrong, 0);
     world_writer_free(&parsed);
 }
+
+Test(json, a_number_halfway_between_two_doubles_goes_to_the_even_one)
+{
+    static const struct {
+        const char *text;
+        double number;
+    } cases[] = {
+        {"9007199254740993", 0x1p53},     {"9007199254740993.001", 0x1p53 + 2},
+        {"9007199254740995", 0x1p53 + 4}, {"-9007199254740994.999", -0x1p53 - 2},
+        {"4503599627370496.5", 0x1p52},   {"4503599627370497.5", 0x1p52 + 2},
+        {"9223372036854776832", 0x1p63},  {"9223372036854776833", 0x1p63 + 2048},
+        {"18446744073709551617", 0x1p64},
+    };
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        world_value parsed = world_json_parse(cases[i].text, strlen(cases[i].text), &writer, NULL);
+        cr_assert(world_value_number(parsed) == cases[i].number, "%s", cases[i].text);
+    }
+}
+
+Test(json, a_special_character_is_noticed_wherever_it_stands_in_a_string)
+{
+    static const char plain[] = " !#[]~\x7f"
+                                "abcdefghijklm";
+    for (int before = 0; before < (int)sizeof plain; before++) {
+        const char *after = plain + before;
+        const char *sound = scratch_text("[\"%.*s\",\"%.*s\\\"é%s\"]", before, plain, before, plain, after);
+        cr_assert_str_eq(reprint(sound), sound);
+        assert_contains(reprint(scratch_text("\"%.*s\x1f%s\"", before, plain, after)),
+                        scratch_text("column %d: write this control character", before + 2));
+        assert_contains(reprint(scratch_text("\"%.*s\x80%s\"", before, plain, after)),
+                        scratch_text("column %d: the byte 0x80", before + 2));
+        assert_contains(reprint(scratch_text("\"%.*s", before, plain)), "no closing quote");
+    }
+}
+
+// The i-th of `count` members is number i × stride, which visits each if the two share no factor.
+static const char *object_with_a_long_member(int count, int stride, int longest)
+{
+    built.size = 0;
+    for (int i = 0; i < count; i++) {
+        int number = i * stride % count;
+        world_buffer_print(&built, "%c\"k%02d\":\"%*d\"", i == 0 ? '{' : ',', number, number == longest ? 200 : 1,
+                           number);
+    }
+    return scratch_text("%s}", world_buffer_text(&built));
+}
+
+Test(json, members_are_sorted_wherever_the_longest_stands)
+{
+    static const int counts[] = {3, 16, 17, 41};
+    for (size_t i = 0; i < WORLD_COUNT(counts); i++) {
+        for (int longest = 0; longest < counts[i]; longest++) {
+            cr_assert_str_eq(reprint(object_with_a_long_member(counts[i], 11, longest)),
+                             object_with_a_long_member(counts[i], 1, longest));
+        }
+    }
+}
+
+Test(json, a_missing_bracket_is_blamed_and_not_the_key_that_it_repeats)
+{
+    assert_contains(reprint("{\"a\":{\"b\":1,\"b\":2}"), "the '{' at line 1, column 1 is not closed");
+}
