@@ -10,8 +10,7 @@
 #include "server/http/handshake.h"
 #include "server/http/peer.h"
 #include "server/http/site.h"
-
-enum { MAX_WORLD_NAME_BYTES = 64 };
+#include "server/net/address.h"
 
 // Answering
 
@@ -66,20 +65,14 @@ static char *match(const char *pattern, const char *path)
 
 // Calls and WebSockets
 
-static bool is_world_name(const char *name)
-{
-    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
-    return size > 0 && size <= MAX_WORLD_NAME_BYTES && name[size] == 0;
-}
-
 static void hand_over(connection *link, connection_transport transport)
 {
     http_peer *peer = link->framing_state;
     if (peer->world == NULL) {
         peer->world = http_query(&peer->reader.request, "world");
     }
-    if (peer->world != NULL && !is_world_name(peer->world)) {
-        answer(link, HTTP_STATUS_NOT_FOUND, NULL, "a world's name is 1 to 64 of a-z, 0-9, _ and -");
+    if (peer->world != NULL && !address_is_world_name(peer->world)) {
+        answer(link, HTTP_STATUS_NOT_FOUND, NULL, "a world's name is " ADDRESS_WORLD_FORM);
         return;
     }
     link->introduction.transport = transport;

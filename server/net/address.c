@@ -73,3 +73,9 @@ address_text address_format(const struct sockaddr_storage *address)
     }
     return shown;
 }
+
+bool address_is_world_name(const char *name)
+{
+    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    return size > 0 && size <= ADDRESS_MAX_WORLD_BYTES && name[size] == 0;
+}

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "protocol/folder.h"
+#include "server/net/address.h"
 #include "server/net/pool.h"
 #include "server/rooms/public_url.h"
 
@@ -99,9 +100,9 @@ static void send_list(const retrieval *job)
 static void retrieve(void *context)
 {
     const retrieval *job = context;
-    if (job->folder.path != NULL && listing_name_is_valid(job->world_name) && job->file_name[0] == 0) {
+    if (job->folder.path != NULL && address_is_world_name(job->world_name) && job->file_name[0] == 0) {
         send_list(job);
-    } else if (job->folder.path != NULL && listing_name_is_valid(job->world_name) &&
+    } else if (job->folder.path != NULL && address_is_world_name(job->world_name) &&
                (text_equal(job->file_name, "latest") || data_folder_names_recording(job->file_name))) {
         send_recording(job);
     } else {

@@ -19,12 +19,6 @@ const char *const listing_statuses[] = {"running", "finished", "failed", NULL};
 
 static void advance(listing *self);
 
-bool listing_name_is_valid(const char *name)
-{
-    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
-    return size > 0 && size <= LISTING_MAX_NAME_BYTES && name[size] == 0;
-}
-
 bool listing_is_main(const listing *self)
 {
     return text_equal(self->name, FOUNDING_MAIN);

@@ -5,11 +5,10 @@
 #ifndef SERVER_LISTING_H
 #define SERVER_LISTING_H
 
+#include "server/net/address.h"
 #include "server/rooms/petition.h"
 #include "server/rooms/worker.h"
 #include "server/storage/manifest.h"
-
-enum { LISTING_MAX_NAME_BYTES = 64 };
 
 typedef enum listing_status { LISTING_RUNNING, LISTING_FINISHED, LISTING_FAILED, LISTING_STARTING } listing_status;
 
@@ -25,7 +24,7 @@ typedef struct room_report {
 
 typedef struct listing {
     struct roster *roster;
-    char name[LISTING_MAX_NAME_BYTES + 1];
+    char name[ADDRESS_MAX_WORLD_BYTES + 1];
     uint64_t number;       // never used again, unlike the name
     listing_status status; // changed under the roster's lock
     manifest manifest;
@@ -51,9 +50,6 @@ typedef struct listing {
     bool working, succeeded;
     world_error work_error;
 } listing;
-
-// Whether it is 1 to 64 of a-z, 0-9, _ and -.
-bool listing_name_is_valid(const char *name);
 
 bool listing_is_main(const listing *self);
 

@@ -45,7 +45,7 @@ static const world_field create_params[] = {
 
 static listing *add_unnamed(roster *worlds)
 {
-    char name[LISTING_MAX_NAME_BYTES + 1];
+    char name[ADDRESS_MAX_WORLD_BYTES + 1];
     do {
         uint64_t random = 0;
         INVARIANT(uv_random(NULL, NULL, &random, sizeof random, 0, NULL) == 0);
@@ -110,9 +110,8 @@ static bool check_writable(const host_invocation *invoked)
 static bool check_creation(const world_datum *params, world_error *error)
 {
     bool has_path = !value_is_nothing(params[PATH].given);
-    if (!value_is_nothing(params[NAME].given) && !listing_name_is_valid(params[NAME].text)) {
-        return world_error_set(error, WORLD_INVALID, "world: a name has 1 to %d of a-z, 0-9, _ and -",
-                               LISTING_MAX_NAME_BYTES);
+    if (!value_is_nothing(params[NAME].given) && !address_is_world_name(params[NAME].text)) {
+        return world_error_set(error, WORLD_INVALID, "world: a name has " ADDRESS_WORLD_FORM);
     }
     if (has_path && !value_is_nothing(params[DOCUMENT].given)) {
         return world_error_set(error, WORLD_INVALID, "give a document or a path, not both");

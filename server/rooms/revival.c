@@ -66,7 +66,7 @@ static void list(revival *self, const char *name, const manifest *kept, const wo
 static void consider(const char *name, void *context)
 {
     revival *self = context;
-    if (!listing_name_is_valid(name) || text_equal(name, FOUNDING_MAIN)) {
+    if (!address_is_world_name(name) || text_equal(name, FOUNDING_MAIN)) {
         return;
     }
     manifest kept = {0};
