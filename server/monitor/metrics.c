@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/memory.h"
+#include "server/net/address.h"
 
 typedef struct page {
     const roster *worlds;
@@ -130,7 +131,7 @@ static void count_world(census *found, const listing *listed)
     uint64_t since_ns = counter_read(&gauges->recording.unsynced_since_ns);
     double lag_ns = since_ns != 0 ? (double)uv_hrtime() - (double)since_ns : 0;
     found->lag_ns = lag_ns > found->lag_ns ? lag_ns : found->lag_ns;
-    INVARIANT(listing_name_is_valid(listed->name));
+    INVARIANT(address_is_world_name(listed->name));
     offer_for_naming(found, listed);
 }
 
