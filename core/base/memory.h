@@ -7,6 +7,7 @@
 #define BASE_MEMORY_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum { CACHE_LINE_BYTES = 64 };
 
@@ -23,12 +24,12 @@ __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t size);
 __attribute__((returns_nonnull)) void *memory_cache_aligned(size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
-// Starts to fetch bytes that are needed soon. gcc drops a call that does nothing else, so a function that only calls
-// this must be forced inline too.
+// Starts to fetch bytes that are needed soon. Any address will do, NULL too. gcc drops a call that does nothing else,
+// so a function that only calls this must be forced inline too.
 __attribute__((always_inline)) static inline void memory_prefetch(const void *start, size_t size)
 {
     for (size_t at = 0; at < size; at += CACHE_LINE_BYTES) {
-        __builtin_prefetch((const char *)start + at);
+        __builtin_prefetch((const void *)((uintptr_t)start + at)); // NOLINT(performance-no-int-to-ptr)
     }
 }
 
