@@ -61,6 +61,25 @@ static world_entity add_zone(world *w, const char *fields)
     return test_create(w, "{'key':'zone','components':{'zone':{%s}}}", fields);
 }
 
+static void note_occupants(world *w, const world_self *self)
+{
+    *(size_t *)self->context = world_zone_occupants(w, world_lookup(w, "zone"), NULL, 0);
+}
+
+Test(zones, the_games_services_see_what_physics_and_zones_did_in_the_same_tick)
+{
+    world *w = watched(1);
+    size_t seen = 0;
+    world_register_service(w, &(world_service_def){"game", .fixed_update = note_occupants, .context = &seen});
+    add_zone(w, "");
+    add_ball(w, "ball", "dynamic", -1, 60); // outside, and at the centre after one tick
+    test_step(w, 1);
+    cr_assert_eq(seen, 1);
+    test_step(w, 1);
+    cr_assert_eq(seen, 0);
+    test_finish(w);
+}
+
 Test(zones, a_body_enters_and_leaves_in_the_ticks_that_its_speed_gives)
 {
     world *w = watched(1);

@@ -22,6 +22,19 @@ Test(script_module, hooks_run_in_their_order_with_the_ticks_length)
     test_finish(w);
 }
 
+Test(script_module, is_restored_onto_an_existing_entity_with_its_state)
+{
+    world *w = scripted_world(
+        SCRIPTS("s", "return { state = { n = 0 }, update = function(self) self.state.n = self.state.n + 1 end }"),
+        "{'entities':[{'key':'a'}]}");
+    test_step(w, 1);
+    assert_ok(
+        w, world_create_component_now(w, "script", world_lookup(w, "a"), test_json("{'name':'s','state':{'n':40}}")));
+    test_step(w, 2);
+    assert_state(w, "a", "{'n':42}");
+    test_finish(w);
+}
+
 Test(script_module, fields_take_their_types_from_their_defaults)
 {
     world *w = scripted_world(
