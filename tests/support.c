@@ -8,16 +8,68 @@
 #include <world/json.h>
 
 #include "base/arena.h"
+#include "runtime/runtime.h"
 #include "runtime/validate.h"
+#include "store/field.h"
 
 // Each test has a process of its own, so this is never cleared.
 static arena kept;
+
+static bool is_declared(const world *w, const event_def *def)
+{
+    ARRAY_EACH(&w->events.declared, each) {
+        if (*each == def) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fits(const world_field *field, world_value member)
+{
+    world_shape shape = world_value_shape(member);
+    if (shape == WORLD_ABSENT || shape == WORLD_NULL) {
+        return !field->required;
+    }
+    if (field->type == WORLD_ENTITY) {
+        return shape == WORLD_NUMBER; // it may have gone, so it is not looked up
+    }
+    world_datum datum;
+    world_error error;
+    return field_read(NULL, field, member, &datum, &error);
+}
+
+static const char *event_fault(const world *w, const event_def *def, world_value data)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < def->data.count; i++) {
+        world_value member = world_value_get(data, def->data.items[i].name);
+        if (!fits(&def->data.items[i], member)) {
+            return "has a member that does not fit its declaration";
+        }
+        known += world_value_shape(member) != WORLD_ABSENT;
+    }
+    if (known != world_value_count(data)) {
+        return "has a member that is not declared";
+    }
+    return is_declared(w, def) ? NULL : "was never given to events_declare";
+}
+
+static void audit_event(const world *w, const event_def *def, world_value data)
+{
+    const char *fault = event_fault(w, def, data);
+    if (fault != NULL) {
+        fprintf(stderr, "%s %s: %s\n", def->name, fault, test_print(data));
+        abort();
+    }
+}
 
 world *test_world(const world_settings *settings)
 {
     world_error error;
     world *w = world_create(settings, &error);
     cr_assert_not_null(w, "%s", error.message);
+    w->events.audit = audit_event;
     return w;
 }
 

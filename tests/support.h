@@ -9,7 +9,7 @@
 #include <string.h>
 #include <world/world.h>
 
-// `settings` may be NULL.
+// `settings` may be NULL. Each of the engine's events that is heard in it must match its declaration.
 world *test_world(const world_settings *settings);
 
 // Validates the world, then destroys it.

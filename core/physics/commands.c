@@ -56,7 +56,7 @@ static const world_field teleport_fields[] = {
     {"entity", WORLD_ENTITY, "Any entity.", .required = true},
     {"position", WORLD_VEC3, "In the world.", PLACE, .required = true},
     {"rotation", WORLD_QUAT, "In the world; by default it stays."},
-    {"keepVelocity", WORLD_BOOL, "Otherwise the bodies at and below it stop."},
+    {"keepVelocity", WORLD_BOOL, "If false, the bodies at and below it stop."},
 };
 
 static bool run_teleport(world *w, const world_invocation *call)
@@ -75,7 +75,7 @@ enum { WAY_DIRECTION, WAY_DISTANCE, WAY_ALL };
 
 // clang-format off
 #define FILTER_FIELDS \
-    {"mask", WORLD_U32, "A bit for each layer to find.", {UINT32_MAX}, .min = 1, .max = UINT32_MAX}, \
+    {"mask", WORLD_U32, "A bit for each collider layer to find.", {UINT32_MAX}, .min = 1, .max = UINT32_MAX}, \
     {"ignore", WORLD_ENTITY, "Skipped, with every part of its body."}, \
     {"zones", WORLD_BOOL, "Whether to find zones too."}, \
     {"limit", WORLD_U32, "The most hits to give.", {1000}, .min = 1, .max = MOST_HITS}

@@ -87,18 +87,33 @@ void contacts_report_changes(physics *self)
     }
 }
 
+static const world_field contact_data[] = {
+    {"phase", WORLD_ENUM, "Each beginning has one end.", .choices = (const char *const[]){"begin", "end", NULL},
+     .required = true},
+    {"a", WORLD_ENTITY, "One collider's entity.", .required = true},
+    {"b", WORLD_ENTITY, "The other's.", .required = true},
+    {"point", WORLD_VEC3, "In the world; at the end, as it last was.", .required = true},
+    {"normal", WORLD_VEC3, "In the world, from `a` towards `b`; at the end, as it last was.", .required = true},
+    {"impulse", WORLD_F32, "Along the normal, in newton seconds, in the tick of the beginning; 0 at the end.",
+     .required = true},
+};
+
+const event_def contact_event = {"physics:contact",
+                                 "Two colliders begin or cease to touch, and one has `reportContacts`.",
+                                 WORLD_FIELDS(contact_data)};
+
 void contacts_emit(physics *self)
 {
     ARRAY_EACH(&self->contacts.reports, report) {
         world_writer data = {0};
-        if (events_begin(self->world, "physics:contact", &data)) {
+        if (events_begin(self->world, &contact_event, &data)) {
             world_write_text(&data, "phase", report->begins ? "begin" : "end");
             world_write_id(&data, "a", report->a);
             world_write_id(&data, "b", report->b);
             write_vector(&data, "point", report->point);
             write_vector(&data, "normal", report->normal);
             world_write_float(&data, "impulse", report->impulse);
-            events_finish(self->world, "physics:contact", &data);
+            events_finish(self->world, &contact_event, &data);
         }
     }
     self->contacts.reports.count = 0;

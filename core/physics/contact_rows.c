@@ -19,6 +19,7 @@ void contacts_install(world *w, contact_set *self)
 {
     static const world_schema_def def = {.name = "physics:contacts", .fields = WORLD_FIELDS(contact_fields)};
     self->rows = store_add_table(&w->store, &def, NULL);
+    events_declare(w, &contact_event);
 }
 
 void contacts_free(contact_set *self)

@@ -118,4 +118,6 @@ void contacts_report_end(contact_set *self, uint32_t row);
 // Listeners can change anything, so this comes last.
 void contacts_emit(struct physics *self);
 
+extern const struct event_def contact_event;
+
 #endif

@@ -224,13 +224,22 @@ void zones_trace(physics *self)
 
 // Telling
 
-static void announce(world *w, const char *name, const passage *each)
+static const world_field passage_data[] = {
+    {"zone", WORLD_ENTITY, "The zone's entity.", .required = true},
+    {"entity", WORLD_ENTITY, "The body, or a collider that has none.", .required = true},
+};
+
+static const event_def enter_event = {"trigger:enter", "A body has entered a zone.", WORLD_FIELDS(passage_data)};
+static const event_def exit_event = {"trigger:exit", "A body has left a zone. Either may no longer exist.",
+                                     WORLD_FIELDS(passage_data)};
+
+static void announce(world *w, const event_def *event, const passage *each)
 {
     world_writer data = {0};
-    if (events_begin(w, name, &data)) {
+    if (events_begin(w, event, &data)) {
         world_write_id(&data, "zone", each->zone);
         world_write_id(&data, "entity", each->entity);
-        events_finish(w, name, &data);
+        events_finish(w, event, &data);
     }
 }
 
@@ -242,12 +251,12 @@ static void tell(world *w, zone_set *self, const passage *each)
         if (row != NO_SLOT) {
             column_write(&self->rows->columns[ROW_ZONE], row, &each->zone);
             column_write(&self->rows->columns[ROW_ENTITY], row, &each->entity);
-            announce(w, "trigger:enter", each);
+            announce(w, &enter_event, each);
         }
     }
     for (size_t row; each->kind != PASSAGE_ENTER && (row = find_row(self, each->zone, each->entity)) != NO_SLOT;) {
         table_remove_slot(self->rows->table, row);
-        announce(w, "trigger:exit", each);
+        announce(w, &exit_event, each);
     }
 }
 
@@ -310,6 +319,8 @@ void zones_install(world *w, physics *self)
     static const world_schema_def def = {.name = "zones:occupants", .fields = WORLD_FIELDS(fields)};
     self->zones.rows = store_add_table(&w->store, &def, NULL);
     world_register_service(w, &(world_service_def){"zones", .fixed_update = update, .context = self});
+    events_declare(w, &enter_event);
+    events_declare(w, &exit_event);
 }
 
 void zones_free(zone_set *self)

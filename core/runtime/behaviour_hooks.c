@@ -30,6 +30,17 @@ void behaviour_run_hook(world *w, behaviour_kind *kind, world_instance instance,
     runtime_leave(w);
 }
 
+static const world_field error_data[] = {
+    {"behaviour", WORLD_STRING, "Its kind's name.", .required = true},
+    {"entity", WORLD_ENTITY, "Whose it is; null on the world."},
+    {"id", WORLD_U64, "The instance's.", .required = true},
+    {"message", WORLD_STRING, "What it lacks.", .required = true},
+};
+
+const event_def behaviour_error_event = {"behaviour:error",
+                                         "A behaviour has been disabled, because something that it needs has gone.",
+                                         WORLD_FIELDS(error_data)};
+
 static void disable_for_need(world *w, behaviour_kind *kind, world_instance instance)
 {
     world_entity entity = behaviour_entity(instance);
@@ -38,12 +49,12 @@ static void disable_for_need(world *w, behaviour_kind *kind, world_instance inst
     behaviour_fail_at(w, kind, entity);
     world_log(w, WORLD_ERROR, "behaviour", "disabled %s", w->error.message);
     world_writer data = {0};
-    if (events_begin(w, "behaviour:error", &data)) {
+    if (events_begin(w, &behaviour_error_event, &data)) {
         world_write_text(&data, "behaviour", kind->def.name);
         world_write_id(&data, "entity", entity);
         world_write_id(&data, "id", instance.id);
         world_write_text(&data, "message", w->error.message);
-        events_finish(w, "behaviour:error", &data);
+        events_finish(w, &behaviour_error_event, &data);
     }
 }
 

@@ -9,6 +9,8 @@ void events_install(world *w)
     static const world_schema_def turns = {.name = "world:turns", .fields = WORLD_FIELDS(turn_fields)};
     w->events.turns = store_add_table(&w->store, &turns, NULL);
     w->events.silenced = store_add_table(&w->store, &(world_schema_def){.name = "world:silenced"}, NULL);
+    events_declare(w, &step_event);
+    events_declare(w, &behaviour_error_event);
 }
 
 void events_free(event_bus *self)
@@ -16,6 +18,7 @@ void events_free(event_bus *self)
     ARRAY_EACH(&self->listeners, each) {
         free(each->pattern);
     }
+    array_free(&self->declared);
     array_free(&self->listeners);
     registry_free(&self->handlers);
     world_writer_free(&self->held);
@@ -295,19 +298,27 @@ bool world_emit_to(world *w, const char *player, const char *name, world_value d
     return emitted;
 }
 
-bool events_open(world *w, const char *name, world_writer *data)
+void events_declare(world *w, const event_def *def)
 {
-    if (!world_is_heard(w, name)) {
+    array_push(&w->events.declared, def);
+}
+
+bool events_open(world *w, const event_def *def, world_writer *data)
+{
+    if (!world_is_heard(w, def->name)) {
         return false;
     }
     world_write_object(data, NULL);
     return true;
 }
 
-void events_finish(world *w, const char *name, world_writer *data)
+void events_finish(world *w, const event_def *def, world_writer *data)
 {
     world_write_end(data);
-    emit(w, NULL, name, world_writer_value(data), (world_reach){.from_engine = true});
+    if (w->events.audit != NULL) {
+        w->events.audit(w, def, world_writer_value(data));
+    }
+    emit(w, NULL, def->name, world_writer_value(data), (world_reach){.from_engine = true});
     world_writer_free(data);
 }
 

@@ -7,9 +7,23 @@
 #define RUNTIME_EVENT_H
 
 #include <world/event.h>
+#include <world/schema.h>
 #include <world/system.h>
 
 #include "base/registry.h"
+
+// One of the engine's own events, as `schemas` and the manual describe it. It is no part of the state.
+typedef struct event_def {
+    const char *name;
+    const char *description;
+    world_fields data; // a member that is not required may be null or absent
+} event_def;
+
+// clang-format off
+#define EVENT_FAILURE_FIELDS \
+    {"reason", WORLD_STRING, "A word for the cause, such as not_found.", .required = true}, \
+    {"message", WORLD_STRING, "The cause, for people.", .required = true}
+// clang-format on
 
 typedef enum listener_kind {
     LISTENER_CODE,     // from set-up; may write
@@ -30,6 +44,8 @@ typedef struct listener {
 } listener;
 
 typedef struct event_bus {
+    ARRAY(const event_def *) declared;
+    void (*audit)(const world *w, const event_def *def, world_value data); // tests hold emits to declarations with it
     ARRAY(listener) listeners;
     world_listener_id last_id;
     size_t code_listener_count;
@@ -49,13 +65,16 @@ typedef struct event_bus {
 void events_install(world *w);
 void events_free(event_bus *self);
 
-// For the engine's own events. If anything listens, opens an object in the zeroed `data` and returns true; the caller
+// `def` is a constant, and is not copied.
+void events_declare(world *w, const event_def *def);
+
+// For declared events. If anything listens, opens an object in the zeroed `data` and returns true; the caller
 // then writes the members and calls events_finish, which emits and frees it.
-bool events_open(world *w, const char *name, world_writer *data);
-void events_finish(world *w, const char *name, world_writer *data);
+bool events_open(world *w, const event_def *def, world_writer *data);
+void events_finish(world *w, const event_def *def, world_writer *data);
 
 #define events_have_hearers(w) ((w)->events.listeners.count + (w)->events.subscriptions->count > 0)
-#define events_begin(w, name, data) (events_have_hearers(w) && events_open(w, name, data))
+#define events_begin(w, def, data) (events_have_hearers(w) && events_open(w, def, data))
 
 // A topic is a private channel, such as one query's. Its listeners are added and removed like the bus's.
 world_listener_id events_listen_to(world *w, const void *topic, const char *name, world_listener *function,
@@ -70,6 +89,9 @@ void events_release(world *w, bool happened);
 
 // An event of the tick being made.
 world_event events_make(const world *w, const char *name, world_value data);
+
+// Those of tick.c and behaviour_hooks.c.
+extern const event_def step_event, behaviour_error_event;
 
 // handler.c
 

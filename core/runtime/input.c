@@ -181,14 +181,24 @@ static size_t add_action(input *self, const char *player, const char *action)
     return slot;
 }
 
+static const world_field edge_data[] = {
+    {"action", WORLD_STRING, "Its name.", .required = true},
+    {"player", WORLD_STRING, "Whose it is; empty for a caller without a name.", .required = true},
+};
+
+static const event_def pressed_event = {"input:pressed", "An action has gone down. The whole input is set by then.",
+                                        WORLD_FIELDS(edge_data)};
+static const event_def released_event = {"input:released", "An action has gone up. The whole input is set by then.",
+                                         WORLD_FIELDS(edge_data)};
+
 static void announce(world *w, const char *player, const char *action, world_vec3 value)
 {
-    const char *name = is_down(value) ? "input:pressed" : "input:released";
+    const event_def *event = is_down(value) ? &pressed_event : &released_event;
     world_writer data = {0};
-    if (events_begin(w, name, &data)) {
+    if (events_begin(w, event, &data)) {
         world_write_text(&data, "action", action);
         world_write_text(&data, "player", player);
-        events_finish(w, name, &data);
+        events_finish(w, event, &data);
     }
 }
 
@@ -383,6 +393,8 @@ static void install(world *w, void *state)
     self->players = store_add_table(&w->store, &players, NULL);
     input_commands_install(w);
     world_register_service(w, &(world_service_def){.name = "input", .fixed_update = update, .context = self});
+    events_declare(w, &pressed_event);
+    events_declare(w, &released_event);
 }
 
 const runtime_module input_module = {.state_bytes = sizeof(input), .install = install};

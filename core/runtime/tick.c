@@ -21,12 +21,18 @@ static void report_nan(const column *where, world_id id, void *context)
     }
 }
 
+static const world_field step_data[] = {
+    {"tick", WORLD_U64, "The tick that is ending.", .required = true},
+};
+
+const event_def step_event = {"world:step", "At the end of each tick.", WORLD_FIELDS(step_data)};
+
 static void announce_step(world *w)
 {
     world_writer data = {0};
-    if (events_begin(w, "world:step", &data)) {
+    if (events_begin(w, &step_event, &data)) {
         world_write_number(&data, "tick", (double)runtime_current_tick(w));
-        events_finish(w, "world:step", &data);
+        events_finish(w, &step_event, &data);
     }
 }
 

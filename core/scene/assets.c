@@ -78,7 +78,22 @@ static void set_status(world *w, size_t slot, world_asset_status status, const c
     column_write_text(&assets->columns[ASSET_FAILURE], slot, failure);
 }
 
-static void announce(world *w, const char *event, size_t slot, const char *reason)
+// clang-format off
+#define ANNOUNCED_FIELDS \
+    {"asset", WORLD_STRING, "Its name in the level.", .required = true}, \
+    {"type", WORLD_STRING, "As the level declares it.", .required = true}, \
+    {"path", WORLD_STRING, "Its file.", .required = true}
+// clang-format on
+
+static const world_field asset_data[] = {ANNOUNCED_FIELDS};
+static const world_field failure_data[] = {ANNOUNCED_FIELDS, EVENT_FAILURE_FIELDS};
+
+static const event_def requested_event = {"asset:requested", "An asset is wanted, and the host should load it.",
+                                          WORLD_FIELDS(asset_data)};
+static const event_def loaded_event = {"asset:loaded", "An asset has arrived.", WORLD_FIELDS(asset_data)};
+static const event_def failed_event = {"asset:failed", "An asset could not be loaded.", WORLD_FIELDS(failure_data)};
+
+static void announce(world *w, const event_def *event, size_t slot, const char *reason)
 {
     world_writer data = {0};
     if (events_begin(w, event, &data)) {
@@ -97,7 +112,7 @@ static void announce(world *w, const char *event, size_t slot, const char *reaso
 void assets_ask(world *w, size_t slot)
 {
     set_status(w, slot, WORLD_ASSET_LOADING, NULL);
-    announce(w, "asset:requested", slot, NULL);
+    announce(w, &requested_event, slot, NULL);
 }
 
 void assets_settle(world *w, size_t slot, world_value data, const char *reason, const char *failure)
@@ -109,7 +124,7 @@ void assets_settle(world *w, size_t slot, world_value data, const char *reason, 
         set_status(w, slot, WORLD_ASSET_LOADED, NULL);
         column_write_value(&scene_of(w)->assets->columns[ASSET_DATA], slot, data);
     }
-    announce(w, reason != NULL ? "asset:failed" : "asset:loaded", slot, reason);
+    announce(w, reason != NULL ? &failed_event : &loaded_event, slot, reason);
 }
 
 world_asset world_find_asset(world *w, const char *name)
@@ -217,4 +232,7 @@ void assets_install(world *w)
     scene_of(w)->assets = store_add_table(&w->store, &def, NULL);
     level_add_section(w, &section);
     asset_commands_install(w);
+    events_declare(w, &requested_event);
+    events_declare(w, &loaded_event);
+    events_declare(w, &failed_event);
 }

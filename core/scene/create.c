@@ -204,14 +204,22 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted)
     return each_component(w, entity, wanted->components, component_apply) && runtime_check_alive(w, entity);
 }
 
+static const world_field created_data[] = {
+    DESCRIBE_IDENTITY_FIELDS,
+    {"kind", WORLD_STRING, "Its factory or prefab.", .required = true},
+    {"parent", WORLD_ENTITY, "Null is the scene root."},
+};
+
+const event_def entity_created_event = {"entity:created", "An entity has been made.", WORLD_FIELDS(created_data)};
+
 __attribute__((noinline)) static void emit_created(world *w, world_entity entity, const char *kind)
 {
     world_writer data = {0};
-    if (events_open(w, "entity:created", &data)) {
+    if (events_open(w, &entity_created_event, &data)) {
         describe_identity(w, entity, &data);
         world_write_text(&data, "kind", is_given(kind) ? kind : "empty");
         world_write_id(&data, "parent", world_get_parent(w, entity));
-        events_finish(w, "entity:created", &data);
+        events_finish(w, &entity_created_event, &data);
     }
 }
 

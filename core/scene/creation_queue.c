@@ -17,10 +17,20 @@ typedef struct request {
     blob *fields[WORLD_COUNT(queue_fields)];
 } request;
 
+static const world_field failure_data[] = {
+    {"key", WORLD_VALUE, "If one was given."},
+    {"kind", WORLD_VALUE, "If one was given."},
+    EVENT_FAILURE_FIELDS,
+};
+
+static const event_def failed_event = {"entity:failed", "A creation that game code queued has failed.",
+                                       WORLD_FIELDS(failure_data)};
+
 void creation_queue_install(world *w, scene *self)
 {
     static const world_schema_def def = {.name = "world:creations", .fields = WORLD_FIELDS(queue_fields)};
     self->queue = store_add_table(&w->store, &def, NULL);
+    events_declare(w, &failed_event);
 }
 
 static bool enqueue(world *w, world_value params, const char *handler, world_value argument)
@@ -78,12 +88,14 @@ static void report(world *w, const request *queued, world_entity entity)
         write_failure(w, params, &data);
     }
     world_write_end(&data);
-    if (entity == 0) {
-        world_emit(w, "entity:failed", world_writer_value(&data));
+    world_writer told = {0};
+    if (entity == 0 && events_begin(w, &failed_event, &told)) {
+        write_failure(w, params, &told);
+        events_finish(w, &failed_event, &told);
     }
     if (queued->fields[QUEUE_HANDLER] != NULL) {
         events_call_handler(w, blob_text(queued->fields[QUEUE_HANDLER]),
-                            entity != 0 ? "entity:created" : "entity:failed", world_writer_value(&data),
+                            entity != 0 ? entity_created_event.name : failed_event.name, world_writer_value(&data),
                             blob_value(queued->fields[QUEUE_ARGUMENT]));
     }
     world_writer_free(&data);

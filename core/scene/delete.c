@@ -39,12 +39,17 @@ static size_t gather(world *w, scene *self, size_t top, slot_set *doomed)
     return count;
 }
 
+static const world_field deleted_data[] = {DESCRIBE_IDENTITY_FIELDS};
+
+const event_def entity_deleted_event = {"entity:deleted", "Once for each entity of a deleted subtree, its top first.",
+                                        WORLD_FIELDS(deleted_data)};
+
 static void announce_one(world *w, size_t slot)
 {
     world_writer data = {0};
-    if (!bitset_has(&w->unborn, slot) && events_begin(w, "entity:deleted", &data)) {
+    if (!bitset_has(&w->unborn, slot) && events_begin(w, &entity_deleted_event, &data)) {
         describe_identity(w, table_id(w->store.entities, slot), &data);
-        events_finish(w, "entity:deleted", &data);
+        events_finish(w, &entity_deleted_event, &data);
     }
     runtime_release_entity(w, table_id(w->store.entities, slot));
 }
@@ -72,7 +77,7 @@ static size_t remove_tree(world *w, size_t top)
     scene *self = scene_of(w);
     slot_set doomed = {0};
     size_t count = gather(w, self, top, &doomed);
-    if (runtime_watches_deletion(w) || world_is_heard(w, "entity:deleted")) {
+    if (runtime_watches_deletion(w) || world_is_heard(w, entity_deleted_event.name)) {
         announce(w, top, &doomed);
     }
     links_detach(&self->links, top);

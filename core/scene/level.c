@@ -256,9 +256,28 @@ static bool declare_components(world *w, world_value schemas)
     return declarations_replace(w, schemas);
 }
 
+static const world_field change_data[] = {
+    {"path", WORLD_VALUE, "The new level's file; null for a document without one.", .shape = WORLD_TEXT},
+};
+
+const event_def level_requested_event = {"level:requested", "Game code has asked for another level.",
+                                         WORLD_FIELDS(change_data)};
+const event_def level_unloading_event = {
+    "level:unloading", "The level is about to be replaced. Its entities can still be read.", WORLD_FIELDS(change_data)};
+const event_def level_loaded_event = {"level:loaded", "The new level is complete.", WORLD_FIELDS(change_data)};
+
+static const world_field failure_data[] = {
+    {"path", WORLD_VALUE, "Its file; null for a document.", .shape = WORLD_TEXT},
+    EVENT_FAILURE_FIELDS,
+};
+
+const event_def level_failed_event = {"level:failed",
+                                      "A level that game code asked for could not be loaded, and the old one stays.",
+                                      WORLD_FIELDS(failure_data)};
+
 static bool build(world *w, const world_datum *members, const char *path, bool is_first)
 {
-    level_announce(w, "level:unloading", path, NULL, NULL);
+    level_announce(w, &level_unloading_event, path, NULL, NULL);
     level_service_forget_request(w);
     if (!globals_apply_settings(w, members[LEVEL_SETTINGS].value, is_first)) {
         return world_error_within(&w->error, "settings");
@@ -293,7 +312,7 @@ static bool read_members(world *w, world_value document, world_datum *members)
            fields_read(NULL, (world_fields){fields, count}, document, false, members, &w->error);
 }
 
-void level_announce(world *w, const char *event, const char *path, const char *reason, const char *message)
+void level_announce(world *w, const event_def *event, const char *path, const char *reason, const char *message)
 {
     world_writer data = {0};
     if (events_begin(w, event, &data)) {
@@ -328,7 +347,7 @@ bool level_load(world *w, world_value document, const char *path, bool is_first)
                 (*section)->loaded(w);
             }
         }
-        level_announce(w, "level:loaded", path, NULL, NULL);
+        level_announce(w, &level_loaded_event, path, NULL, NULL);
     }
     w->depth--;
     return loaded;

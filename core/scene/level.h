@@ -5,6 +5,8 @@
 
 #include <world/schema.h>
 
+#include "runtime/event.h"
+
 struct level_export;
 
 // Each hook is optional, and gets the member's value: absent if the level leaves it out. If one fails, the level is
@@ -30,6 +32,8 @@ void level_add_section(world *w, const level_section *section);
 bool level_load(world *w, world_value document, const char *path, bool is_first);
 
 // Emits one of the level events. `reason` and `message` are NULL unless it is a failure.
-void level_announce(world *w, const char *event, const char *path, const char *reason, const char *message);
+void level_announce(world *w, const event_def *event, const char *path, const char *reason, const char *message);
+
+extern const event_def level_requested_event, level_unloading_event, level_loaded_event, level_failed_event;
 
 #endif

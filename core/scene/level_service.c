@@ -29,7 +29,7 @@ void level_service_forget_request(world *w)
 static void report_failure(world *w, const char *path, const char *reason, const char *message)
 {
     world_log(w, WORLD_WARNING, "level", "the level stays, since the next one failed to load: %s", message);
-    level_announce(w, "level:failed", path, reason, message);
+    level_announce(w, &level_failed_event, path, reason, message);
 }
 
 static void make_ready(world_schema *requests, size_t slot, world_value document)
@@ -54,7 +54,7 @@ static bool add_request(world *w, const char *path, world_value document)
     if (old != NO_SLOT) {
         table_remove_slot(requests->table, old);
     }
-    level_announce(w, "level:requested", column_text(&requests->columns[NEXT_LEVEL_PATH], slot), NULL, NULL);
+    level_announce(w, &level_requested_event, column_text(&requests->columns[NEXT_LEVEL_PATH], slot), NULL, NULL);
     return true;
 }
 
@@ -160,4 +160,8 @@ void level_service_install(world *w)
     for (size_t i = 0; i < WORLD_COUNT(commands); i++) {
         world_register_command(w, &commands[i]);
     }
+    events_declare(w, &level_requested_event);
+    events_declare(w, &level_unloading_event);
+    events_declare(w, &level_loaded_event);
+    events_declare(w, &level_failed_event);
 }

@@ -62,14 +62,23 @@ __attribute__((noinline)) static bool local_keeping_world(world *w, world_entity
                       entity_label_of(&w->store, parent).text);
 }
 
+static const world_field reparented_data[] = {
+    DESCRIBE_IDENTITY_FIELDS,
+    {"parent", WORLD_ENTITY, "The new one; null is the scene root."},
+    {"previous", WORLD_ENTITY, "The old one, likewise."},
+};
+
+const event_def entity_reparented_event = {"entity:reparented", "An entity's parent has changed.",
+                                           WORLD_FIELDS(reparented_data)};
+
 static void announce(world *w, world_entity entity, world_entity parent, size_t previous_slot)
 {
     world_writer data = {0};
-    if (events_begin(w, "entity:reparented", &data)) {
+    if (events_begin(w, &entity_reparented_event, &data)) {
         describe_identity(w, entity, &data);
         world_write_id(&data, "parent", parent);
         world_write_id(&data, "previous", previous_slot != NO_SLOT ? table_id(w->store.entities, previous_slot) : 0);
-        events_finish(w, "entity:reparented", &data);
+        events_finish(w, &entity_reparented_event, &data);
     }
 }
 

@@ -25,7 +25,9 @@ static const world_field find_params[] = {
     [FIND_WITH] = {.name = "with",
                    .type = WORLD_VALUE,
                    .description = "A component, or a list: only entities with all."},
-    [FIND_BEHAVIOUR] = {.name = "behaviour", .type = WORLD_STRING, .description = "Only entities with one of these."},
+    [FIND_BEHAVIOUR] = {.name = "behaviour",
+                        .type = WORLD_STRING,
+                        .description = "Only entities with a behaviour of this kind."},
     [FIND_PARENT] = {.name = "parent",
                      .type = WORLD_ENTITY,
                      .description = "Only its children; null is the scene root."},
@@ -128,6 +130,14 @@ static bool run_schemas(world *w, const world_invocation *call)
         describe_definition(entry->name, factory->description, &factory->params, call->result);
     }
     world_write_end(call->result);
+
+    if (call->role == WORLD_ADMIN) {
+        world_write_array(call->result, "events");
+        ARRAY_EACH(&w->events.declared, each) {
+            describe_definition((*each)->name, (*each)->description, &(*each)->data, call->result);
+        }
+        world_write_end(call->result);
+    }
     return true;
 }
 
@@ -135,7 +145,11 @@ static const world_command_def commands[] = {
     {"get", "Describes an entity.", WORLD_FIELDS(get_params), WORLD_SPECTATOR, .run = run_get},
     {"find", "Lists the ids of the entities that match, in slot order.", WORLD_FIELDS(find_params), WORLD_SPECTATOR,
      .run = run_find},
-    {"schemas", "Describes the components, and the kinds of entity.", {0}, WORLD_SPECTATOR, .run = run_schemas},
+    {"schemas",
+     "Describes the components, the kinds of entity and, to admins, the engine's events.",
+     {0},
+     WORLD_SPECTATOR,
+     .run = run_schemas},
 };
 
 void reading_commands_install(world *w)

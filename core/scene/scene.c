@@ -12,6 +12,9 @@ static void install(world *w, void *state)
     self->store = &w->store;
     self->transform = world_register_component(w, &transform_schema);
     self->transform->permanent = true;
+    events_declare(w, &entity_created_event);
+    events_declare(w, &entity_deleted_event);
+    events_declare(w, &entity_reparented_event);
     parents_install(w, self);
     creation_queue_install(w, self);
     assets_install(w);

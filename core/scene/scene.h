@@ -145,6 +145,16 @@ void component_write_merged(column *values, size_t slot, world_value value);
 // Writes `entity`, `key` and `name` into an event's open object.
 void describe_identity(const world *w, world_entity entity, world_writer *writer);
 
+// clang-format off
+#define DESCRIBE_IDENTITY_FIELDS \
+    {"entity", WORLD_ENTITY, "Its id.", .required = true}, \
+    {"key", WORLD_VALUE, "Its key, if it has one.", .shape = WORLD_TEXT}, \
+    {"name", WORLD_VALUE, "Its name, if it has one.", .shape = WORLD_TEXT}
+// clang-format on
+
+// Those of create.c, delete.c and parent.c.
+extern const event_def entity_created_event, entity_deleted_event, entity_reparented_event;
+
 // drivers/drivers.c
 
 void driver_aims_free(driver_aims *self);

@@ -58,17 +58,27 @@ static inline const sandbox_fault *call_as(const script *owner, world_entity ent
     return fault;
 }
 
+static const world_field error_data[] = {
+    {"script", WORLD_STRING, "Its name.", .required = true},
+    {"entity", WORLD_ENTITY, "Whose it is; null on the world."},
+    {"id", WORLD_U64, "The instance's.", .required = true},
+    {"message", WORLD_STRING, "The error, with its file and line.", .required = true},
+    {"traceback", WORLD_STRING, "The calls that led there.", .required = true},
+};
+
+const event_def script_error_event = {"script:error", "A script has failed.", WORLD_FIELDS(error_data)};
+
 static void announce(world *w, script_instance instance, world_entity entity, const char *message,
                      const char *traceback)
 {
     world_writer data = {0};
-    if (events_begin(w, "script:error", &data)) {
+    if (events_begin(w, &script_error_event, &data)) {
         world_write_id(&data, "entity", entity);
         world_write_id(&data, "id", instance.row.id);
         world_write_text(&data, "message", message);
         world_write_text(&data, "script", instance.script->kind.def.name);
         world_write_text(&data, "traceback", traceback);
-        events_finish(w, "script:error", &data);
+        events_finish(w, &script_error_event, &data);
     }
 }
 

@@ -240,6 +240,8 @@ static inline script *script_of(const world *w, world_instance row)
 
 void script_events_install(world *w);
 
+extern const event_def script_error_event;
+
 // Writes the argument through which that handler calls a function of its owner's module.
 void script_events_write_call(world_writer *writer, const char *function, world_value argument, bool is_timer);
 

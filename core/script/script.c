@@ -202,6 +202,12 @@ static void write_changed(const script_sources *before, const script_sources *af
     world_write_end(writer);
 }
 
+static const world_field reloaded_data[] = {
+    {"changed", WORLD_VALUE, "The names of the scripts that differ.", .shape = WORLD_ARRAY, .required = true},
+};
+
+static const event_def reloaded_event = {"script:reloaded", "`reload` has succeeded.", WORLD_FIELDS(reloaded_data)};
+
 static void finish_reload(world *w, const scripts *self, const script_sources *before, world_writer *result)
 {
     size_t enabled = 0;
@@ -212,9 +218,9 @@ static void finish_reload(world *w, const scripts *self, const script_sources *b
     write_changed(before, current_sources(self), result);
     world_write_number(result, "enabled", (double)enabled);
     world_writer data = {0};
-    if (events_begin(w, "script:reloaded", &data)) {
+    if (events_begin(w, &reloaded_event, &data)) {
         write_changed(before, current_sources(self), &data);
-        events_finish(w, "script:reloaded", &data);
+        events_finish(w, &reloaded_event, &data);
     }
 }
 
@@ -272,6 +278,8 @@ static void install(world *w, void *state)
         world_register_command(w, &commands[i]);
     }
     script_events_install(w);
+    events_declare(w, &script_error_event);
+    events_declare(w, &reloaded_event);
 }
 
 static void destroy(void *state)

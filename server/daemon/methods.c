@@ -14,7 +14,7 @@ static host_outcome list_commands(const host_invocation *invoked);
 
 static const host_method methods[] = {
     {.name = "commands",
-     .description = "Lists the methods that the caller may call, with its parameters as JSON Schema.",
+     .description = "Lists the methods that the caller may call, each with its parameters as JSON Schema.",
      .role = WORLD_SPECTATOR,
      .only_reads = true,
      .run = list_commands},
@@ -47,12 +47,15 @@ static const host_method *method_at(const room *place, size_t index)
     return table != NULL ? &table->items[index] : NULL;
 }
 
-static void describe(world_writer *writer, const char *name, const char *description, world_fields params, bool writes,
-                     bool only_reads)
+static void describe(world_writer *writer, const char *name, const char *description, world_fields params,
+                     world_role role, bool writes, bool only_reads)
 {
+    static const char *const roles[] = {
+        [WORLD_ADMIN] = "admin", [WORLD_PLAYER] = "player", [WORLD_SPECTATOR] = "spectator"};
     world_write_object(writer, NULL);
     world_write_text(writer, "name", name);
     world_write_text(writer, "description", text_or_empty(description));
+    world_write_text(writer, "role", roles[role]);
     world_write_boolean(writer, "writes", writes);
     world_write_boolean(writer, "readOnly", only_reads);
     json_schema_write(params, writer, "params");
@@ -67,14 +70,15 @@ static host_outcome list_commands(const host_invocation *invoked)
     for (size_t i = 0; (command = world_command_at(invoked->room->world, i)) != NULL; i++) {
         if (disclosure_may_call(invoked->room->world, role, command) &&
             (!command->writes || invoked->room->playback == NULL)) {
-            describe(invoked->result, command->name, command->description, command->params, command->writes,
-                     !command->writes);
+            describe(invoked->result, command->name, command->description, command->params, command->role,
+                     command->writes, !command->writes);
         }
     }
     const host_method *method = NULL;
     for (size_t i = 0; (method = method_at(invoked->room, i)) != NULL; i++) {
         if (role <= method->role) {
-            describe(invoked->result, method->name, method->description, method->params, false, method->only_reads);
+            describe(invoked->result, method->name, method->description, method->params, method->role, false,
+                     method->only_reads);
         }
     }
     world_write_end(invoked->result);

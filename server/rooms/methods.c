@@ -171,7 +171,10 @@ static host_outcome delete_world(const host_invocation *invoked)
 
 static const world_field list_params[] = {
     {.name = "world", .type = WORLD_STRING, .description = "Only the world of this name."},
-    {.name = "status", .type = WORLD_ENUM, .choices = listing_statuses, .description = "Only those. Default: all."},
+    {.name = "status",
+     .type = WORLD_ENUM,
+     .choices = listing_statuses,
+     .description = "Only worlds in this state. Default: all."},
     {.name = "after", .type = WORLD_STRING, .description = "Only later names: the `next` of the page before."},
     {.name = "limit",
      .type = WORLD_U32,

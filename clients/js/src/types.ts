@@ -200,7 +200,7 @@ export interface Methods {
     emit: Method<{ name: string; data?: unknown; to?: string | null }>;
     input: Method<{ actions: Actions; tick?: number; player?: string }>;
     releaseInput: Method<{ player?: string }>;
-    teleport: Method<{ entity: EntityRef; position?: Vec3; rotation?: Quat; keepVelocity?: boolean }>;
+    teleport: Method<{ entity: EntityRef; position: Vec3; rotation?: Quat; keepVelocity?: boolean }>;
     applyForce: Method<{ entity: EntityRef; force?: Vec3; torque?: Vec3; point?: Vec3 }>;
     applyImpulse: Method<{ entity: EntityRef; impulse?: Vec3; angularImpulse?: Vec3; point?: Vec3 }>;
     loadLevel: Method<{ document: unknown } | { path: string }>;
@@ -233,8 +233,8 @@ export interface Methods {
             recording?: string | null;
         }
     >;
-    commands: Method<None, Listed<"commands">>;
-    schemas: Method<None, Listed<"schemas">>;
+    commands: Method<None, { commands: (Fields & { name: string; role: Role })[] }>;
+    schemas: Method<None, Listed<"schemas" | "kinds"> & Partial<Listed<"events">>>;
     ping: Method<None, Pong>;
 
     subscribe: Method<Subscription>;

@@ -112,7 +112,17 @@ static vec3 carried_way(const physics *self, const node *each, const node *groun
 
 // Moving
 
-static void report(physics *self, const char *event, const node *each, const node *ground, float speed)
+static const world_field footing_data[] = {
+    {"entity", WORLD_ENTITY, "The character.", .required = true},
+    {"ground", WORLD_ENTITY, "The collider under it.", .required = true},
+    {"speed", WORLD_F32, "Upwards in a jump, downwards in a landing.", .required = true},
+};
+
+const event_def character_jump_event = {"character:jump", "A character has jumped.", WORLD_FIELDS(footing_data)};
+const event_def character_land_event = {"character:land", "A character has come down on ground.",
+                                        WORLD_FIELDS(footing_data)};
+
+static void report(physics *self, const event_def *event, const node *each, const node *ground, float speed)
 {
     array_push(&self->characters.reports, (character_report){event, each->id, ground->id, speed});
 }
@@ -136,7 +146,7 @@ static void fly(physics *self, mover *moving, float gravity)
     float left = mover_fly(moving, way);
     if (moving->ground.collider != NULL) {
         float speed = greater(-(rising + gravity * self->dt * (1 - left)), 0);
-        report(self, "character:land", moving->character, moving->ground.collider, speed);
+        report(self, &character_land_event, moving->character, moving->ground.collider, speed);
         mover_walk(moving, times(moving->velocity, self->dt * left));
     }
 }
@@ -174,7 +184,7 @@ static void travel(physics *self, mover *moving, intent wish, const node *ground
     moving->velocity = steered(self, each, moving->velocity, wish.move, ground != NULL);
     if (ground != NULL && wish.jumps && jump_speed > 0) {
         moving->velocity.y = greater(moving->velocity.y, jump_speed);
-        report(self, "character:jump", each, ground, moving->velocity.y);
+        report(self, &character_jump_event, each, ground, moving->velocity.y);
     }
     vec3 approach = moving->velocity;
     if (ground != NULL && moving->velocity.y <= 0 && gravity <= 0) {

@@ -4,6 +4,7 @@
 #define PHYSICS_CHARACTER_CHARACTER_H
 
 #include "physics/character/mover.h"
+#include "runtime/event.h"
 
 enum {
     CHARACTER_RADIUS,
@@ -32,7 +33,7 @@ enum {
 enum { FOOTING_OWN_POSITION, FOOTING_GROUND_POSITION, FOOTING_GROUND_ROTATION, FOOTING_RISE };
 
 typedef struct character_report {
-    const char *event;
+    const event_def *event;
     world_entity entity, ground;
     float speed;
 } character_report;
@@ -62,5 +63,7 @@ void characters_mount(struct physics *self);
 
 void characters_step(struct physics *self);
 void characters_emit(struct physics *self);
+
+extern const event_def character_jump_event, character_land_event;
 
 #endif

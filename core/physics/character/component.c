@@ -9,9 +9,12 @@ static const world_field character_fields[] = {
     [CHARACTER_RADIUS] = {"radius", WORLD_F32, "Of the capsule.", {0.4}, .min = 0.01, .max = 1000},
     [CHARACTER_HEIGHT] = {"height", WORLD_F32, "The capsule's full extent.", {1.8}, .min = 0.02, .max = 2000},
     [CHARACTER_SPEED] = {"speed", WORLD_F32, "In metres per second, at a full stick.", {5}, .max = MOST},
-    [CHARACTER_ACCELERATION] = {"acceleration", WORLD_F32, "On the ground, and for braking too.", {40}, .max = MOST},
-    [CHARACTER_AIR_ACCELERATION] = {"airAcceleration", WORLD_F32, "The same in the air.", {8}, .max = MOST},
-    [CHARACTER_JUMP_SPEED] = {"jumpSpeed", WORLD_F32, "Upwards; with 0 it cannot jump.", {5}, .max = MOST},
+    [CHARACTER_ACCELERATION] =
+        {"acceleration", WORLD_F32, "On the ground, in metres per second squared; for braking too.", {40}, .max = MOST},
+    [CHARACTER_AIR_ACCELERATION] =
+        {"airAcceleration", WORLD_F32, "In the air, in metres per second squared.", {8}, .max = MOST},
+    [CHARACTER_JUMP_SPEED] =
+        {"jumpSpeed", WORLD_F32, "Upwards, in metres per second; with 0 it cannot jump.", {5}, .max = MOST},
     [CHARACTER_STEP_HEIGHT] = {"stepHeight", WORLD_F32, "The highest step that it walks up.", {0.3}, .max = 1000},
     [CHARACTER_SLOPE_LIMIT] = {"slopeLimit", WORLD_F32, "The steepest ground, in radians.", {0.8}, .max = 1.5},
     [CHARACTER_GRAVITY_SCALE] = {"gravityScale", WORLD_F32, "Of gravity along y.", {1}, .min = -MOST, .max = MOST},
@@ -24,8 +27,8 @@ static const world_field character_fields[] = {
     [CHARACTER_MOVE] = {"move", WORLD_VEC2, "A stick along the world's x and z, held until it is changed."},
     [CHARACTER_JUMP] = {"jump", WORLD_BOOL, "Asks for a jump, in the next tick only."},
     [CHARACTER_VELOCITY] = {"velocity", WORLD_VEC3, "In the world's axes; on the ground, relative to that."},
-    [CHARACTER_GROUNDED] = {"grounded", WORLD_BOOL, "Whether it stands on something.", .read_only = true},
-    [CHARACTER_GROUND] = {"ground", WORLD_ENTITY, "The collider that it stands on.", .read_only = true},
+    [CHARACTER_GROUNDED] = {"grounded", WORLD_BOOL, "Whether it stands on something. For reading.", .read_only = true},
+    [CHARACTER_GROUND] = {"ground", WORLD_ENTITY, "The collider that it stands on. For reading.", .read_only = true},
 };
 
 static const world_field footing_fields[] = {
@@ -109,6 +112,8 @@ void characters_install(physics *self)
     world_register_component_factory(w,
                                      &(world_component_factory_def){def.name, def.description, def.fields, check, apply,
                                                                     remove_all, .context = self, .last = true});
+    events_declare(self->world, &character_jump_event);
+    events_declare(self->world, &character_land_event);
 }
 
 void characters_free(character_set *self)

@@ -8,7 +8,7 @@
 #define EITHER_WAY .min = -JOINT_FARTHEST, .max = JOINT_FARTHEST
 
 static const world_field fields[] = {
-    [JOINT_TYPE] = {"type", WORLD_ENUM, "What it holds.",
+    [JOINT_TYPE] = {"type", WORLD_ENUM, "Which motions it forbids.",
                     .choices = (const char *const[]){"ball", "fixed", "distance", "hinge", NULL}},
     [JOINT_BODY] = {"body", WORLD_ENTITY, "Null is the nearest body, from this entity upwards."},
     [JOINT_OTHER] = {"other", WORLD_ENTITY, "A body or a static collider; null is the world."},

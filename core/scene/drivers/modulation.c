@@ -13,7 +13,7 @@ static const world_field lfo_fields[] = {
     [WAVEFORM] = {"waveform", WORLD_ENUM, "Each runs between -1 and 1.", CHOICES("sine", "tri", "saw", "square")},
     [FREQUENCY] = {"frequency", WORLD_F64, "Cycles per second; below zero counts as zero.", {1}},
     [AMPLITUDE] = {"amplitude", WORLD_F64, "Multiplies the wave.", {1}},
-    [OFFSET] = {"offset", WORLD_F64, "Is added to that."},
+    [OFFSET] = {"offset", WORLD_F64, "Is added to the scaled wave."},
     [PHASE] = {"phase", WORLD_F64, "In cycles; it advances, and wraps at 1."},
     [SAMPLE] = {"sample", WORLD_F64, "The result in the last tick."},
 };
@@ -25,7 +25,7 @@ static const world_field binding_fields[] = {
     [SOURCE] = {"source", WORLD_ENTITY, "Whose lfo it reads; null is its own entity."},
     [DEPTH] = {"depth", WORLD_F64, "Multiplies the sample.", {1}},
     [MIN] = {"min", WORLD_F64, "The least that the product may be.", {-1e308}},
-    [MAX] = {"max", WORLD_F64, "The most that it may be.", {1e308}},
+    [MAX] = {"max", WORLD_F64, "The most that the product may be.", {1e308}},
     [ADDITIVE] = {"additive", WORLD_BOOL, "Whether it adds to the number in each tick, or replaces it."},
 };
 

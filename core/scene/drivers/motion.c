@@ -29,7 +29,7 @@ enum { CENTER, RADIUS, SPEED, PITCH, YAW, ENABLED };
 
 static const world_field orbit_fields[] = {
     [CENTER] = {"center", WORLD_VEC3, "What it circles and faces, in the parent's space."},
-    [RADIUS] = {"radius", WORLD_F32, "Its distance from there.", {1}, RANGE_POSITIVE},
+    [RADIUS] = {"radius", WORLD_F32, "Its distance from the centre.", {1}, RANGE_POSITIVE},
     [SPEED] = {"speed", WORLD_F32, "Radians per second about y.", {1}},
     [PITCH] = {"pitch", WORLD_F32, "Radians above the level of the centre.", .min = -1.5708, .max = 1.5708},
     [YAW] = {"yaw", WORLD_F64, "Radians from +z towards +x; it advances, and wraps at a whole turn."},
@@ -64,7 +64,7 @@ static const world_field point_mass_fields[] = {
     [MASS] = {"mass", WORLD_F32, "In kilograms, for code that pushes it; a fall does not depend on it.", {1}},
     [DRAG] = {"drag", WORLD_F32, "The share of its velocity that it loses in a second.", RANGE_UNIT},
     [GRAVITY] = {"gravity", WORLD_VEC3, "An acceleration of its own, in the parent's space."},
-    [WORLD_GRAVITY] = {"worldGravity", WORLD_BOOL, "Whether the level's gravity is added to that.", {1}},
+    [WORLD_GRAVITY] = {"worldGravity", WORLD_BOOL, "Whether the level's gravity is added to its own.", {1}},
 };
 
 static void fall(world *w, float dt, double time, void *context)

@@ -54,7 +54,7 @@ enum { FOG_NEAR = 2, FOG_FAR };
 static const world_field environment_fields[] = {
     SOURCE_FIELDS,
     [FOG_NEAR] = {"fogNear", WORLD_F32, "Where linear fog begins, in metres.", {1}, RANGE_NOT_NEGATIVE},
-    [FOG_FAR] = {"fogFar", WORLD_F32, "Where it hides everything.", {1000}, RANGE_POSITIVE},
+    [FOG_FAR] = {"fogFar", WORLD_F32, "Where linear fog hides everything, in metres.", {1000}, RANGE_POSITIVE},
     {"fog", WORLD_ENUM, "How fog thickens with distance.", CHOICES("none", "linear", "exponential")},
     {"fogDensity", WORLD_F32, "Of exponential fog, per metre.", {0.01}, RANGE_NOT_NEGATIVE},
     {"fogColor", WORLD_COLOR, "Of the fog.", WHITE, RANGE_UNIT},
@@ -69,13 +69,13 @@ static bool check_environment(world *w, const world_datum *fields)
 
 static const world_field postprocessing_fields[] = {
     {"enabled", WORLD_BOOL, "Whether any of it is applied.", {1}},
-    {"toneMapping", WORLD_ENUM, "The curve.",
+    {"toneMapping", WORLD_ENUM, "The curve that maps light to the screen's range.",
      CHOICES("none", "linear", "reinhard", "cineon", "aces", "agx", "neutral")},
     {"exposure", WORLD_F32, "Multiplies the light before tone mapping.", {1}, RANGE_NOT_NEGATIVE},
     {"bloom", WORLD_F32, "The strength of the glow; 0 is none.", RANGE_NOT_NEGATIVE},
     {"bloomThreshold", WORLD_F32, "Only what is brighter glows.", {1}, RANGE_NOT_NEGATIVE},
     {"vignette", WORLD_F32, "How much the corners darken.", RANGE_UNIT},
-    {"antialiasing", WORLD_ENUM, "The method.", CHOICES("none", "fxaa", "smaa", "msaa")},
+    {"antialiasing", WORLD_ENUM, "How edges are smoothed.", CHOICES("none", "fxaa", "smaa", "msaa")},
 };
 
 void lighting_install(world *w)

@@ -158,14 +158,22 @@ static bool play(world *w, scene *self, size_t slot)
     return stops && clip != NULL;
 }
 
+static const world_field finished_data[] = {
+    DESCRIBE_IDENTITY_FIELDS,
+    {"clip", WORLD_VALUE, "As it was given."},
+};
+
+static const event_def finished_event = {"animation:finished", "A clip that does not loop has reached its end.",
+                                         WORLD_FIELDS(finished_data)};
+
 static void announce(world *w, const world_schema *animation, world_entity entity)
 {
     world_writer data = {0};
-    if (schema_has_id(animation, entity) && events_begin(w, "animation:finished", &data)) {
+    if (schema_has_id(animation, entity) && events_begin(w, &finished_event, &data)) {
         describe_identity(w, entity, &data);
         field_write(&fields[CLIP], &(world_datum){.value = column_value(&animation->columns[CLIP], id_slot(entity))},
                     &data, "clip");
-        events_finish(w, "animation:finished", &data);
+        events_finish(w, &finished_event, &data);
     }
 }
 
@@ -206,4 +214,5 @@ void animation_install(world *w)
         {"animation", "Plays a clip on a model's nodes.", WORLD_FIELDS(fields)}, .has_source = true, .check = check};
     scene_of(w)->models.animation = kinds_add(w, &kind);
     world_register_system(w, &(world_system_def){.name = "animation", .update = update, .context = scene_of(w)});
+    events_declare(w, &finished_event);
 }

@@ -102,9 +102,24 @@ static bool begin_nodes(world *w, models *self, world_entity entity, const model
     return true;
 }
 
+static const world_field loaded_data[] = {
+    DESCRIBE_IDENTITY_FIELDS,
+    {"asset", WORLD_STRING, "The model's asset.", .required = true},
+};
+
+static const world_field failure_data[] = {
+    DESCRIBE_IDENTITY_FIELDS,
+    {"asset", WORLD_STRING, "The model's asset.", .required = true},
+    EVENT_FAILURE_FIELDS,
+};
+
+static const event_def loaded_event = {"model:loaded", "A model's nodes are there.", WORLD_FIELDS(loaded_data)};
+static const event_def failed_event = {
+    "model:failed", "A model's asset has failed or is no model, or a node's key is taken.", WORLD_FIELDS(failure_data)};
+
 static void announce(world *w, const models *self, world_entity entity, const world_error *failure)
 {
-    const char *event = failure != NULL ? "model:failed" : "model:loaded";
+    const event_def *event = failure != NULL ? &failed_event : &loaded_event;
     world_writer data = {0};
     if (world_exists(w, entity) && events_begin(w, event, &data)) {
         describe_identity(w, entity, &data);
@@ -299,4 +314,6 @@ void model_install(world *w)
     self->extras->free_form = true;
     self->progress = store_add_component(&w->store, &progress, NULL);
     model_bounds_install(w);
+    events_declare(w, &loaded_event);
+    events_declare(w, &failed_event);
 }

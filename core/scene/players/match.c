@@ -57,6 +57,12 @@ size_t world_max_players(const world *w)
     return of_level >= 1 && of_level < (double)most ? (size_t)of_level : most;
 }
 
+static const world_field finished_data[] = {
+    {"result", WORLD_VALUE, "What it was finished with."},
+};
+
+static const event_def finished_event = {"world:finished", "The match has ended.", WORLD_FIELDS(finished_data)};
+
 bool world_finish(world *w, world_value result)
 {
     if (world_is_finished(w)) {
@@ -67,9 +73,9 @@ bool world_finish(world *w, world_value result)
     }
     column_write(&players_of(w)->match->columns[MATCH_FINISHED], 0, &(bool){true});
     world_writer data = {0};
-    if (events_begin(w, "world:finished", &data)) {
+    if (events_begin(w, &finished_event, &data)) {
         world_write_value(&data, "result", world_result(w));
-        events_finish(w, "world:finished", &data);
+        events_finish(w, &finished_event, &data);
     }
     return true;
 }
@@ -107,4 +113,5 @@ void match_install(world *w, players *self)
     for (size_t i = 0; i < WORLD_COUNT(commands); i++) {
         world_register_command(w, &commands[i]);
     }
+    events_declare(w, &finished_event);
 }

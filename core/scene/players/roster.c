@@ -59,8 +59,30 @@ size_t world_player_count(const world *w)
     return players_of(w)->roster->count;
 }
 
+// clang-format off
+#define ANNOUNCED_FIELDS \
+    {"player", WORLD_STRING, "The player's name.", .required = true}, \
+    {"entity", WORLD_ENTITY, "The avatar, if there is one."}
+// clang-format on
+
+static const world_field player_data[] = {ANNOUNCED_FIELDS};
+static const world_field joined_data[] = {ANNOUNCED_FIELDS, {"data", WORLD_VALUE, "From `join`, or the token."}};
+static const world_field left_data[] = {ANNOUNCED_FIELDS,
+                                        {"reason", WORLD_VALUE, "From `leave`, or the daemon.", .shape = WORLD_TEXT}};
+
+static const event_def joined_event = {"player:joined", "A player has joined, and has any avatar.",
+                                       WORLD_FIELDS(joined_data)};
+static const event_def spawned_event = {
+    "player:spawned", "A player has a new avatar: after joining, or in a new level.", WORLD_FIELDS(player_data)};
+static const event_def left_event = {"player:left", "A player is leaving. The avatar can still be read.",
+                                     WORLD_FIELDS(left_data)};
+static const event_def disconnected_event = {"player:disconnected", "A player's connection has gone.",
+                                             WORLD_FIELDS(player_data)};
+static const event_def connected_event = {"player:connected", "A player's connection has come back.",
+                                          WORLD_FIELDS(player_data)};
+
 // `key` names one more member of the event's data, unless `value` is absent.
-static void announce(world *w, const char *event, world_id row, const char *key, world_value value)
+static void announce(world *w, const event_def *event, world_id row, const char *key, world_value value)
 {
     world_writer data = {0};
     if (schema_has_id(players_of(w)->roster, row) && events_begin(w, event, &data)) {
@@ -132,7 +154,7 @@ static bool spawn(world *w, world_id row, const char *name)
 static void announce_avatar(world *w, world_id row)
 {
     if (avatar_in(w, id_slot(row)) != 0) {
-        announce(w, "player:spawned", row, NULL, (world_value){0});
+        announce(w, &spawned_event, row, NULL, (world_value){0});
     }
 }
 
@@ -188,7 +210,7 @@ static bool run_join(world *w, const world_invocation *call)
         }
         return false;
     }
-    announce(w, "player:joined", row, "data", call->params[1].value);
+    announce(w, &joined_event, row, "data", call->params[1].value);
     announce_avatar(w, row);
     world_write_id(call->result, "entity", avatar_in(w, seat));
     return true;
@@ -233,7 +255,7 @@ static bool run_leave(world *w, const world_invocation *call)
         return false;
     }
     column_write(roster_column(w, PLAYER_LEAVING), id_slot(row), &(bool){true});
-    announce(w, "player:left", row, "reason", call->params[1].given);
+    announce(w, &left_event, row, "reason", call->params[1].given);
     world_release_input(w, name);
     settle_belongings(w, name, avatar_in(w, id_slot(row)));
     table_remove_slot(players_of(w)->roster->table, id_slot(row));
@@ -249,7 +271,7 @@ static bool run_set_connected(world *w, const world_invocation *call)
     }
     if ((COLUMN_GET(roster_column(w, PLAYER_CONNECTED), uint8_t, id_slot(row)) != 0) != connected) {
         column_write(roster_column(w, PLAYER_CONNECTED), id_slot(row), &connected);
-        announce(w, connected ? "player:connected" : "player:disconnected", row, NULL, (world_value){0});
+        announce(w, connected ? &connected_event : &disconnected_event, row, NULL, (world_value){0});
     }
     return connected || world_release_input(w, call->params[0].text);
 }
@@ -280,7 +302,7 @@ void roster_install(world *w, players *self)
     };
     static const world_field leave[] = {
         {"player", WORLD_STRING, "Who leaves.", .required = true},
-        {"reason", WORLD_STRING, "For the event."},
+        {"reason", WORLD_STRING, "For the `player:left` event."},
     };
     static const world_field set_connected[] = {
         {"player", WORLD_STRING, "Whose connection it is.", .required = true},
@@ -299,4 +321,9 @@ void roster_install(world *w, players *self)
     for (size_t i = 0; i < WORLD_COUNT(commands); i++) {
         world_register_command(w, &commands[i]);
     }
+    events_declare(w, &joined_event);
+    events_declare(w, &spawned_event);
+    events_declare(w, &left_event);
+    events_declare(w, &disconnected_event);
+    events_declare(w, &connected_event);
 }

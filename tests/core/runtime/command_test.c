@@ -174,5 +174,5 @@ Test(commands, include_schemas_which_gives_json_schema)
                                       "'required':[],'additionalProperties':false}}"),
                        "%s", listed);
     cr_assert_not_null(strstr(listed, "'name':'cube'"));
-    cr_assert_null(strstr(listed, "world:"));
+    cr_assert_null(strstr(test_print(world_value_get(test_call(w, "schemas", "{}"), "schemas")), "world:"));
 }

@@ -239,6 +239,8 @@ Test(players, events_reach_only_those_whom_they_are_for)
         {"create", "{'parent':'trap'}", 0},
         {"create", "{'components':{'hidden':{},'owner':{'player':'bob'}}}", 10},
         {"delete", "{'entity':'spike'}", 0},
+        {"setConnected", "{'player':'bob','connected':false}", 111},
+        {"setConnected", "{'player':'bob','connected':true}", 111},
         {"leave", "{'player':'bob'}", 111},
     };
     world *w = make_game("");
@@ -249,6 +251,25 @@ Test(players, events_reach_only_those_whom_they_are_for)
         test_call(w, cases[i].method, "%s", cases[i].params);
         cr_assert_eq(hearers, cases[i].hearers, "%s gave %d", cases[i].params, hearers);
     }
+    test_finish(w);
+}
+
+Test(players, only_admins_hear_of_a_queued_creation_that_failed)
+{
+    world *w = make_game("");
+    int hearers = -1;
+    world_observe(w, "entity:failed", note_hearers, &hearers);
+    assert_ok(w, world_request_create(w, &(world_entity_def){.key = "trap"}, NULL, (world_value){0}));
+    test_step(w, 1);
+    cr_assert_eq(hearers, 0);
+    test_finish(w);
+}
+
+Test(players, schemas_lists_the_engines_events_to_admins_only)
+{
+    world *w = make_game("");
+    assert_has(w, (world_viewer){.role = WORLD_ADMIN}, "schemas", "'name':'script:error'", "{}");
+    assert_lacks(w, ann, "schemas", "'events'", "{}");
     test_finish(w);
 }
 
