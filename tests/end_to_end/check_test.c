@@ -35,6 +35,18 @@ Test(check, catches_a_static_counter)
     assert_contains(run.out, "\"expected\":1,\"actual\":17,");
 }
 
+Test(check, reports_a_failure_as_the_page_on_ci_shows)
+{
+    scratch_write("gauge.json", gauge_level);
+    process_result run = WORLDD("check", "gauge.json", "--ticks=40", "--plugin", built_plugin("fault-counter"));
+    cr_assert_eq(run.status, 1, "%s%s", run.out, run.err);
+    assert_contains(run.out, "FAIL");
+    const char *page = scratch_read(SOURCE_ROOT "/docs/ci.md", NULL);
+    for (const char *line = run.out; *line != 0; line = strchr(line, '\n') + 1) {
+        assert_contains(page, scratch_text("\n    %.*s\n", (int)strcspn(line, "\n"), line));
+    }
+}
+
 Test(check, catches_a_fault_that_never_happens_again)
 {
     assert_contains(assert_meter_is_caught(built_plugin("fault-once")).out, "\"expected\":1,\"actual\":0,");
