@@ -47,120 +47,15 @@ void module_each_member(lua_State *L, const char *place, module_reader *read, vo
     lua_settop(L, object);
 }
 
-static text_guess guess_among(const char *const *known, const char *name, bool *is_known)
-{
-    text_guess guess = {.wanted = name};
-    *is_known = false;
-    for (; *known != NULL; known++) {
-        *is_known |= text_equal(*known, name);
-        text_guess_offer(&guess, *known);
-    }
-    return guess;
-}
-
-static void fail_unknown(lua_State *L, const char *place, const text_guess *guess)
-{
-    world_error error;
-    world_error_set(&error, WORLD_INVALID, "%s: unknown member", place);
-    text_guess_suggest(guess, &error);
-    luaL_error(L, "%s", error.message);
-}
-
 static void check_member(lua_State *L, const char *name, const char *place, void *context)
 {
-    bool is_known = false;
-    text_guess guess = guess_among(*(const char *const **)context, name, &is_known);
-    if (!is_known) {
-        fail_unknown(L, place, &guess);
-    }
+    spelling_require_known(L, *(const char *const **)context, name, place);
 }
 
 void module_check_members(lua_State *L, const char *const *known, const char *place)
 {
     module_expect(L, LUA_TTABLE, place);
     module_each_member(L, place, check_member, (void *)&known);
-}
-
-// Misspellings
-
-static bool is_in_word(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-static size_t count_mentions(const script_program *program, const char *word, bool quoted)
-{
-    size_t count = 0;
-    size_t size = strlen(word);
-    ARRAY_EACH(&program->sources, source) {
-        const char *text = blob_text(source->text);
-        for (const char *at = strstr(text, word); at != NULL; at = strstr(at + size, word)) {
-            const char *before = at > text ? at - 1 : " ";
-            count += quoted ? (*before == '"' || *before == '\'') && at[size] == *before
-                            : !is_in_word(*before) && !is_in_word(at[size]);
-        }
-    }
-    return count;
-}
-
-// What LÖVE and Defold call their hooks.
-static void check_not_foreign(lua_State *L, const script_program *program, const char *name)
-{
-    static const char *const ours[][2] = {
-        {"init", "start"}, {"load", "start"}, {"final", "detach"}, {"fixed_update", "update"}, {"on_message", "events"},
-    };
-    for (size_t i = 0; i < WORLD_COUNT(ours); i++) {
-        if (text_equal(name, ours[i][0]) && count_mentions(program, name, false) < 2) {
-            luaL_error(L, "nothing calls \"%s\"; the hook for that is \"%s\"", name, ours[i][1]);
-        }
-    }
-}
-
-// A module may have members of its own, and `attack` is as near to `attach` as a slip would be. But one that is meant
-// is used somewhere.
-static void check_spelling(lua_State *L, const script_program *program)
-{
-    int object = lua_gettop(L);
-    lua_Integer count = sandbox_keys(L, object);
-    for (lua_Integer i = 1; i <= count; i++) {
-        if (lua_geti(L, object + 1, i) == LUA_TSTRING) {
-            bool is_known = false;
-            const char *name = lua_tostring(L, -1);
-            text_guess guess = guess_among(module_members, name, &is_known);
-            if (!is_known && guess.nearest != NULL && name[0] != 0 && count_mentions(program, name, false) < 2) {
-                fail_unknown(L, name, &guess);
-            }
-            check_not_foreign(L, program, name);
-        }
-        lua_pop(L, 1);
-    }
-    lua_settop(L, object);
-}
-
-// Only a warning, since a plug-in or a client may emit any name.
-static void check_event_spelling(const script_program *program, const char *script_name, const char *name)
-{
-    static const struct {
-        const char *prefix, *events[6];
-    } families[] = {
-        {"character:", {"jump", "land"}},    {"entity:", {"created", "deleted", "reparented", "failed"}},
-        {"input:", {"pressed", "released"}}, {"level:", {"requested", "unloading", "loaded", "failed"}},
-        {"physics:", {"contact"}},           {"player:", {"joined", "spawned", "left", "connected", "disconnected"}},
-        {"trigger:", {"enter", "exit"}},     {"world:", {"finished", "step"}},
-    };
-    for (size_t i = 0; i < WORLD_COUNT(families); i++) {
-        size_t size = strlen(families[i].prefix);
-        if (strncmp(name, families[i].prefix, size) != 0 || strchr(name, '*') != NULL) {
-            continue;
-        }
-        bool is_known = false;
-        text_guess guess = guess_among(families[i].events, name + size, &is_known);
-        if (!is_known && guess.nearest != NULL && count_mentions(program, name, true) < 2) {
-            world_log(program->api.world, WORLD_WARNING, "script",
-                      "\"%s\" listens for \"%s\", which no script emits; did you mean \"%s%s\"?", script_name, name,
-                      families[i].prefix, guess.nearest);
-        }
-    }
 }
 
 static bool is_library(lua_State *L, const script_program *program, const char *name)
@@ -173,7 +68,7 @@ static bool is_library(lua_State *L, const script_program *program, const char *
         declares |= lua_getfield(L, -1, *member) != LUA_TNIL;
         lua_pop(L, 1);
     }
-    return !declares && count_mentions(program, name, true) > 0;
+    return !declares && spelling_count_quoted(program, name) > 0;
 }
 
 // Members
@@ -223,7 +118,7 @@ static void read_listener(lua_State *L, const char *name, const char *place, voi
     module_expect(L, LUA_TFUNCTION, place);
     const script_program *program = sandbox_context(L);
     if (program->is_watched) { // and so new, not rebuilt
-        check_event_spelling(program, ((script *)context)->kind.def.name, name);
+        spelling_check_event(program, ((script *)context)->kind.def.name, name);
     }
     script_listener fresh = {name, luaL_ref(L, LUA_REGISTRYINDEX)};
     array_push(&((script *)context)->listeners, fresh);
@@ -282,7 +177,10 @@ void module_read(lua_State *L, const char *name)
     if (is_library(L, program, name)) {
         return;
     }
-    check_spelling(L, program);
+    spelling_check_members(L, program);
+    if (program->is_watched) {
+        spelling_check_stray_hooks(program, name);
+    }
     script *self = arena_allocate(&program->memory, sizeof *self);
     registry_add(&program->scripts, name, self);
     self->program = program;

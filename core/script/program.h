@@ -158,6 +158,19 @@ void module_check_members(lua_State *L, const char *const *known, const char *pl
 typedef void module_reader(lua_State *L, const char *name, const char *place, void *context);
 void module_each_member(lua_State *L, const char *place, module_reader *read, void *context);
 
+// spelling.c
+
+// How often the sources have this word in quotes.
+size_t spelling_count_quoted(const script_program *program, const char *word);
+
+// These raise an error. The members are those of the module at the top of the stack.
+void spelling_require_known(lua_State *L, const char *const *known, const char *name, const char *place);
+void spelling_check_members(lua_State *L, const script_program *program);
+
+// These log a warning.
+void spelling_check_stray_hooks(const script_program *program, const char *script_name);
+void spelling_check_event(const script_program *program, const char *script_name, const char *name);
+
 // fields.c
 
 // world.field

@@ -354,6 +354,19 @@ Test(script_module, an_event_that_is_nearly_the_engines_is_warned_of)
                 "\"s\" listens for \"player:join\", which no script emits; did you mean \"player:joined\"?\n");
 }
 
+Test(script_module, a_hook_that_is_left_out_of_the_table_is_warned_of)
+{
+    assert_logs(
+        "function update(self) end\r\n"
+        "local function init(self) end\n"
+        "local function start(self) end\n"
+        "-- function detach(self) end\n"
+        "local function frames() end\n"
+        "return { start = start }",
+        "\"s\" defines the function update, which nothing calls; make it `update` in the table that it returns\n"
+        "\"s\" defines the function init, which nothing calls; make it `start` in the table that it returns\n");
+}
+
 Test(script_module, a_bare_name_is_met_with_the_form_that_attaches)
 {
     world *w = test_world(NULL);
