@@ -226,7 +226,7 @@ Test(collide, the_deepest_point_is_the_true_separation_in_either_order)
         manifold found[MAX_MANIFOLDS];
         for (size_t p = 0; checked_collide(&a, &place_a, &b, &place_b, MARGIN, found) && p < found->count; p++) {
             vec3 point = plus(place_a.origin, found->points[p].position);
-            float half = found->points[p].separation / 2, allowed = fabsf(half) + (half > 0 ? 5 : 2) * SHAPE_SLOP;
+            float half = found->points[p].separation / 2, allowed = fabsf(half) + (half > 0 ? 5.0F : 2.0F) * SHAPE_SLOP;
             cr_assert(distance_to(&a, &place_a, point) <= allowed && distance_to(&b, &place_b, point) <= allowed,
                       "pose %d of kinds %d and %d has a point in the air", i, a.kind, b.kind);
         }
