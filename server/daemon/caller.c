@@ -151,7 +151,7 @@ static bool advance(caller *client)
     room *place = client->room;
     const call *next = &client->intake.next;
     if (client->expelled || client->awaits_run || (client->standing.is_greeting && client->queued > 0) ||
-        client->journey.destination != NULL || intake_is_off_the_loop(&client->intake) ||
+        client->journey.destination != NULL || intake_is_waiting(client) ||
         !queue_has_room_for(&place->queue, client) ||
         connection_backlog_bytes(client->link) > CONNECTION_BACKLOG_BYTES) {
         return false;
@@ -159,7 +159,7 @@ static bool advance(caller *client)
     if (next->from == NULL && !intake_take_request(client)) {
         return take_message(client);
     }
-    if (client->expelled || intake_is_off_the_loop(&client->intake) ||
+    if (client->expelled || intake_is_waiting(client) ||
         (next->method != NULL && next->method->between_ticks && client->queued > 0)) {
         return false;
     }

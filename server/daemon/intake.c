@@ -21,6 +21,11 @@ bool intake_is_off_the_loop(const intake *self)
     return self->parsing != NULL || (self->preparing != NULL && !self->preparing->finished);
 }
 
+bool intake_is_waiting(const caller *client)
+{
+    return intake_is_off_the_loop(&client->intake) || (client->intake.is_put_off && client->queued > 0);
+}
+
 static void forget_preparation(intake *self)
 {
     if (self->preparing != NULL) {
@@ -111,6 +116,7 @@ static bool look_up(caller *client, const char *name, call *found, world_error *
     found->request.method = command->name;
     found->writes = command->writes;
     found->has_prepare_step = preparation_step_of(command) != NULL;
+    client->intake.commands_may_change |= command->changes_commands;
     return !command->writes || take_seq(client, found, error);
 }
 
@@ -171,20 +177,37 @@ static request_kind kind_of(const call *taken)
     return taken->method != NULL ? REQUEST_HOST : taken->writes ? REQUEST_WRITE : REQUEST_READ;
 }
 
-bool intake_take_request(caller *client)
+// A level that is still in the queue may declare the method, or name the files that its prepare step is to read.
+static bool depends_on_queued_calls(const caller *client, const rpc_request *request)
 {
-    rpc_request request;
-    if (!rpc_message_next(&client->intake.message, &request)) {
+    if (request->code != 0 || methods_find(client->room, request->method) != NULL) {
         return false;
     }
-    call *next = &client->intake.next;
-    *next = (call){.from = client, .envelope = request.envelope, .request = {.params = request.params, .parsed = true}};
+    const world_command_def *command = world_find_command(client->room->world, request->method);
+    return command == NULL || preparation_step_of(command) != NULL;
+}
+
+bool intake_take_request(caller *client)
+{
+    intake *self = &client->intake;
+    const rpc_request *request = &self->request;
+    if (!self->is_put_off && !rpc_message_next(&self->message, &self->request)) {
+        return false;
+    }
+    self->commands_may_change &= client->queued > 0;
+    self->is_put_off = self->commands_may_change && depends_on_queued_calls(client, request);
+    if (self->is_put_off) {
+        return true;
+    }
+    call *next = &self->next;
+    *next =
+        (call){.from = client, .envelope = request->envelope, .request = {.params = request->params, .parsed = true}};
     world_error error;
-    bool is_sound = request.code == 0 && look_up(client, request.method, next, &error);
-    if (!standing_charge(client, request.method, next->writes, &error) || (request.code == 0 && !is_sound)) {
+    bool is_sound = request->code == 0 && look_up(client, request->method, next, &error);
+    if (!standing_charge(client, request->method, next->writes, &error) || (request->code == 0 && !is_sound)) {
         intake_refuse(client, rpc_code_of(error.reason), &error);
-    } else if (request.code != 0) {
-        intake_refuse(client, request.code, request.error);
+    } else if (request->code != 0) {
+        intake_refuse(client, request->code, request->error);
     } else if (next->has_prepare_step) {
         prepare_next(client);
     }

@@ -11,6 +11,9 @@ typedef struct intake {
     rpc_message message;
 
     // Private
+    rpc_request request;         // the last that was taken from the message
+    bool is_put_off;             // it becomes `next` once its caller's queued calls have run
+    bool commands_may_change;    // by one of those
     world_buffer *parsing;       // has the message, off the loop
     struct preparing *preparing; // the prepare step of `next`, from when it begins until that is submitted
     world_writer params;         // of `next`, where they differ from what was sent
@@ -20,7 +23,7 @@ typedef struct intake {
 // Call it once the last message has no request left. It keeps no pointer into the text.
 void intake_parse(struct caller *client, const char *text, size_t size);
 
-// Fills `next`. False if the message has no request left.
+// Fills `next`, unless it is then waiting. False if the message has no request left.
 bool intake_take_request(struct caller *client);
 
 // Makes this error the answer of `next`.
@@ -28,6 +31,9 @@ void intake_refuse(struct caller *client, int code, const world_error *error);
 
 // While it is, nothing else here may be called.
 bool intake_is_off_the_loop(const intake *self);
+
+// Off the loop, or for the caller's queued calls. Either wakes the caller.
+bool intake_is_waiting(const struct caller *client);
 
 void intake_note_submitted(intake *self);
 

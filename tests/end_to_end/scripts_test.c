@@ -65,6 +65,26 @@ Test(script_files, reload_reads_the_files_again_and_the_session_replays)
     stop_and_replay_without_files(&daemon);
 }
 
+Test(script_files, requests_sent_behind_a_level_find_its_commands_and_its_files)
+{
+    write_game();
+    scratch_write("game/empty.json", "{}");
+    static const char load[] = "{'id':1,'method':'loadLevel','params':{'path':'%s.json'}}\n%s";
+    for (const char *const *option = WORDS("--paused", "--rate=20"); *option != NULL; option++) {
+        served daemon = SERVE("game/empty.json", "--no-record", *option);
+        client *peer = client_connect(&daemon);
+        client_send(peer, scratch_text(load, "level", "{'id':2,'method':'say'}\n{'id':3,'method':'sya'}"));
+        client_read(peer);
+        cr_assert_str_eq(text_at(client_read(peer), "result.word"), "one");
+        cr_assert_eq(integer_at(client_read(peer), "error.code"), -32601);
+
+        client_send(peer, scratch_text(load, "empty", "{'id':2,'method':'reload'}\n{'id':3,'method':'scripts'}"));
+        client_read(peer);
+        client_read(peer);
+        cr_assert_str_eq(json_of(client_read(peer)), quoted("{'id':3,'jsonrpc':'2.0','result':{'scripts':{}}}"));
+    }
+}
+
 Test(script_files, watch_follows_a_file_that_is_broken_and_then_renamed_into_place)
 {
     write_game();
