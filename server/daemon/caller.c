@@ -109,6 +109,9 @@ static bool greet(caller *client)
     if (outcome == JOURNEY_REFUSED) {
         refuse_hello(client, &error);
         connection_wake(client->link);
+    } else if (outcome == JOURNEY_MOVING && client->reply.size > 0) {
+        // Its batch has answers from this world, which will leave by another's gate.
+        connection_await_gate(client->link);
     } else if (outcome == JOURNEY_THERE) {
         client->intake.next.writes =
             client->room->phase == ROOM_OPEN && (self->claim.role == WORLD_PLAYER || self->claims_session);

@@ -68,6 +68,7 @@ typedef struct connection {
 
     struct gate *gate;
     bool gated;            // listed in its gate
+    bool awaits_mark;      // it stays listed until the next mark is released, even with no output
     world_buffer output;   // not yet handed to libuv
     size_t released_bytes; // of the output, from its start
     size_t marked_bytes;   // likewise
@@ -146,6 +147,9 @@ void connection_cut_off(connection *link, const char *why);
 // served no more, and what it sends is dropped. The loop then calls either the owner's `closed`, if the peer has gone,
 // or `detached`, after which the connection has no owner, belongs to no thread, and must be attached or discarded.
 void connection_detach(connection *link, void (*detached)(void *context), void *context);
+
+// Keeps it from leaving until its gate has let out all that is known by now, though it may hold none of that.
+void connection_await_gate(connection *link);
 
 // On the hub's own thread; adopt it next. If the hub is closing, this discards the connection and returns false.
 bool connection_attach(connection *link, struct hub *connections);

@@ -11,6 +11,7 @@ void gate_mark(gate *keeper)
 {
     ARRAY_EACH(&keeper->holding, link) {
         (*link)->marked_bytes = (*link)->output.size;
+        (*link)->awaits_mark = false;
     }
 }
 
@@ -20,7 +21,7 @@ void gate_release_marked(gate *keeper)
     for (size_t i = 0; i < keeper->holding.count; i++) {
         connection *link = keeper->holding.items[i];
         connection_release(link, link->marked_bytes);
-        link->gated = link->output.size > link->released_bytes;
+        link->gated = link->output.size > link->released_bytes || link->awaits_mark;
         if (link->gated) {
             keeper->holding.items[kept++] = link;
         }

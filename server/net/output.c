@@ -74,6 +74,12 @@ void connection_hold_output(connection *link)
     }
 }
 
+void connection_await_gate(connection *link)
+{
+    link->awaits_mark = true;
+    gate_hold(link);
+}
+
 void connection_flush(connection *link)
 {
     if (link->gated) {

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/end_to_end/client.h"
@@ -35,14 +36,19 @@ Test(durability, what_clients_saw_amid_restarts_and_disk_faults_is_what_replays)
 
 // A failing disk
 
-static served serve_on_a_faulty_disk(void)
+static served serve_on_a_faulty_disk_with(const char *option)
 {
     const char *books = scratch_exists("books") ? scratch_path("books") : scratch_folder("books");
-    return served_start(&(process_def){.arguments = WORDS("--paused", "--resume"),
+    return served_start(&(process_def){.arguments = WORDS("--paused", "--resume", option),
                                        .environment = WORDS(scratch_text("LD_PRELOAD=%s", built_plugin("disk")),
                                                             "ASAN_OPTIONS=verify_asan_link_order=0",
                                                             scratch_text("DISK_ROOT=%s", scratch_path("worldd-data")),
                                                             scratch_text("DISK_BOOKS=%s", books))});
+}
+
+static served serve_on_a_faulty_disk(void)
+{
+    return serve_on_a_faulty_disk_with(NULL);
 }
 
 static void assert_unavailable(client *peer, const char *method)
@@ -137,6 +143,19 @@ Test(durability, a_world_that_cannot_be_recorded_from_its_start_is_refused_and_l
     cr_assert_eq(unlink(scratch_path("books/full")), 0);
     client_call(peer, "createWorld", "{'world':'a'}");
     cr_assert(scratch_exists("worldd-data/a/000001.replay"));
+}
+
+Test(durability, a_batch_that_moves_to_another_world_is_answered_only_once_its_writes_are_synced)
+{
+    served daemon = serve_on_a_faulty_disk_with("--fsync=always");
+    client *peer = client_connect(&daemon);
+    client_call(peer, "createWorld", "{'world':'other','paused':true}");
+    client_send(peer, "[{'id':1,'method':'create'},{'id':2,'method':'hello','params':{'world':'other'}}]");
+    cr_assert_eq(integer_at(world_value_at(client_read(peer), 0), "result.entity"), 1);
+    struct stat status;
+    cr_assert_eq(stat(scratch_path(first_part), &status), 0);
+    const char *synced = scratch_text("books/kept-%lu", (unsigned long)status.st_ino);
+    assert_contains(WORLDD("info", synced, "--inputs", "-").out, "\"create\"");
 }
 
 // Crashes
