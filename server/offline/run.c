@@ -84,6 +84,9 @@ static bool read_inputs(runner *r, world_error *error)
         !cli_integer(call, "ticks", 0, WORLD_MAX_INTEGER, &r->last_tick, error)) {
         return false;
     }
+    if (!simulation_check_level(call->arguments[0], "`worldd replay` runs it", error)) {
+        return false;
+    }
     r->world = simulation_open(call, call->arguments[0], error);
     if (r->world == NULL) {
         return false;

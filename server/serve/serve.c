@@ -102,7 +102,8 @@ static bool read_options(const cli_call *given, host_options *options, world_err
     if (!public_url_check(options->public_url, error)) {
         return cli_blame(given, "public-url", error);
     }
-    return read_limits(given, options, error) && branch_check_options(given, error);
+    return read_limits(given, options, error) && branch_check_options(given, error) &&
+           simulation_check_level(given->arguments[0], "give it as --resume=FILE, or --from FILE", error);
 }
 
 static int serve(const cli_call *given)

@@ -2,8 +2,10 @@
 
 #include "server/simulation/simulation.h"
 
+#include <sys/stat.h>
 #include <world/level_file.h>
 
+#include "replays/check/ways.h"
 #include "server/cli/log_filter.h"
 #include "server/simulation/plugin_option.h"
 #include "server/simulation/watchdog.h"
@@ -100,6 +102,15 @@ world *simulation_create_named(const cli_call *call, const world_settings *setti
 world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error)
 {
     return create(call, settings, false, NULL, error);
+}
+
+// Looking into a pipe would consume it.
+bool simulation_check_level(const char *level, const char *advice, world_error *error)
+{
+    struct stat status;
+    bool is_stored = level != NULL && stat(level, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+    return !is_stored || !ways_is_recording(level) ||
+           world_error_set(error, WORLD_INVALID, "%.300s: is a recording, not a level; %s", level, advice);
 }
 
 world *simulation_open(const cli_call *call, const char *level, world_error *error)

@@ -30,6 +30,9 @@ world *simulation_create_named(const cli_call *call, const world_settings *setti
 // The same, but its log goes nowhere.
 world *simulation_create_silent(const cli_call *call, const world_settings *settings, world_error *error);
 
+// Refuses a LEVEL that is a recording, with advice on what to do with one.
+bool simulation_check_level(const char *level, const char *advice, world_error *error);
+
 // Reads the settings, creates a world, and then loads `level` unless that is NULL. The caller destroys the world.
 world *simulation_open(const cli_call *call, const char *level, world_error *error);
 

@@ -118,6 +118,18 @@ Test(serve_recording, resume_refuses_what_disagrees_with_the_recording)
     cr_assert_eq(step_once(SERVE("--paused", "--resume", "--seed", "5", "--rate", "60")), 2);
 }
 
+Test(serve_recording, a_recording_is_not_taken_for_a_level)
+{
+    step_once(SERVE("--paused"));
+    for (const char *const *path = WORDS(first_recording, "worldd-data/main/latest", "worldd-data/main"); *path != NULL;
+         path++) {
+        process_result refused = WORLDD("serve", "--listen=127.0.0.1:0", "--resume", *path);
+        cr_assert_eq(refused.status, 2);
+        assert_contains(refused.err, "is a recording, not a level; give it as --resume=FILE");
+        assert_contains(WORLDD("run", *path, "--ticks=1").err, "is a recording, not a level");
+    }
+}
+
 Test(serve_recording, two_daemons_cannot_share_a_data_folder)
 {
     SERVE("--paused");
