@@ -9,9 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "replays/format.h"
 #include "tests/end_to_end/client.h"
 
-enum { POLL_MS = 20 };
+enum {
+    POLL_MS = 20,
+    LAST_MARKS_BYTES = 2 * FORMAT_MARK_BYTES, // two syncs may end after the last write, and are not counted
+};
 
 // The status line, and then the body.
 static const char *get_with(const served *daemon, const char *path, const char *token)
@@ -86,7 +90,8 @@ Test(monitor, series_move_by_what_clients_do_on_every_thread)
     cr_assert_gt(value_of(after, "process_resident_memory_bytes"), 1 << 20);
     size_t file_bytes = 0;
     scratch_read("worldd-data/main/latest", &file_bytes);
-    cr_assert_eq(value_of(after, "worldd_recording_bytes"), (double)file_bytes);
+    double uncounted_bytes = (double)file_bytes - value_of(after, "worldd_recording_bytes");
+    cr_assert(uncounted_bytes >= 0 && uncounted_bytes <= LAST_MARKS_BYTES, "%g", uncounted_bytes);
     await_text(&daemon, "/metrics", "\nworldd_recording_unsynced_bytes 0\n");
     await_text(&daemon, "/metrics", "\nworldd_recording_lag_seconds 0\n");
 
@@ -133,6 +138,13 @@ Test(monitor, metrics_need_a_token_once_there_is_one_and_the_probes_do_not)
 }
 #endif
 
+// Returns once the thread is held, with a descriptor whose closing lets it go.
+static int stall(client *peer)
+{
+    client_send(peer, "{'method':'stall'}");
+    return open(scratch_path("gate"), O_WRONLY | O_CLOEXEC);
+}
+
 Test(monitor, a_stuck_thread_fails_both_probes_and_a_shutdown_fails_readiness)
 {
     cr_assert_eq(mkfifo(scratch_path("gate"), 0600), 0);
@@ -140,16 +152,18 @@ Test(monitor, a_stuck_thread_fails_both_probes_and_a_shutdown_fails_readiness)
     client *peer = client_connect(&daemon);
     client_call(peer, "createWorld", "{'world':'other','document':{}}");
     client_call(peer, "hello", "{'world':'other'}");
-    client_send(peer, "{'method':'stall'}");
+    int gate = stall(peer);
     await_text(&daemon, "/healthz", "503 Service Unavailable\r\na thread is stuck");
     await_text(&daemon, "/readyz", "503");
-    cr_assert_gt(value_of(scrape(&daemon), "worldd_loop_stall_seconds{thread='1'}"), 0.1);
-    close(open(scratch_path("gate"), O_WRONLY));
+    // On a busy machine, the thread that failed the probes may have been the other.
+    while (value_of(scrape(&daemon), "worldd_loop_stall_seconds{thread='1'}") <= 0.1) {
+    }
+    close(gate);
+    client_call(peer, "ping", NULL);
     await_text(&daemon, "/healthz", "200 OK");
 
     // The stalled thread holds the shutdown open, and only a connection from before it is still heard.
-    client_send(peer, "{'method':'stall'}");
-    await_text(&daemon, "/healthz", "503");
+    gate = stall(peer);
     client *prober = client_connect(&daemon);
     const char *line = "";
     for (int asked = 0; strcmp(line, "shutting down") != 0; asked++) {
@@ -161,7 +175,7 @@ Test(monitor, a_stuck_thread_fails_both_probes_and_a_shutdown_fails_readiness)
             kill(daemon.process.id, SIGTERM);
         }
     }
-    close(open(scratch_path("gate"), O_WRONLY));
+    close(gate);
     cr_assert_eq(process_wait(&daemon.process).status, 0);
 }
 

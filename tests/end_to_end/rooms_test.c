@@ -222,8 +222,10 @@ Test(rooms, only_an_empty_world_expires_and_main_never_does)
     served daemon = SERVE("--paused", "--empty-seconds=0.05");
     client *admin = client_connect(&daemon);
     client_call(admin, "createWorld", "{'world':'kept','emptySeconds':0}");
-    client_call(admin, "createWorld", "{'world':'visited','emptySeconds':1}");
-    client *visitor = enter(&daemon, "visited");
+    client *visitor = client_connect(&daemon);
+    client_send(visitor, "{'method':'createWorld','params':{'world':'visited','emptySeconds':1}}\n"
+                         "{'id':0,'method':'hello','params':{'world':'visited'}}");
+    cr_assert_str_eq(text_at(client_read(visitor), "result.world"), "visited");
     client_call(admin, "createWorld", "{'world':'later','emptySeconds':1.1}");
     create(admin, "idle");
     client_close(admin);

@@ -159,8 +159,12 @@ Test(serve_network, a_client_may_vanish_with_calls_still_waiting)
     client_send(gone, "{'id':1,'method':'status'}\n{'id':2,'method':'create'}\n"
                       "{'id':3,'method':'subscribe','params':{'hashes':1,'events':['*']}}");
     client_read(gone);
-    client_reset(gone);
+    // Connections take turns, and a request needs two at most.
     client *other = client_connect(&daemon);
+    for (int i = 0; i < 4; i++) {
+        client_call(other, "ping", NULL);
+    }
+    client_reset(gone);
     client_call(other, "create", NULL);
     cr_assert_eq(integer_at(client_call(other, "status", NULL), "entities"), 2);
     cr_assert_eq(process_stop(&daemon.process, SIGINT).status, 0);

@@ -1,4 +1,4 @@
-// A plug-in whose commands hold their thread until the named pipe "gate" has been opened for writing.
+// A plug-in whose commands hold their thread until the named pipe "gate" has been opened for writing, and closed.
 
 #include <stdio.h>
 #include <world/plugin.h>
@@ -6,7 +6,11 @@
 static bool stall(world *w, const world_invocation *call)
 {
     FILE *gate = fopen("gate", "r");
-    return gate != NULL && fclose(gate) == 0;
+    if (gate == NULL) {
+        return false;
+    }
+    bool was_empty = fgetc(gate) == EOF;
+    return fclose(gate) == 0 && was_empty;
 }
 
 static bool install(world *w, void *context)
