@@ -133,7 +133,8 @@ static int set_field(lua_State *L)
     if (where.first != BEHAVIOUR_FIRST_PARAM && lua_type(L, 3) == LUA_TNUMBER &&
         where.declared->fields.items[field].type == WORLD_F64) {
         world_property property = world_field_of(row.schema, where.first + field);
-        return api_done(L, world_set_number(api_world_quietly(L), row.id, property, lua_tonumber(L, 3)));
+        return api_done_setting(L, property,
+                                world_set_number(api_world_quietly(L), row.id, property, lua_tonumber(L, 3)));
     }
     api_set_field(L, row.schema, row.id, where.first + field, 3);
     return 0;

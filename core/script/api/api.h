@@ -38,6 +38,15 @@ static inline int api_done(lua_State *L, bool succeeded)
     return succeeded ? 0 : api_fail(L);
 }
 
+// As api_fail, after a property could not be set. An instance's field is named as its script writes it: `state.n`.
+int api_fail_to_set(lua_State *L, world_property property);
+
+static inline int api_done_setting(lua_State *L, world_property property, bool succeeded)
+{
+    api_done(L, true);
+    return succeeded ? 0 : api_fail_to_set(L, property);
+}
+
 // For sandbox_def: the `world` table, vectors, quaternions, and entities' methods.
 void api_furnish(lua_State *L);
 

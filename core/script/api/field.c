@@ -114,10 +114,22 @@ static bool set(lua_State *L, world_property property, world_id id, int index)
     return world_set_value(w, id, property, api_check_value(L, index));
 }
 
+int api_fail_to_set(lua_State *L, world_property property)
+{
+    // The world's message begins with the column, such as "behaviour:bob.state:n".
+    const char *message = world_last_error(api_world(L))->message;
+    const char *column_name = property.schema->columns[property.field].name;
+    const char *field = property.schema->def.fields.items[property.field].name;
+    if (strchr(field, ':') == NULL || strncmp(message, column_name, strlen(column_name)) != 0) {
+        return api_fail(L);
+    }
+    return luaL_error(L, "%s%s", luaL_gsub(L, field, ":", "."), message + strlen(column_name));
+}
+
 void api_set_property(lua_State *L, world_property property, world_id id, int index)
 {
     int top = lua_gettop(L);
-    api_done(L, set(L, property, id, lua_absindex(L, index)));
+    api_done_setting(L, property, set(L, property, id, lua_absindex(L, index)));
     lua_settop(L, top);
 }
 

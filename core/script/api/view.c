@@ -46,7 +46,9 @@ static world_value contents_of_root(lua_State *L, const view *root)
         return root->own;
     }
     if (!schema_has_id(root->property.schema, root->id)) {
-        luaL_error(L, "this table was part of %s, which has since been removed", root->property.schema->def.name);
+        const char *name = root->property.schema->def.name;
+        const char *colon = strchr(name, ':'); // as in "behaviour:bob"
+        luaL_error(L, "this table was part of \"%s\", which has since been removed", colon != NULL ? colon + 1 : name);
     }
     return world_get_value(api_world(L), root->id, root->property);
 }
@@ -249,7 +251,7 @@ static int view_assign(lua_State *L)
         root = lua_touserdata(L, -1);
     }
     if (root->own.bytes == NULL) {
-        return api_done(L, world_set_value(api_world(L), root->id, root->property, changed));
+        return api_done_setting(L, root->property, world_set_value(api_world(L), root->id, root->property, changed));
     }
     world_error error;
     if (world_value_from_bytes(changed.bytes, world_value_size(changed), &error).bytes == NULL) {

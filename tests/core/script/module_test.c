@@ -4,6 +4,7 @@
 
 #include "runtime/command.h"
 #include "tests/core/script/scripted.h"
+#include "tests/end_to_end/process.h"
 
 Test(script_module, hooks_run_in_their_order_with_the_ticks_length)
 {
@@ -52,6 +53,28 @@ Test(script_module, fields_take_their_types_from_their_defaults)
     test_refusal(w, "set", "{'entity':'a','component':'script','value':{'name':'s','params':{'sped':1}}}");
     assert_error_has(w, "did you mean \"speed\"");
     test_finish(w);
+}
+
+// The error with which a script's `start` ends.
+static const char *fault_of(const char *body)
+{
+    world *w = scripted_world(SCRIPTS("s", scratch_text("return { params = { p = 1 }, state = { n = 0, t = { 1 } },\n"
+                                                        "  start = function(self) %s end }",
+                                                        body)),
+                              ONE_ENTITY);
+    test_step(w, 1);
+    const char *message = scratch_text("%s", world_last_error(w)->message);
+    test_finish(w);
+    return message;
+}
+
+Test(script_module, an_error_names_a_field_as_the_script_does)
+{
+    cr_expect_str_eq(fault_of("self.state.n = 'x'"), "s:2: state.n: expected a number, not a string");
+    cr_expect_str_eq(fault_of("self.state.n = 1 / 0"), "s:2: state.n: holds only finite numbers");
+    cr_expect_str_eq(fault_of("self.params.p = 'x'"), "s:2: params.p: expected a number, not a string");
+    assert_contains(fault_of("self.entity:set('transform.scale', 'x')"), "s:2: transform.scale: expected");
+    assert_contains(fault_of("local t = self.state.t self:detach() return t[1]"), "was part of \"s\",");
 }
 
 Test(script_module, an_ill_formed_module_refuses_the_level_and_says_where)
