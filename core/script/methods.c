@@ -79,7 +79,7 @@ static int subscribe(lua_State *L)
 {
     world *w = api_world(L);
     self_check(L, 1);
-    world_subscription_def def = {.pattern = luaL_checkstring(L, 2), .handler = SCRIPT_CALLBACK_HANDLER};
+    world_subscription_def def = {.pattern = sandbox_check_string(L, 2), .handler = SCRIPT_CALLBACK_HANDLER};
     world_writer stored = {0};
     def.owner = prepare_callback(L, false, &stored);
     def.argument = world_writer_value(&stored);
@@ -157,13 +157,13 @@ static int return_self(lua_State *L, world_instance row)
 
 static int find_on(lua_State *L, world_entity entity, int name)
 {
-    const behaviour_kind *kind = behaviour_require_kind(api_world(L), luaL_checkstring(L, name));
+    const behaviour_kind *kind = behaviour_require_kind(api_world(L), sandbox_check_string(L, name));
     return kind != NULL ? return_self(L, behaviour_find(kind, entity, 0)) : api_fail(L);
 }
 
 static int attach_to(lua_State *L, world_entity entity, int name)
 {
-    const char *kind = luaL_checkstring(L, name);
+    const char *kind = sandbox_check_string(L, name);
     world_value params = lua_isnoneornil(L, name + 1) ? (world_value){0} : api_check_value(L, name + 1);
     bool is_empty = world_value_shape(params) == WORLD_ARRAY && world_value_count(params) == 0;
     sandbox_charge(L, ROW_COST_INSTRUCTIONS);

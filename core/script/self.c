@@ -41,7 +41,7 @@ const script_instance *self_check(lua_State *L, int index)
     return check_exists(L, instance);
 }
 
-static const char *key_at(lua_State *L, int index)
+static inline const char *key_at(lua_State *L, int index)
 {
     return lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "?";
 }
@@ -75,7 +75,7 @@ static int fail_undeclared(lua_State *L, part where, const char *name)
 
 static inline size_t check_field(lua_State *L, part where)
 {
-    const char *name = text_or_empty(lua_tostring(L, 2));
+    const char *name = key_at(L, 2);
     const world_fields *fields = &where.declared->fields;
     for (size_t i = 0; i < fields->count; i++) {
         if (text_equal(fields->items[i].name, name)) {

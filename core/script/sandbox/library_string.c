@@ -78,6 +78,22 @@ static int format(lua_State *L)
     return call_and_pay_for_all(L);
 }
 
+static int step_codes(lua_State *L)
+{
+    library_settle_nan(L, 1);
+    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+// A script can call the iterator itself, with a number for the string.
+static int codes(lua_State *L)
+{
+    int count = call_and_pay_for_all(L);
+    lua_pushvalue(L, -count);
+    lua_pushcclosure(L, step_codes, 1);
+    lua_replace(L, -count - 1);
+    return count;
+}
+
 static void wrap(lua_State *L, const char *const *names, lua_CFunction wrapper)
 {
     for (; *names != NULL; names++) {
@@ -118,9 +134,10 @@ void library_open_string(lua_State *L)
     set_methods(L);
     lua_setfield(L, -2, "string");
 
-    static const char *const unicode[] = {"char", "codepoint", "codes", "len", "offset", NULL};
+    static const char *const unicode[] = {"char", "codepoint", "len", "offset", NULL};
     lua_newtable(L);
     borrow_wrapped(L, luaopen_utf8, unicode, call_and_pay_for_all);
+    borrow_wrapped(L, luaopen_utf8, (const char *const[]){"codes", NULL}, codes);
     lua_pushliteral(L, "[\x01-\x7F\xC2-\xFD][\x80-\xBF]*");
     lua_setfield(L, -2, "charpattern");
     lua_setfield(L, -2, "utf8");

@@ -206,7 +206,7 @@ bool sandbox_require(sandbox *self, const char *name, world_error *error)
 
 int modules_require(lua_State *L)
 {
-    const char *name = luaL_checkstring(L, 1);
+    const char *name = sandbox_check_string(L, 1);
     if (!sandbox_is_loading(L)) {
         return luaL_error(L, "require works only at a script's top level; move it there");
     }

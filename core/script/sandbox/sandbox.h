@@ -105,4 +105,11 @@ lua_Integer sandbox_keys(lua_State *L, int index);
 // As luaL_tolstring, with no address and no sign on a NaN.
 const char *sandbox_to_text(lua_State *L, int index, size_t *size);
 
+// For names. Unlike luaL_checkstring it takes no number, since the text of a NaN differs between CPUs.
+static inline const char *sandbox_check_string(lua_State *L, int index)
+{
+    luaL_checktype(L, index, LUA_TSTRING);
+    return lua_tostring(L, index);
+}
+
 #endif

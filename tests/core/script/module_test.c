@@ -77,6 +77,15 @@ Test(script_module, an_error_names_a_field_as_the_script_does)
     assert_contains(fault_of("local t = self.state.t self:detach() return t[1]"), "was part of \"s\",");
 }
 
+// Its text would have a sign on some CPUs only.
+Test(script_module, a_nan_is_never_taken_as_a_name)
+{
+    assert_contains(fault_of("self:subscribe(0 / 0, 'start')"), "string expected");
+    assert_contains(fault_of("self.entity:attach(0 / 0)"), "string expected");
+    assert_contains(fault_of("world.script(0 / 0)"), "string expected");
+    assert_contains(fault_of("return self.state[0 / 0]"), "state has no field \"?\"");
+}
+
 Test(script_module, an_ill_formed_module_refuses_the_level_and_says_where)
 {
     static const char *const cases[][2] = {

@@ -109,6 +109,10 @@ Test(sandbox_library, a_nan_never_shows_its_sign)
     cr_expect_str_eq(outcome_of("local s = '' for _, n in ipairs({0 / 0, -(0 / 0)}) do s = s .. n .. tostring(n) .. "
                                 "('%f'):format(n) .. table.concat({n}) .. string.len(n) end return s"),
                      "nannannannan3nannannannan3");
+    cr_expect_str_eq(outcome_of("local step = utf8.codes('') "
+                                "return utf8.char(select(2, step(0 / 0, 0)), select(2, step(-(0 / 0), 0)))"),
+                     "nn");
+    cr_expect_not_null(strstr(outcome_of("return require(0 / 0)"), "string expected"));
 }
 
 Test(sandbox_library, a_frozen_class_makes_instances)
