@@ -10,6 +10,7 @@
 #define DOT "{'id':'dot','root':{'id':'r'}}"
 #define PATTERN(distribution) "{'id':'p','content':{'type':'pattern','prefab':'dot','distribution':{" distribution "}}}"
 #define INSTANCE(id, prefab) "{'id':'" id "','content':{'type':'instance','prefab':'" prefab "'}}"
+#define BALL "'components':{'PhysicsShape':{'shape':'Sphere','dimensions':[1,0,0]}}"
 #define AT(key) test_position(w, world_lookup(w, key))
 
 static bool load(world *w, const char *more, const char *prefabs, const char *nodes)
@@ -167,4 +168,38 @@ Test(iwsdk, a_bad_scene_is_refused_with_its_place_and_the_old_level_stays)
         assert_ok(w, world_lookup(w, "old"));
     }
     test_finish(w);
+}
+
+Test(iwsdk, a_long_path_that_is_copied_many_times_is_refused_before_it_is_walked)
+{
+    world_buffer prefabs = {0};
+    world_buffer_print(&prefabs, DOT ",{'id':'trail','root':{'id':'t','content':{'type':'pattern','prefab':'dot',"
+                                     "'distribution':{'type':'along-path','count':1,'points':[[0,0,0]");
+    for (int i = 1; i < 1000; i++) {
+        world_buffer_print(&prefabs, ",[%d,0,0]", i);
+    }
+    world_buffer_print(&prefabs, "]}}}}");
+    world *w = test_world(NULL);
+    assert_ok(w, load(w, "", world_buffer_text(&prefabs), INSTANCE("a", "trail")));
+    cr_assert_not(load(w, "", world_buffer_text(&prefabs),
+                       "{'id':'a','content':{'type':'pattern','prefab':'trail',"
+                       "'distribution':{'type':'radial','count':10000,'radius':1}}}"));
+    assert_contains(world_last_error(w)->message, "node \"a\": distributions expand past the limit");
+    world_buffer_free(&prefabs);
+    test_finish(w);
+}
+
+Test(iwsdk, a_shape_on_a_scaled_node_is_warned_of)
+{
+    world_value document = test_json(
+        "{'version':'iwsdk.scene.v1','units':'meters','nodes':[{'id':'mirrored','transform':{'scale':[1,-1,1]},%s},"
+        "{'id':'small','transform':{'scale':0.5},%s}]}",
+        BALL, BALL);
+    world_buffer warnings = {0};
+    world_writer level = {0};
+    world_error error;
+    cr_assert(iwsdk_format.import(&(level_source){"a", .document = document, .warnings = &warnings}, &level, &error));
+    assert_contains(world_buffer_text(&warnings), "node \"small\": a shape's dimensions are multiplied");
+    world_writer_free(&level);
+    world_buffer_free(&warnings);
 }

@@ -15,23 +15,38 @@ static bool refuse_depth(iwsdk_scene *scene, const iwsdk_node *node)
                            node->id, IWSDK_MAX_DEPTH);
 }
 
-static bool measure(iwsdk_scene *scene, const iwsdk_node *node, size_t depth, size_t *copied);
+static bool measure(iwsdk_scene *scene, const iwsdk_node *node, size_t depth, iwsdk_cost *copied);
 
 static bool measure_prefab(iwsdk_scene *scene, iwsdk_prefab *prefab, size_t depth)
 {
-    if (prefab->size > 0) {
+    if (prefab->cost.nodes > 0) {
         return true;
     }
-    size_t copied = 0;
+    iwsdk_cost copied = {0};
     prefab->is_open = true;
     bool ok = measure(scene, &prefab->root, depth, &copied);
     prefab->is_open = false;
-    prefab->size = prefab->nodes.entries.count + copied;
+    prefab->cost = (iwsdk_cost){prefab->nodes.entries.count + copied.nodes, copied.distribution_bytes};
     return ok;
 }
 
-// Adds the nodes that a tree's instances and patterns make.
-static bool measure(iwsdk_scene *scene, const iwsdk_node *node, size_t depth, size_t *copied)
+static bool add_copies(iwsdk_scene *scene, const iwsdk_node *maker, iwsdk_cost *copied)
+{
+    const iwsdk_cost *each = &maker->prefab->cost;
+    copied->nodes += maker->copies * each->nodes;
+    copied->distribution_bytes += world_value_size(maker->distribution) + maker->copies * each->distribution_bytes;
+    if (copied->nodes > IWSDK_MAX_COPIED_NODES) {
+        return world_error_set(scene->error, WORLD_LIMIT,
+                               "node \"%.100s\": instances and patterns expand past the limit of %d nodes", maker->id,
+                               IWSDK_MAX_COPIED_NODES);
+    }
+    return copied->distribution_bytes >> 20 < IWSDK_MAX_DISTRIBUTION_MIB ||
+           world_error_set(scene->error, WORLD_LIMIT, "node \"%.100s\": distributions expand past the limit of %d MiB",
+                           maker->id, IWSDK_MAX_DISTRIBUTION_MIB);
+}
+
+// Adds what a tree's instances and patterns take.
+static bool measure(iwsdk_scene *scene, const iwsdk_node *node, size_t depth, iwsdk_cost *copied)
 {
     if (depth > IWSDK_MAX_DEPTH) {
         return refuse_depth(scene, node);
@@ -41,14 +56,8 @@ static bool measure(iwsdk_scene *scene, const iwsdk_node *node, size_t depth, si
             return world_error_set(scene->error, WORLD_CYCLE, "node \"%.100s\": the prefab \"%.100s\" contains itself",
                                    node->id, node->prefab->id);
         }
-        if (!measure_prefab(scene, node->prefab, depth + 1)) {
+        if (!measure_prefab(scene, node->prefab, depth + 1) || !add_copies(scene, node, copied)) {
             return false;
-        }
-        *copied += node->copies * node->prefab->size;
-        if (*copied > IWSDK_MAX_COPIED_NODES) {
-            return world_error_set(scene->error, WORLD_LIMIT,
-                                   "node \"%.100s\": instances and patterns expand past the limit of %d nodes",
-                                   node->id, IWSDK_MAX_COPIED_NODES);
         }
     }
     for (const iwsdk_node *child = node->first_child; child != NULL; child = child->next) {
@@ -189,7 +198,7 @@ bool iwsdk_expand(iwsdk_scene *scene)
             return false;
         }
     }
-    size_t copied = 0;
+    iwsdk_cost copied = {0};
     bool ok = measure(scene, &scene->top, 0, &copied);
     iwsdk_pose player = iwsdk_no_pose;
     iwsdk_read_transform(scene->fixtures[IWSDK_PLAYER].traits.transform, &player);

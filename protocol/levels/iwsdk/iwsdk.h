@@ -16,6 +16,7 @@
 enum {
     IWSDK_MAX_PATTERN_COPIES = 10000,
     IWSDK_MAX_COPIED_NODES = 100000,
+    IWSDK_MAX_DISTRIBUTION_MIB = 32, // counting each copy of a pattern, which reads its distribution anew
     IWSDK_MAX_DEPTH = 256,
     IWSDK_MAX_LEVEL_MIB = 256,
     IWSDK_MOST_NAMED = 16, // in warnings
@@ -48,12 +49,17 @@ typedef struct iwsdk_node {
     struct iwsdk_node *first_child, *next;
 } iwsdk_node;
 
+// What expanding a tree takes.
+typedef struct iwsdk_cost {
+    size_t nodes, distribution_bytes;
+} iwsdk_cost;
+
 typedef struct iwsdk_prefab {
     const char *id;
     iwsdk_node root;
     registry nodes;
-    bool is_open; // is being measured
-    size_t size;  // nodes in one copy, once measured
+    bool is_open;    // is being measured
+    iwsdk_cost cost; // of one copy, once measured
 } iwsdk_prefab;
 
 // One copy of a prefab.
@@ -83,7 +89,7 @@ typedef struct iwsdk_scene {
     ARRAY(iwsdk_entity *) entities; // in the order of the level
     registry made;                  // those of them that are not in `nodes`, by key
     registry kinds;                 // of component, by the name without its prefix
-    bool has_assets, has_metadata, has_skipping;
+    bool has_assets, has_metadata, has_skipping, has_scaled_shape;
     size_t stand_ins;
 } iwsdk_scene;
 

@@ -1,5 +1,7 @@
 // IWSDK's three physics components, as our one.
 
+#include <math.h>
+
 #include "protocol/levels/iwsdk/iwsdk.h"
 
 #define LEAST 1e-6
@@ -61,6 +63,17 @@ static bool has_dimensions(uint32_t shape, const float *lanes)
     return true;
 }
 
+static void warn_if_scaled(iwsdk_scene *scene, const iwsdk_entity *entity)
+{
+    const double *scale = entity->pose.scale;
+    if (!scene->has_scaled_shape && (fabs(scale[0]) != 1 || fabs(scale[1]) != 1 || fabs(scale[2]) != 1)) {
+        scene->has_scaled_shape = true;
+        level_warn(scene->source,
+                   "node \"%.100s\": a shape's dimensions are multiplied by its node's scale, which IWSDK does not do",
+                   entity->key);
+    }
+}
+
 static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const world_datum *data, bool is_ground,
                            world_writer *level)
 {
@@ -76,6 +89,8 @@ static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const
                        "node \"%.100s\": the shape %s needs %s that the file does not have; a %s stands in",
                        entity->key, shapes[data[0].choice], needs_mesh ? "a mesh" : "dimensions", names[shape]);
         }
+    } else {
+        warn_if_scaled(scene, entity);
     }
     world_value dimensions = data[1].given;
     world_write_object(level, "collider");
