@@ -95,8 +95,6 @@ __attribute__((noinline)) static void report(script_instance instance, world_ent
     }
     char *message = memory_copy_text(fault->message);
     char *traceback = memory_copy_text(fault->traceback);
-    text_mend(message);
-    text_mend(traceback);
 
     bool may_write = w->read_only == 0;
     bool disables = may_write && wanted != STAYS && world_is_enabled(w, instance.row);

@@ -133,31 +133,11 @@ static bool write_entry(const level_source *source, world_item entry, world_writ
     return done;
 }
 
-static bool write_entries(const level_source *source, world_value entries, world_writer *out, world_error *error)
-{
-    if (world_value_count(entries) > WORLD_MAX_ASSETS) {
-        return world_error_set(error, WORLD_LIMIT, "a world holds %d assets at most", WORLD_MAX_ASSETS);
-    }
-    world_write_object(out, "assets");
-    WORLD_EACH_ITEM(entries, entry) {
-        if (!write_entry(source, entry, out, error)) {
-            return world_error_within(error, "%.100s", entry.key);
-        }
-    }
-    world_write_end(out);
-    return true;
-}
-
 bool asset_file_inline(const level_source *source, world_value level, world_writer *out, world_error *error)
 {
-    world_write_object(out, NULL);
-    WORLD_EACH_ITEM(level, member) {
-        if (!text_equal(member.key, "assets")) {
-            world_write_value(out, member.key, member.value);
-        } else if (!write_entries(source, member.value, out, error)) {
-            return world_error_within(error, "assets");
-        }
+    if (world_value_count(world_value_get(level, "assets")) > WORLD_MAX_ASSETS) {
+        world_error_set(error, WORLD_LIMIT, "a world holds %d assets at most", WORLD_MAX_ASSETS);
+        return world_error_within(error, "assets");
     }
-    world_write_end(out);
-    return true;
+    return level_rewrite_section(source, level, "assets", write_entry, out, error);
 }

@@ -2,21 +2,19 @@
 
 #include <float.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <world/entity.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "protocol/gltf/gltf.h"
 
 bool gltf_fail(gltf_reader *reader, const char *key, const char *format, ...)
 {
-    char message[sizeof reader->error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    error_set_from(reader->error, WORLD_INVALID, format, arguments);
     va_end(arguments);
-    world_error_set(reader->error, WORLD_INVALID, "%s", message);
     return world_error_within(reader->error, "%s", key);
 }
 

@@ -29,3 +29,28 @@ void level_log_warnings(world *w, const world_buffer *warnings)
         at += size + 1;
     }
 }
+
+bool level_rewrite_section(const level_source *source, world_value object, const char *section,
+                           level_entry_writer *write, world_writer *out, world_error *error)
+{
+    if (world_value_shape(world_value_get(object, section)) != WORLD_OBJECT) {
+        world_write_value(out, NULL, object);
+        return true;
+    }
+    world_write_object(out, NULL);
+    WORLD_EACH_ITEM(object, member) {
+        if (!text_equal(member.key, section) || world_value_shape(member.value) != WORLD_OBJECT) {
+            world_write_value(out, member.key, member.value);
+            continue;
+        }
+        world_write_object(out, section);
+        WORLD_EACH_ITEM(member.value, entry) {
+            if (!write(source, entry, out, error)) {
+                return world_error_within(error, "%s.%.100s", section, entry.key);
+            }
+        }
+        world_write_end(out);
+    }
+    world_write_end(out);
+    return true;
+}

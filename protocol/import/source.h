@@ -22,6 +22,11 @@ void level_warn(const level_source *source, const char *format, ...) WORLD_PRINT
 // Hands the lines to a world's log.
 void level_log_warnings(world *w, const world_buffer *warnings);
 
+// Copies an object, but has `write` write each entry of its member `section`, if that is an object.
+typedef bool level_entry_writer(const level_source *source, world_item entry, world_writer *out, world_error *error);
+bool level_rewrite_section(const level_source *source, world_value object, const char *section,
+                           level_entry_writer *write, world_writer *out, world_error *error);
+
 typedef struct level_pose {
     float position[3], rotation[4], scale[3];
 } level_pose;

@@ -181,10 +181,8 @@ static size_t *arrange(const rig_scene *scene)
             array_push(&ranked, ((sibling){family, i, world_value_number(order)}));
         }
     }
-    if (places.count > 0) {
-        qsort(places.items, places.count, sizeof(sibling), compare_siblings);
-        qsort(ranked.items, ranked.count, sizeof(sibling), compare_siblings);
-    }
+    array_sort(&places, compare_siblings);
+    array_sort(&ranked, compare_siblings);
     for (size_t i = 0; i < places.count; i++) {
         indices[places.items[i].index] = ranked.items[i].index;
     }

@@ -17,9 +17,6 @@ static bool decode(world_buffer *text, world_error *error)
         world_error_set(error, WORLD_SYNTAX, "is not UTF-8 text");
         return decode_blame(world_buffer_text(text), valid, error);
     }
-    if (text->size > 0) {
-        text->size = text_drop_carriage_returns((char *)text->bytes);
-    }
     return true;
 }
 
@@ -53,37 +50,13 @@ static bool write_script(const level_source *source, world_item script, world_wr
     return done;
 }
 
-static bool write_scripts(const level_source *source, world_value scripts, world_writer *out, world_error *error)
-{
-    if (world_value_count(scripts) > SCRIPT_MAX_COUNT) {
-        return world_error_set(error, WORLD_LIMIT, "a world may have %d scripts at most", SCRIPT_MAX_COUNT);
-    }
-    world_write_object(out, "scripts");
-    WORLD_EACH_ITEM(scripts, script) {
-        if (!write_script(source, script, out, error)) {
-            return world_error_within(error, "%.100s", script.key);
-        }
-    }
-    world_write_end(out);
-    return true;
-}
-
 bool script_files_inline(const level_source *source, world_value document, world_writer *inlined, world_error *error)
 {
-    if (world_value_shape(document) != WORLD_OBJECT) {
-        world_write_value(inlined, NULL, document);
-        return true;
+    if (world_value_count(world_value_get(document, "scripts")) > SCRIPT_MAX_COUNT) {
+        world_error_set(error, WORLD_LIMIT, "a world may have %d scripts at most", SCRIPT_MAX_COUNT);
+        return world_error_within(error, "scripts");
     }
-    world_write_object(inlined, NULL);
-    WORLD_EACH_ITEM(document, member) {
-        if (!text_equal(member.key, "scripts") || world_value_shape(member.value) != WORLD_OBJECT) {
-            world_write_value(inlined, member.key, member.value);
-        } else if (!write_scripts(source, member.value, inlined, error)) {
-            return world_error_within(error, "scripts");
-        }
-    }
-    world_write_end(inlined);
-    return true;
+    return level_rewrite_section(source, document, "scripts", write_script, inlined, error);
 }
 
 void script_files_list(world *w, world_writer *params)

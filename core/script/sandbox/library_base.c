@@ -72,14 +72,14 @@ static int set_metatable(lua_State *L)
     if (lua_istable(L, 2)) {
         sandbox_charge(L, 32);
         freeze_push_contents(L, 2);
-        for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+        for (size_t i = 0; i < WORLD_COUNT(refused); i++) {
             lua_pushstring(L, refused[i]);
             if (lua_rawget(L, 3) != LUA_TNIL) {
                 return luaL_error(L, "scripts cannot use the metamethod %s", refused[i]);
             }
         }
         lua_createtable(L, 0, 2);
-        for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++) {
+        for (size_t i = 0; i < WORLD_COUNT(allowed); i++) {
             lua_pushstring(L, allowed[i]);
             lua_rawget(L, 3);
             lua_setfield(L, -2, allowed[i]);
@@ -115,7 +115,7 @@ static const char *why_left_out(const char *name)
         {" _G rawget rawset rawlen collectgarbage ", "it would show what is not part of the world"},
     };
     size_t size = strlen(name);
-    for (size_t i = 0; size > 0 && i < sizeof reasons / sizeof *reasons; i++) {
+    for (size_t i = 0; size > 0 && i < WORLD_COUNT(reasons); i++) {
         for (const char *at = strstr(reasons[i].names, name); at != NULL; at = strstr(at + 1, name)) {
             if (at > reasons[i].names && at[-1] == ' ' && at[size] == ' ') {
                 return reasons[i].why;

@@ -1,6 +1,7 @@
 // Loads each module once, with globals and a budget of its own, so that it is the same whoever asks for it first.
 
 #include "base/text.h"
+#include "script/bounds.h"
 #include "script/sandbox/private.h"
 
 bool sandbox_is_loading(lua_State *L)
@@ -34,8 +35,8 @@ static void push_compiled(lua_State *L, const char *text, size_t size, const cha
 static void push_top_level(lua_State *L, const char *source, const char *path)
 {
     size_t size = strlen(source);
-    if (size > SANDBOX_MAX_SOURCE_BYTES) {
-        lua_pushfstring(L, "%s:1: a script can have at most %d bytes", path, SANDBOX_MAX_SOURCE_BYTES);
+    if (size > SCRIPT_MAX_SOURCE_BYTES) {
+        lua_pushfstring(L, "%s:1: a script can have at most %d bytes", path, SCRIPT_MAX_SOURCE_BYTES);
         fault_raise_placed(L);
     }
     // First as it was written, so that a syntax error quotes the author's text.

@@ -14,7 +14,6 @@ enum {
     SANDBOX_COUNT_STEP = 64, // instructions are paid for in advance, this many at a time
     SANDBOX_BYTES_PER_INSTRUCTION = 8,
     SANDBOX_MAX_STRING_BYTES = 65536,
-    SANDBOX_MAX_SOURCE_BYTES = 1 << 20,
     SANDBOX_MAX_MEMORY_BYTES = 512 << 20,
     SANDBOX_MAX_VALUES = 1000, // in `...`, or from one function of the library
     SANDBOX_MAX_DEPTH = 1000,

@@ -133,7 +133,7 @@ sandbox *sandbox_create(const sandbox_def *def)
     lua_atpanic(L, panic);
     lua_pushcfunction(L, fault_record);
     const char *tables[] = {&sandbox_key.modules, &sandbox_key.heights, &sandbox_key.sources};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    for (size_t i = 0; i < WORLD_COUNT(tables); i++) {
         lua_newtable(L);
         lua_rawsetp(L, LUA_REGISTRYINDEX, tables[i]);
     }
