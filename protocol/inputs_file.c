@@ -36,6 +36,10 @@ static world_role implied_role(const char *player)
 static bool read_line(const char *text, size_t size, size_t line, void *context, world_error *error)
 {
     reading *r = context;
+    if (size == 1 && (text[0] == '[' || text[0] == '{')) {
+        return world_error_set(error, WORLD_SYNTAX,
+                               "each line must be one whole request, with no array around them; `jq -c` writes that");
+    }
     world_value object = world_json_parse(text, size, &r->parsed, error);
     world_datum data[WORLD_COUNT(line_fields)];
     if (object.bytes == NULL || !value_expect(object, WORLD_OBJECT, error) ||

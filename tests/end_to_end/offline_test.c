@@ -93,7 +93,8 @@ Test(offline, a_malformed_inputs_file_is_refused_before_anything_is_written)
 {
     const char *const cases[][2] = {
         {"{\"tick\":2,", "bad: line 2, column"},
-        {"[", "'[' at line 2, column 1"},
+        {"[1", "'[' at line 2, column 1"},
+        {"[", "bad: line 2: each line must be one whole request"},
         {"[]", "bad: line 2: expected an object"},
         {"{\"method\":\"create\"}", "tick"},
         {"{\"tick\":0,\"method\":\"create\"}", "loaded level"},
