@@ -224,6 +224,16 @@ static void digest_event(world *w, const world_event *event, void *context)
               map_digest(event->data.bytes, world_value_size(event->data));
 }
 
+// Makes a tick and takes it back, as a discarded one is: its inputs stay, and the caches have seen its future.
+static void step_and_rewind(world *w, uint64_t expected_hash)
+{
+    world_snapshot *before = world_snapshot_take(w);
+    assert_ok(w, world_step(w));
+    cr_assert_eq(world_hash(w), expected_hash, "the restored world differs at tick %d", (int)world_tick(w));
+    assert_ok(w, world_restore(w, before));
+    world_snapshot_release(before);
+}
+
 void test_restores(world *w, world *(*make)(void), void (*feed)(world *w), int ticks)
 {
     for (int i = 0; i < ticks; i++) {
@@ -235,11 +245,18 @@ void test_restores(world *w, world *(*make)(void), void (*feed)(world *w), int t
             if (feed != NULL) {
                 feed(pair[side]);
             }
+            if (pair[side] != w) {
+                uint64_t of_inputs = events[side];
+                step_and_rewind(pair[side], world_hash(w));
+                cr_assert_eq(events[side], events[0], "the restored world's events differ at tick %d",
+                             (int)world_tick(w));
+                events[side] = of_inputs;
+            }
             assert_ok(pair[side], world_step(pair[side]));
             world_off(pair[side], observer);
         }
-        cr_assert_eq(world_hash(pair[1]), world_hash(w), "the restored world differs at tick %d", (int)world_tick(w));
-        cr_assert_eq(events[1], events[0], "the restored world's events differ at tick %d", (int)world_tick(w));
+        cr_assert_eq(world_hash(pair[1]), world_hash(w), "the rewound world differs at tick %d", (int)world_tick(w));
+        cr_assert_eq(events[1], events[0], "the rewound world's events differ at tick %d", (int)world_tick(w));
         test_finish(pair[1]);
     }
 }

@@ -22,7 +22,7 @@ void test_step(world *w, int ticks);
 void test_copy_state(world *from, world *to);
 
 // Makes ticks. Each is also made by a fresh world from `make`, restored from the last, and must give the same hash and
-// events there. `feed`, unless NULL, gives a world its inputs before each step.
+// events there, and again after being taken back. `feed`, unless NULL, gives a world its inputs before each step.
 void test_restores(world *w, world *(*make)(void), void (*feed)(world *w), int ticks);
 
 world_value test_json(const char *format, ...) WORLD_PRINTF(1);

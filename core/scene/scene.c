@@ -62,6 +62,7 @@ static void restored(world *w, void *state, uint64_t seen)
         links_rebuild(self);
         matrices_forget_all(&self->matrices);
     }
+    models_restored(&self->models, seen);
 }
 
 static bool check_caches(world *w, void *state)

@@ -220,6 +220,16 @@ void models_refresh(world *w)
     array_free(&due);
 }
 
+// A restore can take back what was done about a change and leave the change itself, whose stamp has been seen.
+void models_restored(models *self, uint64_t seen)
+{
+    bool has_changed = self->progress->mask.stamp > seen;
+    for (size_t field = PROGRESS_ASSET; field <= PROGRESS_DIGEST; field++) {
+        has_changed |= self->progress->columns[field].stamp > seen;
+    }
+    self->seen = has_changed ? 0 : self->seen;
+}
+
 bool model_is_loading(world *w, world_entity entity)
 {
     const models *self = &scene_of(w)->models;

@@ -30,6 +30,7 @@ void model_refresh(world *w, world_entity entity);
 
 // The same for every model, if any of them or any asset has changed.
 void models_refresh(world *w);
+void models_restored(models *self, uint64_t seen);
 
 // Whether the entity has a model whose nodes are yet to come.
 bool model_is_loading(world *w, world_entity entity);
