@@ -29,14 +29,19 @@ world_fields resources_content_fields(const resource_pool *pool)
     return (world_fields){pool->rows->def.fields.items + VARIETY, pool->rows->def.fields.count - VARIETY};
 }
 
+// Equal text may lie in two blobs, as it does after a restore.
+static bool holds_same(const column *a, size_t a_slot, const column *b, size_t b_slot)
+{
+    return type_infos[a->type].is_handle ? blob_equal(COLUMN_GET(a, blob *, a_slot), COLUMN_GET(b, blob *, b_slot))
+                                         : memcmp(column_at(a, a_slot), column_at(b, b_slot), a->element_bytes) == 0;
+}
+
 const char *resources_declared_name(resource_pool *pool, size_t slot)
 {
     const char *name = column_text(&pool->users->columns[NAME], slot);
     size_t row = resources_is_authored(name) ? find(pool, name) : NO_SLOT;
     for (size_t i = VARIETY; row != NO_SLOT && i < pool->users->def.fields.count; i++) {
-        const column *own = &pool->users->columns[i];
-        if (memcmp(column_at(own, slot), column_at(&pool->rows->columns[i], row), type_infos[own->type].size_bytes) !=
-            0) {
+        if (!holds_same(&pool->users->columns[i], slot, &pool->rows->columns[i], row)) {
             return NULL;
         }
     }

@@ -129,3 +129,20 @@ Test(resources, keep_the_lanes_that_a_set_leaves_out)
     }
     test_finish(w);
 }
+
+Test(resources, keep_their_names_in_a_level_written_after_a_restore)
+{
+    world *w = test_world(NULL);
+    world *copy = test_world(NULL);
+    assert_ok(w, world_load_level(w, test_json("{'assets':{'bark':{'data':1}},"
+                                               "'resources':{'materials':{'wood':{'texture':'bark'}}},"
+                                               "'entities':[{'components':{'material':{'name':'wood'}}}]}")));
+    test_copy_state(w, copy);
+    world_writer level = {0};
+    world_describe_level(copy, &level);
+    cr_assert_str_eq(test_print(world_value_get(world_writer_value(&level), "entities")),
+                     "[{'components':{'material':{'name':'wood'}}}]");
+    world_writer_free(&level);
+    test_finish(copy);
+    test_finish(w);
+}
