@@ -223,7 +223,7 @@ __attribute__((noinline)) static void emit_created(world *w, world_entity entity
     }
 }
 
-static inline void announce(world *w, const scene *self, world_entity entity, const char *kind)
+static inline void announce(world *w, scene *self, world_entity entity, const char *kind)
 {
     bitset_remove(&w->unborn, id_slot(entity));
     if (events_have_hearers(w)) {

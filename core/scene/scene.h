@@ -52,7 +52,8 @@ typedef struct scene {
     registry factories;
     registry component_factories;
     ARRAY(const struct level_section *) sections;
-    bool clearing; // the last level's entities are being deleted
+    bool clearing;              // the last level's entities are being deleted
+    uint32_t listener_attempts; // 0 outside scene_provide_listener
 
     // Physics sets it. It judges what an entity of a level or a prefab refers to, once all have their components.
     bool (*check_references)(world *w, world_entity entity);
@@ -89,11 +90,14 @@ static inline world_transform scene_transform(const scene *self, size_t slot)
                              COLUMN_GET(&fields[TRANSFORM_SCALE], world_vec3, slot)};
 }
 
-// While there is a sound, there is a listener.
-static inline void scene_provide_listener(world *w, const scene *self)
+// While there is a sound, there is a listener. Announcing the camera that is made for it comes back here, and would
+// without end if game code deleted each one.
+static inline void scene_provide_listener(world *w, scene *self)
 {
-    if (self->audio->count > 0) {
+    if (self->audio->count > 0 && self->listener->count == 0 && self->listener_attempts < WORLD_MAX_EMIT_DEPTH) {
+        bool is_outermost = self->listener_attempts++ == 0;
         world_get_audio_listener(w);
+        self->listener_attempts = is_outermost ? 0 : self->listener_attempts;
     }
 }
 

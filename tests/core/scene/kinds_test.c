@@ -206,6 +206,26 @@ Test(kinds, a_camera_is_made_for_the_listener_only_if_the_level_has_none)
     test_finish(w);
 }
 
+static void delete_cameras(world *w, const world_event *event, void *context)
+{
+    if (event->entity == world_get_camera(w)) {
+        cr_assert_leq(++*(int *)context, 100, "cameras are made without end");
+        world_delete_entity(w, event->entity, false);
+    }
+}
+
+Test(kinds, deleting_each_camera_that_is_made_for_the_listener_comes_to_an_end)
+{
+    world *w = test_world(NULL);
+    int deleted = 0;
+    world_on(w, "entity:created", delete_cameras, &deleted);
+    test_create(w, "{'kind':'audio'}");
+    cr_assert_eq(deleted, WORLD_MAX_EMIT_DEPTH);
+    test_step(w, 1);
+    cr_assert_eq(deleted, 2 * WORLD_MAX_EMIT_DEPTH);
+    test_finish(w);
+}
+
 Test(kinds, visibility_is_inherited)
 {
     world *w = test_world(NULL);
@@ -245,6 +265,27 @@ Test(kinds, visibility_follows_each_change_down_a_chain_of_100000)
     assert_ok(w, world_restore(w, before));
     cr_assert_eq(count_visible(w), 100000);
     world_snapshot_release(before);
+    test_finish(w);
+}
+
+static void blink(world *w, world_batch *batch)
+{
+    bool *visible = world_batch_write(batch, 0);
+    for (int i = 0; i < 4; i++) {
+        visible[0] = i % 2 == 1;
+        cr_assert_eq(world_is_visible(w, *(world_entity *)batch->context), visible[0]);
+    }
+}
+
+Test(kinds, visibility_follows_what_a_running_loop_writes)
+{
+    world *w = test_world(NULL);
+    world_entity last = test_create(w, "{'components':{'visibility':{}}}");
+    for (size_t i = 0; i < 100; i++) {
+        last = world_spawn(w, &(world_entity_def){.parent = last});
+    }
+    world_query_each(w, world_register_query(w, &(world_query_def){.properties = {"visibility.visible"}}), blink,
+                     &last);
     test_finish(w);
 }
 
