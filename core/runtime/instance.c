@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "runtime/runtime.h"
 #include "store/field.h"
+#include "store/query.h"
 #include "store/repair.h"
 
 static const char *joined(arena *memory, const char *prefix, const char *name)
@@ -121,11 +122,11 @@ world_property world_instance_property(world *w, world_instance instance, const 
     if (instance.schema == NULL || !has_part) {
         world_fail(w, WORLD_INVALID, "expected an instance, and \"params.NAME\" or \"state.NAME\", not \"%.100s\"",
                    address);
-        return (world_property){0};
+        return missed_property_note(w, address);
     }
     world_buffer full = {0};
     world_buffer_print(&full, "%s.%.*s:%s", instance.schema->def.name, (int)(dot - address), address, dot + 1);
-    world_property property = world_find_property(w, world_buffer_text(&full));
+    world_property property = store_find_property(&w->store, world_buffer_text(&full), &w->error);
     world_buffer_free(&full);
-    return property;
+    return schema_pin(property.schema) != NULL ? property : missed_property_note(w, address);
 }

@@ -18,6 +18,7 @@ library_sources += files(
   'instance.c',
   'log.c',
   'membership.c',
+  'missed_property.c',
   'owner.c',
   'pattern.c',
   'permission.c',

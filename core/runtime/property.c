@@ -11,8 +11,7 @@
 world_property world_find_property(world *w, const char *address)
 {
     world_property property = store_find_property(&w->store, address, &w->error);
-    schema_pin(property.schema);
-    return property;
+    return schema_pin(property.schema) != NULL ? property : missed_property_note(w, address);
 }
 
 static const world_field *field_of(world_property property)
@@ -31,10 +30,17 @@ static world_datum datum_of(world_id id, world_property property)
     return field_datum(&property.schema->columns[property.field], id_slot(id));
 }
 
-// Zeroes unless the property is there, whole, and of this type.
-static world_datum get(world_id id, world_property property, world_type type)
+// A row that lacks a component is no error to a getter, but a property that was not found is. The error is no part of
+// the state, and no world is defined const, so a getter may set it.
+static bool can_get(const world *w, world_id id, world_property property)
 {
-    bool fits = is_present(id, property) && property.lane == 0 && field_of(property)->type == type;
+    return property.schema != NULL ? is_present(id, property) : missed_property_fail((world *)w, property);
+}
+
+// Zeroes unless the property is there, whole, and of this type.
+static world_datum get(const world *w, world_id id, world_property property, world_type type)
+{
+    bool fits = can_get(w, id, property) && property.lane == 0 && field_of(property)->type == type;
     return fits ? datum_of(id, property) : (world_datum){.lanes = {0}};
 }
 
@@ -43,8 +49,11 @@ static bool check_present(world *w, world_id id, world_property property)
     if (is_present(id, property)) {
         return true;
     }
-    if (property.schema == NULL || schema_has_id(property.schema, id)) {
-        return world_fail(w, WORLD_INVALID, "no such property");
+    if (property.schema == NULL) {
+        return missed_property_fail(w, property);
+    }
+    if (schema_has_id(property.schema, id)) {
+        return world_fail(w, WORLD_INVALID, "%s has no such field or lane", property.schema->def.name);
     }
     if (!schema_is_component(property.schema)) {
         return world_fail(w, WORLD_NOT_FOUND, "%s has no row %" PRIu64, property.schema->def.name, id);
@@ -96,7 +105,7 @@ static bool put_vector(world *w, world_id id, world_property property, world_dat
 
 double world_get_number(const world *w, world_id id, world_property property)
 {
-    if (!is_present(id, property)) {
+    if (!can_get(w, id, property)) {
         return 0;
     }
     world_datum datum = datum_of(id, property);
@@ -159,7 +168,7 @@ static bool set_lanes(world *w, world_id id, world_property property, world_type
 
 world_vec3 world_get_vec3(const world *w, world_id id, world_property property)
 {
-    return get(id, property, WORLD_VEC3).vec3;
+    return get(w, id, property, WORLD_VEC3).vec3;
 }
 
 bool world_set_vec3(world *w, world_id id, world_property property, world_vec3 vector)
@@ -169,7 +178,7 @@ bool world_set_vec3(world *w, world_id id, world_property property, world_vec3 v
 
 world_quat world_get_quat(const world *w, world_id id, world_property property)
 {
-    return get(id, property, WORLD_QUAT).quat;
+    return get(w, id, property, WORLD_QUAT).quat;
 }
 
 bool world_set_quat(world *w, world_id id, world_property property, world_quat rotation)
@@ -179,7 +188,7 @@ bool world_set_quat(world *w, world_id id, world_property property, world_quat r
 
 world_entity world_get_entity(const world *w, world_id id, world_property property)
 {
-    return get(id, property, WORLD_ENTITY).entity;
+    return get(w, id, property, WORLD_ENTITY).entity;
 }
 
 bool world_set_entity(world *w, world_id id, world_property property, world_entity entity)
@@ -193,7 +202,7 @@ bool world_set_entity(world *w, world_id id, world_property property, world_enti
 
 const char *world_get_text(const world *w, world_id id, world_property property)
 {
-    return text_or_empty(get(id, property, WORLD_STRING).text);
+    return text_or_empty(get(w, id, property, WORLD_STRING).text);
 }
 
 bool world_set_text(world *w, world_id id, world_property property, const char *text)
@@ -204,7 +213,7 @@ bool world_set_text(world *w, world_id id, world_property property, const char *
 
 world_value world_get_value(const world *w, world_id id, world_property property)
 {
-    bool fits = is_present(id, property) && type_infos[field_of(property)->type].is_handle;
+    bool fits = can_get(w, id, property) && type_infos[field_of(property)->type].is_handle;
     return fits ? column_value(&property.schema->columns[property.field], id_slot(id)) : (world_value){0};
 }
 

@@ -75,6 +75,7 @@ void world_destroy(world *w)
         array_free(&(*query)->spare);
     }
     array_free(&w->queries);
+    array_free(&w->missed_properties);
     array_free(&w->unborn);
     array_free(&w->dying);
     schedule_free(&w->schedule);

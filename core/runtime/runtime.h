@@ -10,6 +10,7 @@
 #include "runtime/event.h"
 #include "runtime/log.h"
 #include "runtime/membership.h"
+#include "runtime/missed_property.h"
 #include "runtime/owner.h"
 #include "runtime/plugin.h"
 #include "runtime/probe.h"
@@ -80,6 +81,7 @@ struct world {
     probe_slot probe;
     watchdog watchdog;
     ARRAY(world_query *) queries;
+    missed_properties missed_properties;
     arena code; // copies of definitions
     world_error error;
 };

@@ -15,6 +15,8 @@ typedef struct world_property {
     uint16_t lane; // 0 for the whole field, otherwise the lane's index plus 1
 } world_property;
 
+// If there is no such property, its `schema` is NULL, and each getter and setter that is handed it sets an error that
+// names the address.
 WORLD_API world_property world_find_property(world *w, const char *address);
 
 // A field by its place in the definition.
