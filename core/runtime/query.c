@@ -49,7 +49,7 @@ void world_query_each(world *w, world_query *query, world_batch_function *each, 
         return;
     }
     // A loop that a recorded world's host starts between ticks is no input, so nothing in it may write.
-    bool may_write = w->read_only == 0 && (w->depth > 0 || !w->recorded);
+    bool may_write = runtime_is_writable(w);
     if (!runtime_enter(w)) {
         return;
     }

@@ -106,13 +106,18 @@ static inline bool runtime_is_alive(const world *w, world_entity entity)
     return entity_exists(&w->store, entity) && !bitset_has(&w->dying, id_slot(entity));
 }
 
+static inline bool runtime_is_writable(const world *w)
+{
+    return w->read_only == 0 && (w->depth > 0 || !w->recorded);
+}
+
 // Each of these sets the world's error when the answer is no (permission.c).
 
 bool runtime_refuse_write(world *w);
 
 static inline bool runtime_may_write(world *w)
 {
-    return (w->read_only == 0 && (w->depth > 0 || !w->recorded)) || runtime_refuse_write(w);
+    return runtime_is_writable(w) || runtime_refuse_write(w);
 }
 
 // Also checks that the entity exists.

@@ -1,3 +1,5 @@
+// The tick, for hosts.
+
 #ifndef RUNTIME_TICK_H
 #define RUNTIME_TICK_H
 

@@ -27,14 +27,14 @@ static const world_field asset_fields[] = {
 
 static const world_fields entry_fields = {&asset_fields[ASSET_TYPE], ASSET_DATA - ASSET_TYPE + 1};
 
-static size_t find(world *w, const char *name)
+size_t assets_find(const world *w, const char *name)
 {
     return index_next_text(&scene_of(w)->assets->columns[ASSET_NAME], text_or_empty(name), 0);
 }
 
 size_t assets_require(world *w, const char *name)
 {
-    size_t found = find(w, name);
+    size_t found = assets_find(w, name);
     if (found == NO_SLOT) {
         text_guess guess = {text_or_empty(name)};
         EACH_ROW(scene_of(w)->assets, slot) {
@@ -139,7 +139,7 @@ world_asset world_use_asset(world *w, const char *name)
     if (slot == NO_SLOT) {
         return (world_asset){0};
     }
-    if (assets_at(w, slot).status == WORLD_ASSET_UNUSED && runtime_may_write(w)) {
+    if (assets_at(w, slot).status == WORLD_ASSET_UNUSED && runtime_is_writable(w)) {
         assets_ask(w, slot);
     }
     return assets_at(w, slot);
@@ -167,7 +167,7 @@ static bool add(world *w, const char *name, world_value entry)
         !fields_read(NULL, entry_fields, entry, false, &data[ASSET_TYPE], &w->error)) {
         return false;
     }
-    size_t slot = find(w, name);
+    size_t slot = assets_find(w, name);
     if (slot != NO_SLOT) {
         table_remove_slot(assets->table, slot);
     }

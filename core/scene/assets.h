@@ -14,7 +14,8 @@ void assets_install(world *w);
 // and to read its status and data, call world_use_asset.
 bool assets_check(world *w, const char *name, const char *type);
 
-// NO_SLOT, with an error that suggests the nearest name, if there is none.
+// NO_SLOT if there is none. The second then sets an error that suggests the nearest name.
+size_t assets_find(const world *w, const char *name);
 size_t assets_require(world *w, const char *name);
 
 world_asset assets_at(const world *w, size_t slot);

@@ -81,7 +81,7 @@ void describe_own_members(world *w, world_entity entity, world_writer *writer)
     }
     world_write_end(writer);
     world_write_id(writer, "parent", world_get_parent(w, entity));
-    if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
+    if (scene_is_persistent(w, id_slot(entity))) {
         world_write_boolean(writer, "persistent", true);
     }
 }

@@ -224,7 +224,7 @@ static void write_identity(level_export *self, world_entity entity, world_writer
     if (world_value_count(world_get_tags(w, entity)) > 0) {
         world_write_value(writer, "tags", world_get_tags(w, entity));
     }
-    if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) != 0) {
+    if (scene_is_persistent(w, id_slot(entity))) {
         world_write_boolean(writer, "persistent", true);
     }
 }

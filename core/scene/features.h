@@ -2,6 +2,7 @@
 //
 // A feature is a file that defines NAME_install, and registers there through the calls that a plug-in has. Its fields
 // must be constants, since they are not copied. Systems of equal priority run in this order, so add to the end.
+// Where two drivers write the same number, the later one wins.
 
 #ifndef SCENE_FEATURES_H
 #define SCENE_FEATURES_H

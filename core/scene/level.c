@@ -55,27 +55,22 @@ static bool run_sections(world *w, const world_datum *members, section_hook whic
     return true;
 }
 
-static bool is_persistent(const world *w, size_t slot)
-{
-    return COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, slot) != 0;
-}
-
 static void clear_level(world *w)
 {
     scene *self = scene_of(w);
     self->clearing = true;
-    ARRAY(world_entity) old = {0};
+    entity_list old = {0};
     EACH_ROW(w->store.entities->rows, slot) {
         array_push(&old, table_id(w->store.entities, slot));
     }
     ARRAY_EACH(&old, entity) {
         size_t parent = scene_parent_slot(self, id_slot(*entity));
-        if (is_persistent(w, id_slot(*entity)) && parent != NO_SLOT && !is_persistent(w, parent)) {
+        if (scene_is_persistent(w, id_slot(*entity)) && parent != NO_SLOT && !scene_is_persistent(w, parent)) {
             parent_set(w, *entity, 0, PARENT_KEEP_WORLD);
         }
     }
     ARRAY_EACH(&old, entity) {
-        if (!is_persistent(w, id_slot(*entity))) {
+        if (!scene_is_persistent(w, id_slot(*entity))) {
             delete_tree(w, *entity);
         }
     }
@@ -89,7 +84,7 @@ static world_entity find_survivor(world *w, const creation *wanted, const bitset
 {
     bool may_exist = wanted->persistent && text_or_empty(wanted->key)[0] != 0;
     world_entity holder = may_exist ? entity_with_key(&w->store, wanted->key) : 0;
-    return holder != 0 && is_persistent(w, id_slot(holder)) && !bitset_has(claimed, id_slot(holder)) ? holder : 0;
+    return holder != 0 && scene_is_persistent(w, id_slot(holder)) && !bitset_has(claimed, id_slot(holder)) ? holder : 0;
 }
 
 // Overrides are settled here, so the later stages need not keep them.

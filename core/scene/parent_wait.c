@@ -47,7 +47,7 @@ static world_entity find_awaited(world *w, const scene *self, world_entity entit
         return entity_lookup(&w->store, column_text(&self->awaiting->columns[AWAITED_KEY], id_slot(entity)), NULL);
     }
     if (!world_exists(w, model)) {
-        if (COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, id_slot(entity)) == 0) {
+        if (!scene_is_persistent(w, id_slot(entity))) {
             delete_tree(w, entity);
         }
         return 0;
@@ -61,7 +61,7 @@ void parents_attach_awaited(world *w, scene *self)
         return;
     }
     // Listeners may create more that wait; those are for the next tick.
-    ARRAY(world_entity) waiting = {0};
+    entity_list waiting = {0};
     EACH_ROW(self->awaiting, slot) {
         array_push(&waiting, table_id(w->store.entities, slot));
     }

@@ -82,6 +82,11 @@ static inline size_t scene_parent_slot(const scene *self, size_t slot)
     return parent != 0 ? id_slot(parent) : NO_SLOT;
 }
 
+static inline bool scene_is_persistent(const world *w, size_t slot)
+{
+    return COLUMN_GET(entity_column(&w->store, ENTITY_PERSISTENT), uint8_t, slot) != 0;
+}
+
 static inline world_transform scene_transform(const scene *self, size_t slot)
 {
     const column *fields = self->transform->columns;

@@ -166,5 +166,3 @@ void driver_add(world *w, const data_kind *kind, world_update_function *update)
     world_schema *schema = kinds_add(w, kind);
     world_register_system(w, &(world_system_def){.name = kind->def.name, .update = update, .context = schema});
 }
-
-// Systems run in this order, so where two write the same number the later wins.

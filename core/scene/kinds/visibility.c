@@ -39,8 +39,7 @@ bool world_is_visible(world *w, world_entity entity)
     }
     size_t slot = self->visibility->count > 0 ? id_slot(entity) : NO_SLOT;
     for (size_t steps = 0; slot != NO_SLOT && !hides(self, slot); steps++) {
-        // A running loop writes to pages that it stamped earlier, which the cache would miss.
-        if (steps == SHORT_CLIMB && w->store.loops == NULL) {
+        if (steps == SHORT_CLIMB) {
             return climb_and_remember(self, slot);
         }
         slot = scene_parent_slot(self, slot);

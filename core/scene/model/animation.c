@@ -30,11 +30,6 @@ static uint64_t target_key(size_t owner, uint32_t place)
     return (uint64_t)owner << 32 | place;
 }
 
-static size_t find_asset(scene *self, const char *name)
-{
-    return name[0] != 0 ? index_next_text(&self->assets->columns[ASSET_NAME], name, 0) : NO_SLOT;
-}
-
 static void list_targets(world *w, scene *self)
 {
     models *all = &self->models;
@@ -51,7 +46,7 @@ static void list_targets(world *w, scene *self)
         world_entity model = COLUMN_GET(&nodes[NODE_MODEL], world_entity, slot);
         size_t owner = schema_has_id(all->model, model) ? id_slot(model) : NO_SLOT;
         if (model == 0) {
-            owner = find_asset(self, column_text(&nodes[NODE_ASSET], slot)) | OWNED_BY_LEVEL;
+            owner = assets_find(w, column_text(&nodes[NODE_ASSET], slot)) | OWNED_BY_LEVEL;
         }
         if (owner != NO_SLOT) {
             map_set(&all->targets, target_key(owner, COLUMN_GET(&nodes[NODE_PLACE], uint32_t, slot)), slot + 1);
@@ -138,7 +133,7 @@ static bool play(world *w, scene *self, size_t slot)
     column *player = self->models.animation->columns;
     const char *own = column_text(&player[ASSET], slot);
     const char *name = own[0] != 0 ? own : column_text(&self->models.model->columns[0], slot);
-    size_t asset = find_asset(self, name);
+    size_t asset = assets_find(w, name);
     if (asset == NO_SLOT || COLUMN_GET(&self->assets->columns[ASSET_STATUS], uint32_t, asset) != WORLD_ASSET_LOADED) {
         return false;
     }
@@ -184,7 +179,7 @@ static void update(world *w, float dt, double time, void *context)
         return;
     }
     list_targets(w, self);
-    ARRAY(world_entity) finished = {0};
+    entity_list finished = {0};
     EACH_ROW(self->models.animation, slot) {
         if (play(w, self, slot)) {
             array_push(&finished, table_id(w->store.entities, slot));

@@ -36,7 +36,7 @@ static size_t next_node(const models *self, world_entity entity, size_t from)
 static world_asset_status asset_status(world *w, const char *name, uint64_t *digest)
 {
     const column *assets = scene_of(w)->assets->columns;
-    size_t slot = index_next_text(&scene_of(w)->assets->columns[ASSET_NAME], name, 0);
+    size_t slot = assets_find(w, name);
     const blob *data = slot != NO_SLOT ? COLUMN_GET(&assets[ASSET_DATA], blob *, slot) : NULL;
     *digest = data != NULL ? data->digest % WORLD_MAX_INTEGER : 0;
     return slot != NO_SLOT ? assets_at(w, slot).status : WORLD_ASSET_FAILED;
@@ -66,7 +66,7 @@ static world_entity begin_node(world *w, models *self, world_entity entity, cons
     if (world_get_key(w, entity)[0] != 0) {
         snprintf(key, sizeof key, "%s/node%" PRIu32, world_get_key(w, entity), node->index);
     }
-    bool persistent = field_datum(entity_column(&w->store, ENTITY_PERSISTENT), id_slot(entity)).boolean;
+    bool persistent = scene_is_persistent(w, id_slot(entity));
     world_entity made = creation_begin(
         w, &(creation){.key = key, .name = node->name, .persistent = persistent, .transform = node->transform});
     if (made == 0) {
