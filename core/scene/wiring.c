@@ -19,20 +19,33 @@ static const world_field entry_fields[ENTRY_FIELD_COUNT] = {
 
 typedef ARRAY(wire) wire_list;
 
-static bool read_part(world *w, world_fields fields, world_value value, bool is_change, world_datum *data,
-                      const char *name)
+typedef enum part { PART_PARAMS, PART_STATE } part;
+
+// Only a new behaviour's params can be required. A vector keeps the lanes that it leaves out, as a component's does.
+static bool read_part(world *w, const wire *wanted, part which, world_datum *data)
 {
-    return fields_read(&w->store, fields, value, is_change, data, &w->error) ||
-           world_error_within(&w->error, "%s", name);
+    bool is_state = which == PART_STATE;
+    bool exists = wanted->instance.id != 0;
+    world_fields fields = is_state ? wanted->kind->def.state : wanted->kind->def.params;
+    size_t first = is_state ? behaviour_first_state(wanted->kind) : BEHAVIOUR_FIRST_PARAM;
+    bool sound =
+        fields_read(&w->store, fields, is_state ? wanted->state : wanted->params, is_state || exists, data, &w->error);
+    for (size_t i = 0; sound && exists && i < fields.count; i++) {
+        world_value given = data[i].given;
+        if (type_infos[fields.items[i].type].float_lanes > 1 && world_value_shape(given) == WORLD_OBJECT) {
+            data[i] = field_datum(&wanted->instance.schema->columns[first + i], id_slot(wanted->instance.id));
+            sound = field_read_over(&w->store, &fields.items[i], given, &data[i], &w->error) ||
+                    world_error_within(&w->error, "%s", fields.items[i].name);
+        }
+    }
+    return sound || world_error_within(&w->error, "%s", is_state ? "state" : "params");
 }
 
 bool wire_check(world *w, const wire *wanted, world_entity entity, const world_value *coming)
 {
     world_datum data[WORLD_MAX_FIELDS];
-    const world_behaviour_def *def = &wanted->kind->def;
     bool exists = wanted->instance.id != 0;
-    if (!read_part(w, def->params, wanted->params, exists, data, "params") ||
-        !read_part(w, def->state, wanted->state, true, data, "state")) {
+    if (!read_part(w, wanted, PART_PARAMS, data) || !read_part(w, wanted, PART_STATE, data)) {
         return false;
     }
     return exists || coming == NULL ||
@@ -48,8 +61,8 @@ bool wire_write(world *w, wire *wanted, world_entity entity)
     const world_behaviour_def *def = &wanted->kind->def;
     world_datum params[WORLD_MAX_FIELDS];
     world_datum state[WORLD_MAX_FIELDS];
-    if (wanted->instance.id == 0 || !read_part(w, def->params, wanted->params, true, params, "params") ||
-        !read_part(w, def->state, wanted->state, true, state, "state")) {
+    if (wanted->instance.id == 0 || !read_part(w, wanted, PART_PARAMS, params) ||
+        !read_part(w, wanted, PART_STATE, state)) {
         return false;
     }
     behaviour_write_given(wanted->instance, BEHAVIOUR_FIRST_PARAM, params, def->params.count);

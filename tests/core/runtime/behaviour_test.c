@@ -348,3 +348,17 @@ Test(services, and_behaviours_that_hold_no_state_change_no_hash)
     test_finish(plain);
     test_finish(w);
 }
+
+Test(behaviours, keep_the_lanes_that_a_change_leaves_out)
+{
+    static const world_field params[] = {{"axis", WORLD_VEC3}};
+    static const world_field state[] = {{"speed", WORLD_VEC3}};
+    world *w = test_world(NULL);
+    world_register_behaviour(w, &(world_behaviour_def){"spin", NULL, WORLD_FIELDS(params), WORLD_FIELDS(state)});
+    test_create(w, "{'key':'a','components':{'behaviours':"
+                   "[{'name':'spin','params':{'axis':[1,2,3]},'state':{'speed':[4,5,6]}}]}}");
+    test_call(w, "setBehaviour", "{'entity':'a','name':'spin','params':{'axis':{'x':7}}}");
+    test_call(w, "set", "{'entity':'a','component':'behaviours','value':[{'name':'spin','state':{'speed':{'z':8}}}]}");
+    cr_assert_not_null(strstr(behaviours_of(w, "a"), "'params':{'axis':[7,2,3]},'state':{'speed':[4,5,8]}"));
+    test_finish(w);
+}
