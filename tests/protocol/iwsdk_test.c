@@ -189,17 +189,34 @@ Test(iwsdk, a_long_path_that_is_copied_many_times_is_refused_before_it_is_walked
     test_finish(w);
 }
 
-Test(iwsdk, a_shape_on_a_scaled_node_is_warned_of)
+// How far the shape reaches along +x from its node's origin.
+static double reach_of(world *w, const char *key)
 {
-    world_value document = test_json(
-        "{'version':'iwsdk.scene.v1','units':'meters','nodes':[{'id':'mirrored','transform':{'scale':[1,-1,1]},%s},"
-        "{'id':'small','transform':{'scale':0.5},%s}]}",
-        BALL, BALL);
-    world_buffer warnings = {0};
-    world_writer level = {0};
-    world_error error;
-    cr_assert(iwsdk_format.import(&(level_source){"a", .document = document, .warnings = &warnings}, &level, &error));
-    assert_contains(world_buffer_text(&warnings), "node \"small\": a shape's dimensions are multiplied");
-    world_writer_free(&level);
-    world_buffer_free(&warnings);
+    world_vec3 at = AT(key);
+    world_value found = test_call(w, "raycast", "{'origin':[%g,%g,%g],'direction':[-1,0,0]}", at.x + 10, at.y, at.z);
+    return 10 - world_value_number(world_value_get(world_value_at(world_value_get(found, "hits"), 0), "distance"));
+}
+
+Test(iwsdk, dimensions_are_metres_in_the_world_under_any_scale)
+{
+    world *w = test_world(NULL);
+    assert_ok(w, load(w, "'player':{'transform':{'position':[0,40,0],'scale':3}},",
+                      "{'id':'ball','root':{'id':'r','transform':{'scale':2}," BALL "}}",
+                      "{'id':'uneven','transform':{'scale':[0.5,-4,1]}," BALL "},"
+                      "{'id':'outer','transform':{'position':[0,10,0],'scale':[4,1,2]},'children':["
+                      "{'id':'box','transform':{'rotationDeg':[0,90,0]},"
+                      "'components':{'PhysicsShape':{'shape':'Box','dimensions':[1,1,3]}}}]},"
+                      "{'id':'drum','transform':{'position':[0,20,0],'rotationDeg':[0,0,90],'scale':0.25},"
+                      "'components':{'PhysicsBody':{'centerOfMass':[0,0.5,0]},"
+                      "'PhysicsShape':{'shape':'Cylinder','dimensions':[1,5,0]}}},"
+                      "{'id':'p','transform':{'position':[0,30,0]},'content':{'type':'pattern','prefab':'ball',"
+                      "'distribution':{'type':'explicit','transforms':[{'scale':5}]}}},"
+                      "{'id':'held','parent':{'type':'player-space','target':'player'}," BALL "}"));
+    cr_assert_float_eq(reach_of(w, "uneven"), 1, 1e-4);
+    cr_assert_float_eq(reach_of(w, "box"), 1.5, 1e-4);
+    cr_assert_float_eq(reach_of(w, "drum"), 2.5, 1e-4);
+    assert_contains(component(w, "drum", "physics"), "'centerOfMass':[0,2,0]");
+    cr_assert_float_eq(reach_of(w, "p/0000/r"), 1, 1e-4);
+    cr_assert_float_eq(reach_of(w, "held"), 1, 1e-4);
+    test_finish(w);
 }

@@ -135,7 +135,7 @@ static bool has_any(const iwsdk_traits *traits)
     return traits->components.bytes != NULL || traits->visible.bytes != NULL;
 }
 
-bool iwsdk_write_components(iwsdk_scene *scene, const iwsdk_entity *entity, world_writer *level)
+bool iwsdk_write_components(iwsdk_scene *scene, iwsdk_entity *entity, world_writer *level)
 {
     const iwsdk_node *node = entity->node;
     if (!has_any(entity->over) && !has_any(&node->traits) && node->asset.bytes == NULL &&

@@ -91,7 +91,7 @@ static bool read_player(iwsdk_scene *scene, world_value player)
     return iwsdk_check_transform(data[0].given, scene->error) || world_error_within(scene->error, "transform");
 }
 
-static bool write_entity(iwsdk_scene *scene, const iwsdk_entity *entity, world_writer *level)
+static bool write_entity(iwsdk_scene *scene, iwsdk_entity *entity, world_writer *level)
 {
     world_write_object(level, NULL);
     if (!iwsdk_write_components(scene, entity, level)) {
@@ -123,7 +123,7 @@ static bool write_fixtures(iwsdk_scene *scene, world_writer *level)
             wanted.parent = iwsdk_fixtures[IWSDK_PLAYER].key;
             scene->needs_fixture[IWSDK_PLAYER] = true;
         }
-        const iwsdk_entity *entity = iwsdk_add_entity(scene, &wanted);
+        iwsdk_entity *entity = iwsdk_add_entity(scene, &wanted);
         if (entity == NULL || !write_entity(scene, entity, level)) {
             return false;
         }

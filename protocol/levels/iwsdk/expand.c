@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "protocol/levels/iwsdk/iwsdk.h"
 
-// NOLINTBEGIN(misc-no-recursion): IWSDK_MAX_DEPTH bounds both walks
+// NOLINTBEGIN(misc-no-recursion): IWSDK_MAX_DEPTH bounds every walk
 
 static bool refuse_depth(iwsdk_scene *scene, const iwsdk_node *node)
 {
@@ -116,6 +116,7 @@ iwsdk_entity *iwsdk_add_entity(iwsdk_scene *scene, const iwsdk_entity *entity)
 // Where a node goes.
 typedef struct site {
     const char *parent;
+    iwsdk_entity *above;
     const iwsdk_scope *scope;
     iwsdk_frame frame; // the parent's, in the world or in what holds the prefab's root
     size_t depth;
@@ -123,15 +124,15 @@ typedef struct site {
 
 static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const site *at);
 
-static iwsdk_entity *copy_prefab(iwsdk_scene *scene, const iwsdk_entity *maker, const char *prefix, size_t depth)
+static iwsdk_entity *copy_prefab(iwsdk_scene *scene, iwsdk_entity *maker, const char *prefix, size_t depth)
 {
     iwsdk_scope scope = {prefix, maker->node, maker->scope};
-    site at = {maker->key, arena_copy(&scene->memory, &scope, sizeof scope), iwsdk_frame_of(NULL, &iwsdk_no_pose),
-               depth};
+    site at = {maker->key, maker, arena_copy(&scene->memory, &scope, sizeof scope),
+               iwsdk_frame_of(NULL, &iwsdk_no_pose), depth};
     return expand(scene, &maker->node->prefab->root, &at);
 }
 
-static bool expand_pattern(iwsdk_scene *scene, const iwsdk_entity *maker, size_t depth)
+static bool expand_pattern(iwsdk_scene *scene, iwsdk_entity *maker, size_t depth)
 {
     const iwsdk_node *node = maker->node;
     const char *collision = world_value_text(world_value_get(node->distribution, "collision"));
@@ -158,7 +159,7 @@ static bool expand_pattern(iwsdk_scene *scene, const iwsdk_entity *maker, size_t
 
 static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const site *at)
 {
-    iwsdk_entity wanted = {.key = node->id, .parent = at->parent, .node = node, .scope = at->scope};
+    iwsdk_entity wanted = {.key = node->id, .parent = at->parent, .node = node, .scope = at->scope, .above = at->above};
     if (at->scope != NULL) {
         wanted.key = iwsdk_join(scene, at->scope->prefix, node->id);
         wanted.over = registry_find(at->scope->maker->overrides, node->id);
@@ -176,7 +177,7 @@ static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const si
     if (node->prefab == NULL && node->first_child == NULL) {
         return entity;
     }
-    site inside = {entity->key, at->scope, iwsdk_frame_of(&at->frame, &entity->pose), at->depth + 1};
+    site inside = {entity->key, entity, at->scope, iwsdk_frame_of(&at->frame, &entity->pose), at->depth + 1};
     bool ok = true;
     if (node->distribution.bytes != NULL) {
         ok = expand_pattern(scene, entity, inside.depth);
@@ -187,6 +188,16 @@ static iwsdk_entity *expand(iwsdk_scene *scene, const iwsdk_node *node, const si
         ok = expand(scene, child, &inside) != NULL;
     }
     return ok ? entity : NULL;
+}
+
+const iwsdk_frame *iwsdk_frame_in_world(iwsdk_scene *scene, iwsdk_entity *entity)
+{
+    if (entity->frame == NULL) {
+        const iwsdk_frame *outer = entity->above != NULL ? iwsdk_frame_in_world(scene, entity->above) : NULL;
+        iwsdk_frame frame = iwsdk_frame_of(outer, &entity->pose);
+        entity->frame = arena_copy(&scene->memory, &frame, sizeof frame);
+    }
+    return entity->frame;
 }
 
 // NOLINTEND(misc-no-recursion)
@@ -200,10 +211,10 @@ bool iwsdk_expand(iwsdk_scene *scene)
     }
     iwsdk_cost copied = {0};
     bool ok = measure(scene, &scene->top, 0, &copied);
-    iwsdk_pose player = iwsdk_no_pose;
-    iwsdk_read_transform(scene->fixtures[IWSDK_PLAYER].traits.transform, &player);
+    iwsdk_entity *player = arena_copy(&scene->memory, &(iwsdk_entity){.pose = iwsdk_no_pose}, sizeof *player);
+    iwsdk_read_transform(scene->fixtures[IWSDK_PLAYER].traits.transform, &player->pose);
     site in_world = {.frame = iwsdk_frame_of(NULL, &iwsdk_no_pose), .depth = 1};
-    site on_player = {.frame = iwsdk_frame_of(NULL, &player), .depth = 1};
+    site on_player = {.above = player, .frame = iwsdk_frame_of(NULL, &player->pose), .depth = 1};
     for (const iwsdk_node *node = scene->top.first_child; ok && node != NULL; node = node->next) {
         on_player.parent = iwsdk_fixtures[node->space].key;
         scene->needs_fixture[node->space] |= node->space != 0;

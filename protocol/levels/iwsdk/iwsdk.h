@@ -75,6 +75,8 @@ typedef struct iwsdk_entity {
     const iwsdk_traits *over; // never NULL
     const iwsdk_scope *scope; // NULL outside prefabs
     iwsdk_pose pose;
+    struct iwsdk_entity *above; // whose frame `pose` is in; NULL for the world's
+    const iwsdk_frame *frame;   // in the world, once it has been asked for
 } iwsdk_entity;
 
 typedef struct iwsdk_scene {
@@ -89,7 +91,7 @@ typedef struct iwsdk_scene {
     ARRAY(iwsdk_entity *) entities; // in the order of the level
     registry made;                  // those of them that are not in `nodes`, by key
     registry kinds;                 // of component, by the name without its prefix
-    bool has_assets, has_metadata, has_skipping, has_scaled_shape;
+    bool has_assets, has_metadata, has_skipping;
     size_t stand_ins;
 } iwsdk_scene;
 
@@ -106,6 +108,9 @@ bool iwsdk_expand(iwsdk_scene *scene);
 // NULL if the key is taken or too long.
 iwsdk_entity *iwsdk_add_entity(iwsdk_scene *scene, const iwsdk_entity *entity);
 
+// For an expanded scene.
+const iwsdk_frame *iwsdk_frame_in_world(iwsdk_scene *scene, iwsdk_entity *entity);
+
 // The key as the level has it, or NULL if no entity has it.
 const char *iwsdk_find_key(const iwsdk_scene *scene, const char *key);
 
@@ -118,7 +123,7 @@ bool iwsdk_check_pattern(world_value distribution, size_t *count, world_error *e
 void iwsdk_place_pattern(world_value distribution, const char *key, iwsdk_pose *placements, size_t count);
 
 // components.c
-bool iwsdk_write_components(iwsdk_scene *scene, const iwsdk_entity *entity, world_writer *level);
+bool iwsdk_write_components(iwsdk_scene *scene, iwsdk_entity *entity, world_writer *level);
 
 // Declares the components that were kept as data, and warns of them.
 void iwsdk_write_schemas(iwsdk_scene *scene, world_writer *level);
@@ -129,7 +134,6 @@ typedef struct iwsdk_physics {
     bool is_walkable;
 } iwsdk_physics;
 
-bool iwsdk_write_physics(iwsdk_scene *scene, const iwsdk_entity *entity, const iwsdk_physics *given,
-                         world_writer *level);
+bool iwsdk_write_physics(iwsdk_scene *scene, iwsdk_entity *entity, const iwsdk_physics *given, world_writer *level);
 
 #endif

@@ -36,14 +36,35 @@ static const world_field shape_fields[] = {
     {.name = "restitution", .type = WORLD_F64, .max = 1},
 };
 
-static void write_body(const world_datum *body, world_value manipulation, world_writer *level)
+// IWSDK's lengths are metres in the world, and ours are multiplied by this.
+static void read_scale(iwsdk_scene *scene, iwsdk_entity *entity, double *scale)
+{
+    const iwsdk_frame *frame = iwsdk_frame_in_world(scene, entity);
+    for (size_t i = 0; i < 3; i++) {
+        double length = iwsdk_length(frame->columns[i]);
+        scale[i] = length > LEAST && length < MOST ? (float)length : 1; // narrowing undoes a turn's rounding
+    }
+}
+
+static double length_under(double metres, double scale)
+{
+    return fmin(fmax(metres / scale, 2 * LEAST), MOST);
+}
+
+static void write_body(const world_datum *body, const double *scale, world_value manipulation, world_writer *level)
 {
     static const char *const types[] = {"dynamic", "static", "kinematic"};
     world_write_object(level, "rigidbody");
     world_write_text(level, "type", types[body[0].choice]);
     world_write_value(level, "gravityScale", body[1].given);
-    for (size_t i = 2; i < WORLD_COUNT(body_fields); i++) {
-        world_write_value(level, body_fields[i].name, body[i].given);
+    world_write_value(level, "linearDamping", body[2].given);
+    world_write_value(level, "angularDamping", body[3].given);
+    if (body[4].given.bytes != NULL) {
+        world_write_array(level, "centerOfMass");
+        for (size_t i = 0; i < 3; i++) {
+            world_write_float(level, NULL, (float)(body[4].lanes[i] / scale[i]));
+        }
+        world_write_end(level);
     }
     WORLD_EACH_ITEM(manipulation, field) {
         world_write_value(level, field.key, field.value);
@@ -63,19 +84,27 @@ static bool has_dimensions(uint32_t shape, const float *lanes)
     return true;
 }
 
-static void warn_if_scaled(iwsdk_scene *scene, const iwsdk_entity *entity)
+static void write_size(uint32_t shape, world_value dimensions, const double *scale, world_writer *level)
 {
-    const double *scale = entity->pose.scale;
-    if (!scene->has_scaled_shape && (fabs(scale[0]) != 1 || fabs(scale[1]) != 1 || fabs(scale[2]) != 1)) {
-        scene->has_scaled_shape = true;
-        level_warn(scene->source,
-                   "node \"%.100s\": a shape's dimensions are multiplied by its node's scale, which IWSDK does not do",
-                   entity->key);
+    double given[3];
+    iwsdk_read_numbers(dimensions, given);
+    if (shape == BOX) {
+        world_write_array(level, "size");
+        for (size_t i = 0; i < 3; i++) {
+            world_write_number(level, NULL, length_under(given[i], scale[i]));
+        }
+        world_write_end(level);
+        return;
+    }
+    double across = fmax(scale[0], scale[2]);
+    world_write_number(level, "radius", length_under(given[0], shape == SPHERE ? fmax(across, scale[1]) : across));
+    if (shape != SPHERE) {
+        world_write_number(level, "height", length_under(given[1], scale[1]));
     }
 }
 
-static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const world_datum *data, bool is_ground,
-                           world_writer *level)
+static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const world_datum *data, const double *scale,
+                           bool is_ground, world_writer *level)
 {
     static const char *const names[] = {
         [SPHERE] = "sphere", [BOX] = "box", [CYLINDER] = "cylinder", [CAPSULE] = "capsule", [PLANE] = "plane"};
@@ -89,23 +118,20 @@ static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const
                        "node \"%.100s\": the shape %s needs %s that the file does not have; a %s stands in",
                        entity->key, shapes[data[0].choice], needs_mesh ? "a mesh" : "dimensions", names[shape]);
         }
-    } else {
-        warn_if_scaled(scene, entity);
     }
     world_value dimensions = data[1].given;
     world_write_object(level, "collider");
     world_write_text(level, "shape", names[shape]);
-    if (shape == BOX && is_sized) {
-        world_write_value(level, "size", dimensions);
+    if (!needs_mesh && is_sized) {
+        write_size(shape, dimensions, scale, level);
+    } else if (shape == BOX && is_sized) {
+        world_write_value(level, "size", dimensions); // it stands for a mesh, which is drawn to scale
     } else if (shape == BOX) {
         world_write_array(level, "size");
         for (size_t i = 0; i < 3; i++) {
             world_write_number(level, NULL, STAND_IN_METRES);
         }
         world_write_end(level);
-    } else if (shape != PLANE) {
-        world_write_value(level, "radius", world_value_at(dimensions, 0));
-        world_write_value(level, "height", shape != SPHERE ? world_value_at(dimensions, 1) : (world_value){0});
     }
     // IWSDK allows a density of 0, and we do not.
     world_write_number(level, "density", data[2].number > 2 * LEAST ? data[2].number : 2 * LEAST);
@@ -114,8 +140,7 @@ static void write_collider(iwsdk_scene *scene, const iwsdk_entity *entity, const
     world_write_end_sorted(level);
 }
 
-bool iwsdk_write_physics(iwsdk_scene *scene, const iwsdk_entity *entity, const iwsdk_physics *given,
-                         world_writer *level)
+bool iwsdk_write_physics(iwsdk_scene *scene, iwsdk_entity *entity, const iwsdk_physics *given, world_writer *level)
 {
     if (given->body.bytes == NULL && given->shape.bytes == NULL && given->manipulation.bytes == NULL) {
         return true;
@@ -134,13 +159,15 @@ bool iwsdk_write_physics(iwsdk_scene *scene, const iwsdk_entity *entity, const i
     if (!world_read_fields(NULL, (world_fields)WORLD_FIELDS(manipulation_fields), given->manipulation, push, error)) {
         return world_error_within(error, "PhysicsManipulation");
     }
+    double scale[3];
+    read_scale(scene, entity, scale);
     world_write_object(level, "physics");
     if (given->shape.bytes != NULL) {
         bool is_level = entity->pose.degrees[0] == 0 && entity->pose.degrees[2] == 0;
-        write_collider(scene, entity, shape, given->is_walkable && body[0].choice == STATIC && is_level, level);
+        write_collider(scene, entity, shape, scale, given->is_walkable && body[0].choice == STATIC && is_level, level);
     }
     if (given->body.bytes != NULL) {
-        write_body(body, given->manipulation, level);
+        write_body(body, scale, given->manipulation, level);
     }
     world_write_end(level);
     return true;
