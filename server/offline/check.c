@@ -10,7 +10,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "server/offline/check_report.h"
-#include "server/offline/files.h"
+#include "server/offline/outputs.h"
+#include "server/offline/run.h"
 #include "server/simulation/simulation.h"
 
 #define MIN_SECONDS 1e-4 // a tick at the highest rate
@@ -29,6 +30,9 @@ static const cli_option check_options[] = {
     {0},
 };
 
+// With any of these, a level that passes is run once more, as by `run`.
+static const cli_option *const further_options[] = {run_file_options, outputs_options, simulation_script_options};
+
 typedef struct checker {
     const cli_call *call;
     world_check_def def;
@@ -39,6 +43,7 @@ typedef struct checker {
     size_t checked;
     uint64_t next_progress_ns;
     bool progress_shown;
+    bool runs_again;
 } checker;
 
 static void show_log(world *w, void *context)
@@ -76,6 +81,31 @@ static void build_command(checker *c)
     array_push(&c->command, "--");
 }
 
+static bool check_further_option(const cli_call *call, const cli_option *option, world_error *error)
+{
+    if (call->repeats.count > 1) {
+        return world_error_set(error, WORLD_INVALID, "is for one level, and there are %zu files", call->repeats.count);
+    }
+    if (files_is_standard(cli_text(call, option->name))) {
+        return world_error_set(error, WORLD_INVALID, "a check needs a file here, not -");
+    }
+    return simulation_check_level(call->arguments[0], "give that option to `worldd replay` or `worldd run`", error);
+}
+
+static bool read_further_options(checker *c, world_error *error)
+{
+    for (size_t i = 0; i < WORLD_COUNT(further_options); i++) {
+        for (const cli_option *option = further_options[i]; option->name != NULL; option++) {
+            bool is_given = cli_given(c->call, option->name);
+            if (is_given && !check_further_option(c->call, option, error)) {
+                return cli_blame(c->call, option->name, error);
+            }
+            c->runs_again |= is_given;
+        }
+    }
+    return true;
+}
+
 static bool check_report_path(const cli_call *call, world_error *error)
 {
     const char *junit = cli_text(call, "junit");
@@ -86,6 +116,7 @@ static bool check_report_path(const cli_call *call, world_error *error)
         const files_entry files[] = {
             {.label = "FILE", .path = *path},
             {.label = "--inputs", .path = cli_text(call, "inputs")},
+            {.label = "--expect", .path = cli_text(call, "expect")},
             {.label = "--junit", .path = junit, .written = true},
         };
         if (!files_check(call, files, WORLD_COUNT(files), error)) {
@@ -120,7 +151,8 @@ static bool prepare(checker *c, world_error *error)
     c->def.timeout_seconds = (uint32_t)timeout_seconds;
     return cli_number(call, "seconds", MIN_SECONDS, MAX_SECONDS, &c->def.seconds, error) &&
            cli_integer(call, "ticks", 1, WORLD_MAX_INTEGER, &c->def.ticks, error) &&
-           simulation_read_settings(call, &c->def.settings, error) && check_report_path(call, error);
+           simulation_read_settings(call, &c->def.settings, error) && read_further_options(c, error) &&
+           check_report_path(call, error);
 }
 
 static void warn_of_imports(const char *lines)
@@ -132,6 +164,24 @@ static void warn_of_imports(const char *lines)
     }
 }
 
+// For a level that has passed. Returns the exit status; a failure has been reported.
+static int run_once_more(const cli_call *call, world_check_result *result)
+{
+    world_error difference;
+    int status = run_again(call, &result->tick, &difference);
+    if (status == CLI_DIFFERENCE) {
+        result->outcome = WORLD_CHECK_DIFFERED;
+        result->way = WORLD_CHECK_RECORDED;
+        result->hint = "the game has changed since the hashes were written, or depends on the machine that wrote them";
+        snprintf(result->message, sizeof result->message, "%s", difference.message);
+    } else if (status == CLI_FAILURE) {
+        result->outcome = WORLD_CHECK_UNUSABLE;
+        snprintf(result->message, sizeof result->message, "%.300s: is deterministic, but its last run failed",
+                 call->arguments[0]);
+    }
+    return status;
+}
+
 static int check_file(checker *c, checked_file *file)
 {
     uint64_t started_ns = uv_hrtime();
@@ -141,10 +191,11 @@ static int check_file(checker *c, checked_file *file)
     c->def.command = c->command.items;
     bool passed = world_check(&c->def, &file->result);
     c->command.count -= 2;
-    file->seconds = (double)(uv_hrtime() - started_ns) / 1e9;
     if (c->progress_shown) {
         fputs("\033[K", stderr);
     }
+    passed = passed && (!c->runs_again || run_once_more(c->call, &file->result) == CLI_SUCCESS);
+    file->seconds = (double)(uv_hrtime() - started_ns) / 1e9;
     if (c->checked == 0) {
         warn_of_imports(file->result.warnings);
     }
@@ -201,10 +252,12 @@ const cli_command check_command = {
     .description = "Runs each file twice, in a second process, with portable code, restored at every tick, rolled "
                    "back, and with a full hash. Names the first tick that differs, with the entity, the property, "
                    "both values and the writer. Exits with 1 for a difference or a crash, and with 2 if a file "
-                   "cannot be used.",
+                   "cannot be used. Given one level and any option from --record to --script-timeout, it then runs the "
+                   "level once more for those, as `run` does.",
     .examples = "worldd check levels/*.json --plugin game.so --junit report.xml\n"
                 "worldd check match.replay --plugin game.so --json",
     .arguments = {{.name = "FILE", .description = "Levels or recordings.", .repeatable = true}},
-    .options = {check_options, files_options, simulation_start_options, simulation_options},
+    .options = {check_options, run_file_options, outputs_options, simulation_script_options, files_options,
+                simulation_start_options, simulation_options},
     .run = check,
 };

@@ -119,7 +119,7 @@ int outputs_close(outputs *out, world *w, int status, FILE *closing_line)
         }
         results_stream_free(&out->streams[i]);
     }
-    if (status != CLI_FAILURE) {
+    if (status != CLI_FAILURE && closing_line != NULL) {
         results_write_closing_line(closing_line, w);
     }
     return status;

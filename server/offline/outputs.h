@@ -35,7 +35,7 @@ bool outputs_tick(outputs *out, world *w);
 // Takes the progress line away, to make room for a message.
 void outputs_clear_progress(outputs *out);
 
-// Unless `status` is CLI_FAILURE, writes the state of `w`, and then the closing line. Returns the exit status.
+// Unless `status` is CLI_FAILURE, writes the state of `w`, and then any closing line. Returns the exit status.
 int outputs_close(outputs *out, world *w, int status, FILE *closing_line);
 
 #endif

@@ -13,6 +13,7 @@
 #include "protocol/inputs_file.h"
 #include "protocol/levels/steps.h"
 #include "server/offline/outputs.h"
+#include "server/offline/run.h"
 #include "server/simulation/simulation.h"
 
 #define MAX_SECONDS 1e11 // at any rate, fewer ticks than a JSON number can count
@@ -21,6 +22,10 @@ static const cli_option run_options[] = {
     {.name = "seconds", .value = "S", .description = "Simulate this much time."},
     {.name = "ticks", .value = "N", .description = "Or make this many ticks."},
     {.name = "inputs", .value = "FILE", .description = "Apply these requests, each just before the step to its tick."},
+    {0},
+};
+
+const cli_option run_file_options[] = {
     {.name = "record", .value = "FILE", .description = "Write a recording."},
     {.name = "trace", .description = "Also record what each tick changed, so that a divergence names its field."},
     {.name = "expect", .value = "FILE", .description = "Compare with a hashes file; exit with 1 if it differs."},
@@ -33,6 +38,7 @@ typedef struct runner {
     char *level_folder;
     uint64_t loads_seen;
     bool inputs_deliver; // they come from a recording, and so say when each file arrived
+    double seconds;      // to run for, beyond `last_tick` as it is at first
     uint64_t last_tick;
     inputs_file inputs;
     size_t next_input;
@@ -70,19 +76,20 @@ static bool check_standard_output(const cli_call *call, world_error *error)
     return true;
 }
 
+static bool read_length(runner *r, world_error *error)
+{
+    if (cli_given(r->call, "seconds") == cli_given(r->call, "ticks")) {
+        return world_error_set(error, WORLD_INVALID, "say how long to run with either --seconds S or --ticks N");
+    }
+    return cli_number(r->call, "seconds", 0, MAX_SECONDS, &r->seconds, error) &&
+           cli_integer(r->call, "ticks", 0, WORLD_MAX_INTEGER, &r->last_tick, error);
+}
+
 static bool read_inputs(runner *r, world_error *error)
 {
     const cli_call *call = r->call;
-    if (cli_given(call, "seconds") == cli_given(call, "ticks")) {
-        return world_error_set(error, WORLD_INVALID, "say how long to run with either --seconds S or --ticks N");
-    }
     if (cli_given(call, "trace") && !cli_given(call, "record")) {
         return world_error_set(error, WORLD_INVALID, "--trace: adds to a recording, so it needs --record FILE");
-    }
-    double seconds = 0;
-    if (!cli_number(call, "seconds", 0, MAX_SECONDS, &seconds, error) ||
-        !cli_integer(call, "ticks", 0, WORLD_MAX_INTEGER, &r->last_tick, error)) {
-        return false;
     }
     if (!simulation_check_level(call->arguments[0], "`worldd replay` runs it", error)) {
         return false;
@@ -91,7 +98,7 @@ static bool read_inputs(runner *r, world_error *error)
     if (r->world == NULL) {
         return false;
     }
-    r->last_tick += world_ticks_in(r->world, seconds);
+    r->last_tick += world_ticks_in(r->world, r->seconds);
     const char *inputs = cli_text(call, "inputs");
     const char *expect = cli_text(call, "expect");
     return (inputs == NULL || inputs_file_read(inputs, r->world, &r->inputs, error)) &&
@@ -211,25 +218,21 @@ static bool prepare(runner *r, world_error *error)
            begin_writing(r, error);
 }
 
-static int run(const cli_call *call)
+// Closes the files and frees the runner. `closing_line` may be NULL.
+static int finish(runner *r, int status, FILE *closing_line)
 {
-    runner r = {.call = call};
     world_error error;
-    int status = prepare(&r, &error) ? make_ticks(&r, &error) : CLI_FAILURE;
-    outputs_clear_progress(&r.out);
     if (status == CLI_SUCCESS) {
-        note_what_is_left(&r);
-    } else {
-        cli_report(&error);
+        note_what_is_left(r);
     }
-    if (!world_recorder_close(r.recorder, &error) && status != CLI_FAILURE) {
+    if (!world_recorder_close(r->recorder, &error) && status != CLI_FAILURE) {
         status = cli_report(&error);
     }
-    status = outputs_close(&r.out, r.world, status, files_is_standard(cli_text(call, "record")) ? stderr : stdout);
-    free(r.level_folder);
-    inputs_file_free(&r.inputs);
-    array_free(&r.expected);
-    world_destroy(r.world);
+    status = outputs_close(&r->out, r->world, status, closing_line);
+    free(r->level_folder);
+    inputs_file_free(&r->inputs);
+    array_free(&r->expected);
+    world_destroy(r->world);
 
     // An unfinished run must not pass for a success, and a shell stops its script only for a death by the signal.
     if (stop_signal != 0) {
@@ -237,6 +240,36 @@ static int run(const cli_call *call)
         raise(stop_signal);
     }
     return status;
+}
+
+static int simulate(runner *r, world_error *error)
+{
+    int status = prepare(r, error) ? make_ticks(r, error) : CLI_FAILURE;
+    outputs_clear_progress(&r->out);
+    return status;
+}
+
+int run_again(const cli_call *call, uint64_t *tick, world_error *difference)
+{
+    runner r = {.call = call, .last_tick = *tick};
+    int status = simulate(&r, difference);
+    if (status == CLI_FAILURE) {
+        cli_report(difference);
+    } else {
+        *tick = world_tick(r.world);
+    }
+    return finish(&r, status, NULL);
+}
+
+static int run(const cli_call *call)
+{
+    runner r = {.call = call};
+    world_error error;
+    int status = read_length(&r, &error) ? simulate(&r, &error) : CLI_FAILURE;
+    if (status != CLI_SUCCESS) {
+        cli_report(&error);
+    }
+    return finish(&r, status, files_is_standard(cli_text(call, "record")) ? stderr : stdout);
 }
 
 const cli_command run_command = {
@@ -250,7 +283,7 @@ const cli_command run_command = {
                    .description = "The level to load. Default: an empty world.",
                    .is_file = true,
                    .optional = true}},
-    .options = {run_options, outputs_options, files_options, simulation_start_options, simulation_options,
-                simulation_script_options},
+    .options = {run_options, run_file_options, outputs_options, files_options, simulation_start_options,
+                simulation_options, simulation_script_options},
     .run = run,
 };

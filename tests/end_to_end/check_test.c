@@ -231,3 +231,28 @@ Test(check, refuses_a_stream_and_a_report_over_an_input)
     cr_assert_eq(WORLDD("check", "a.json", "--junit=a.json").status, 2);
     cr_assert_str_eq(scratch_read("a.json", NULL), plain_level);
 }
+
+Test(check, takes_the_options_of_run_for_one_level)
+{
+    scratch_write("a.json", "{\"entities\":[{\"components\":{\"velocity\":{\"linear\":[1,0,0]}}}]}");
+    cr_assert_eq(WORLDD("run", "a.json", "--ticks=30", "--hashes=run.txt", "--state=run.json").status, 0);
+    process_result same = WORLDD("check", "a.json", "--seconds=0.5", "--expect=run.txt", "--hashes=check.txt",
+                                 "--state=check.json", "--record=a.replay", "--trace");
+    cr_assert_eq(same.status, 0, "%s", same.err);
+    cr_assert_eq(strchr(same.out, '\n')[1], 0, "%s", same.out);
+    cr_assert_str_eq(scratch_read("check.txt", NULL), scratch_read("run.txt", NULL));
+    cr_assert_str_eq(scratch_read("check.json", NULL), scratch_read("run.json", NULL));
+    assert_contains(WORLDD("replay", "a.replay").out, "{\"tick\":30,");
+
+    scratch_write("nudge.jsonl", "{\"tick\":7,\"method\":\"create\"}\n");
+    process_result other =
+        WORLDD("check", "a.json", "--ticks=30", "--inputs=nudge.jsonl", "--expect=run.txt", "--junit=report.xml");
+    cr_assert_eq(other.status, 1, "%s", other.err);
+    assert_contains(other.out, "FAIL run.txt: diverged at tick 7:");
+    assert_contains(scratch_read("report.xml", NULL), "failures=\"1\"");
+
+    cr_assert_eq(WORLDD("check", "a.json", "--ticks=1", "--expect=absent.txt").status, 2);
+    assert_contains(WORLDD("check", "a.json", "a.json", "--expect=run.txt").err, "--expect: is for one level");
+    assert_contains(WORLDD("check", "a.replay", "--hashes=b.txt").err, "is a recording, not a level");
+    assert_contains(WORLDD("check", "a.json", "--state=-").err, "--state: a check needs a file");
+}
