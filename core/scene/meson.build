@@ -51,6 +51,7 @@ library_sources += files(
   'resource_upkeep.c',
   'resources.c',
   'scene.c',
+  'sight.c',
   'transform.c',
   'velocity.c',
   'wiring.c',

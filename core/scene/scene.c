@@ -38,8 +38,7 @@ static void destroy(void *state)
     driver_aims_free(&self->aims);
     array_free(&self->marks);
     array_free(&self->walk);
-    array_free(&self->sight.shown);
-    array_free(&self->sight.hidden);
+    sight_free(&self->sight);
 }
 
 static void begin_tick(world *w, void *state)

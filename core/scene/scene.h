@@ -7,6 +7,7 @@
 #include "scene/links.h"
 #include "scene/matrices.h"
 #include "scene/model/model.h"
+#include "scene/sight.h"
 
 enum { TRANSFORM_POSITION, TRANSFORM_ROTATION, TRANSFORM_SCALE };
 
@@ -19,12 +20,6 @@ typedef struct resource_pool {
     const struct resource_kind *kind;
     world_schema *rows, *users;
 } resource_pool;
-
-// A cache of inherited visibility, as of the clock `seen`.
-typedef struct sight {
-    bitset shown, hidden;
-    uint64_t seen;
-} sight;
 
 // A cache of what the drivers' addresses mean, as of the store's schema epoch.
 typedef struct driver_aims {

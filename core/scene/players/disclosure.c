@@ -8,23 +8,32 @@ static bool is_player(world_viewer viewer, const char *name)
     return viewer.role == WORLD_PLAYER && text_or_empty(name)[0] != 0 && text_equal(name, text_or_empty(viewer.player));
 }
 
+static bool hides_from_viewer(const void *context, size_t slot)
+{
+    const players *self = context;
+    return schema_has(self->hidden, slot) &&
+           (COLUMN_GET(&self->hidden->columns[0], uint8_t, slot) != 0 || self->viewer == NULL ||
+            !schema_has(self->owner, slot) ||
+            !text_equal(column_text(&self->owner->columns[0], slot), blob_text(self->viewer)));
+}
+
 bool world_may_see_entity(const world *w, world_viewer viewer, world_entity entity)
 {
-    const world_schema *hidden = players_of(w)->hidden;
+    players *self = players_of(w);
     if (!world_exists(w, entity)) {
         return false;
     }
-    if (viewer.role == WORLD_ADMIN || hidden->count == 0) {
+    if (viewer.role == WORLD_ADMIN || self->hidden->count == 0) {
         return true;
     }
-    const scene *objects = scene_of(w);
-    for (size_t slot = id_slot(entity); slot != NO_SLOT; slot = scene_parent_slot(objects, slot)) {
-        if (schema_has(hidden, slot) && (COLUMN_GET(&hidden->columns[0], uint8_t, slot) != 0 ||
-                                         !is_player(viewer, world_get_owner(w, table_id(w->store.entities, slot))))) {
-            return false;
-        }
+    const char *name = viewer.role == WORLD_PLAYER ? text_or_empty(viewer.player) : "";
+    if (!text_equal(name, blob_text(self->viewer))) {
+        blob_release(self->viewer);
+        self->viewer = blob_of_text(name);
+        sight_forget(&self->sight);
     }
-    return true;
+    const sight_rule rule = {hides_from_viewer, self, {self->hidden, self->owner}};
+    return sight_reaches(&self->sight, scene_of(w), &rule, id_slot(entity));
 }
 
 static world_visibility own_visibility(const world *w, const char *component)

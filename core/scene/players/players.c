@@ -11,7 +11,10 @@ static void install(world *w, void *state)
 
 static void destroy(void *state)
 {
-    map_free(&((players *)state)->spent);
+    players *self = state;
+    map_free(&self->spent);
+    sight_free(&self->sight);
+    blob_release(self->viewer);
 }
 
 static void restored(world *w, void *state, uint64_t seen)

@@ -16,6 +16,10 @@ typedef struct players {
     // What each player has had admitted for the tick `spent_in`. It decides only what is recorded, so it is not state.
     map spent;
     uint64_t spent_in;
+
+    // A cache of what the latest viewer may see.
+    sight sight;
+    blob *viewer; // the name; NULL for one who is no player
 } players;
 
 extern const runtime_module players_module;

@@ -394,3 +394,30 @@ Test(players, they_and_the_match_outlive_restores_and_a_change_of_level)
     cr_assert_eq(test_refusal(w, "join", "{'player':'cy'}")->reason, WORLD_UNAVAILABLE);
     test_finish(w);
 }
+
+static size_t count_seen(world *w, world_viewer viewer)
+{
+    static world_entity found[100000];
+    return world_find(w, &(world_filter){.viewer = viewer}, found, WORLD_COUNT(found));
+}
+
+Test(players, hiding_follows_each_change_and_viewer_down_a_chain_of_100000)
+{
+    static world_entity chain[100000];
+    world *w = test_world(NULL);
+    for (size_t i = 0; i < WORLD_COUNT(chain); i++) {
+        chain[i] = world_spawn(w, &(world_entity_def){.parent = i > 0 ? chain[i - 1] : 0});
+    }
+    assert_ok(w, world_create_component_now(w, "hidden", chain[500], test_json("{}")));
+    assert_ok(w, world_set_owner(w, chain[500], "ann"));
+    cr_assert_eq(count_seen(w, ann), 100000);
+    cr_assert_eq(count_seen(w, watcher), 500);
+    cr_assert_eq(count_seen(w, bob), 500);
+    assert_ok(w, world_set_owner(w, chain[500], "bob"));
+    cr_assert_eq(count_seen(w, bob), 100000);
+    assert_ok(w, world_create_component_now(w, "hidden", chain[500], test_json("{'fromOwner':true}")));
+    cr_assert_eq(count_seen(w, bob), 500);
+    assert_ok(w, world_set_parent(w, chain[90000], 0, false));
+    cr_assert_eq(count_seen(w, bob), 10500);
+    test_finish(w);
+}
