@@ -28,13 +28,19 @@ static vec3 point_of(const contact *each, float nearest)
     return along(each->a->solids[SOLID_COLLIDER].place.origin, sum, 1 / count);
 }
 
-// Tells of the part that pushed hardest, and of the impulse of all. Returns the least separation.
+static bool is_part_of(const contact *each, const contact *first)
+{
+    return each->a == first->a && each->b == first->b && each->row != NO_ROW;
+}
+
+// Tells of the part that pushed hardest, and of the impulse of all. Returns the least separation. The rows cannot say
+// which parts there are: a mesh that has become another shape leaves some behind until the two part.
 static float summarise(const contact_set *set, const contact *first, contact_report *report)
 {
     float least = FLT_MAX;
     float hardest = -1;
-    for (uint32_t part = 0, row = first->row; row != NO_ROW;) {
-        const contact *each = set->by_row.items[row];
+    const contact *end = set->found.items + set->found.count;
+    for (const contact *each = first; each < end && is_part_of(each, first); each++) {
         float nearest = FLT_MAX;
         for (size_t i = 0; i < each->manifold.count; i++) {
             nearest = lesser(nearest, each->manifold.points[i].separation);
@@ -46,7 +52,6 @@ static float summarise(const contact_set *set, const contact *first, contact_rep
             report->point = finite_vector(point_of(each, nearest));
             report->normal = finite_vector(each->manifold.normal);
         }
-        row = ++part < MAX_MANIFOLDS ? contacts_row_of(set, first->a, first->b, part) : NO_ROW;
     }
     return least;
 }

@@ -49,7 +49,7 @@ typedef struct contact_set {
     // By the kinds of their shapes: the narrow phase is far quicker when like follows like.
     pair_list sifted[SHAPE_KINDS * SHAPE_KINDS];
 
-    ARRAY(contact) found;     // in this tick, in any order
+    ARRAY(contact) found;     // in this tick, in any order, except that a pair's parts follow one another
     ARRAY(contact *) ordered; // by row
     ARRAY(uint32_t) doomed;   // rows
     ARRAY(contact_report) reports;
