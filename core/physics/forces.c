@@ -197,10 +197,12 @@ static void arrive(world *w, node *body, bool keep_velocity)
 }
 
 // Without its footing, a character does not know where its ground was, and is not carried along.
-static void leave_riders(character_set *characters, const node *ground)
+static void leave_riders(world *w, world_entity top)
 {
+    character_set *characters = &physics_of(w)->characters;
     EACH_ROW(characters->footings, slot) {
-        if (COLUMN_GET(&characters->schema->columns[CHARACTER_GROUND], world_entity, slot) == ground->id) {
+        world_entity ground = COLUMN_GET(&characters->schema->columns[CHARACTER_GROUND], world_entity, slot);
+        if (world_exists(w, ground) && links_is_within(&scene_of(w)->links, id_slot(ground), id_slot(top))) {
             schema_remove(characters->footings, slot / PAGE_SLOTS, bit_of(slot));
         }
     }
@@ -220,7 +222,6 @@ bool world_teleport(world *w, world_entity entity, world_vec3 position, const wo
         if (each->has_body) {
             arrive(w, each, keep_velocity);
         }
-        leave_riders(&physics_of(w)->characters, each);
         EACH_CHILD(&scene_of(w)->links, each->slot, child) {
             if (bitset_has(&view->followed, child)) {
                 array_push(&below, view->nodes.items[child]);
@@ -228,5 +229,6 @@ bool world_teleport(world *w, world_entity entity, world_vec3 position, const wo
         }
     }
     array_free(&below);
+    leave_riders(w, entity);
     return true;
 }

@@ -344,6 +344,16 @@ void mirror_refresh(mirror *self)
     compute_stale(self);
 }
 
+node *mirror_body_of(const mirror *self, world_entity entity)
+{
+    const node *nearest = mirror_find(self, entity);
+    while (nearest == NULL && world_exists(self->world, entity)) {
+        entity = world_get_parent(self->world, entity);
+        nearest = mirror_find(self, entity);
+    }
+    return nearest != NULL ? nearest->owner : NULL;
+}
+
 void mirror_free(mirror *self)
 {
     ARRAY_EACH(&self->nodes, each) {

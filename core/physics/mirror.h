@@ -117,12 +117,16 @@ typedef struct mirror {
 void mirror_refresh(mirror *self);
 void mirror_free(mirror *self);
 
-// NULL unless the entity exists and is followed.
+// NULL unless the entity exists and is followed. One that has lost its body and solids stays followed, but not in a
+// world that was restored since, so no result may depend on finding it.
 static inline node *mirror_find(const mirror *self, world_entity entity)
 {
     node *found = id_slot(entity) < self->nodes.count ? self->nodes.items[id_slot(entity)] : NULL;
     return found != NULL && entity != 0 && found->id == entity ? found : NULL;
 }
+
+// The body that an entity is or lies below, or NULL.
+node *mirror_body_of(const mirror *self, world_entity entity);
 
 static inline void mirror_list(mirror *self, size_t list, node *each)
 {

@@ -68,12 +68,7 @@ static void answer(world *w, inquiry *self, const world_hit_filter *filter, worl
     self->view = &physics_of(w)->mirror;
     mirror_refresh(self->view);
     self->filter = filter != NULL ? *filter : (world_hit_filter){0};
-    const node *ignored = mirror_find(self->view, self->filter.ignore);
-    for (world_entity above = self->filter.ignore; ignored == NULL && world_exists(w, above);) {
-        above = world_get_parent(w, above);
-        ignored = mirror_find(self->view, above);
-    }
-    self->ignored_body = ignored != NULL ? ignored->owner : NULL;
+    self->ignored_body = mirror_body_of(self->view, self->filter.ignore);
     self->wants_nearest = hits->capacity == 1;
     self->horizon = 1;
     bounds box = self->probe.kind == SHAPE_NONE ? (bounds){self->start.origin, self->start.origin}

@@ -228,7 +228,7 @@ static uint64_t digest_of(const joint_set *self, size_t slot, node *const *ends)
 static void wake_ends(physics *self, size_t link)
 {
     for (size_t field = LINK_BODY; field <= LINK_OTHER; field++) {
-        sleep_wake(self, mirror_find(&self->mirror, link_entity(&self->joints, field, link)));
+        sleep_wake(self, mirror_body_of(&self->mirror, link_entity(&self->joints, field, link)));
     }
 }
 

@@ -137,3 +137,53 @@ Test(physics_determinism, a_joint_whose_ends_change_around_it_goes_on_alike_when
     test_restores(w, make, change_ends, 165);
     test_finish(w);
 }
+
+// The next tick, which begins with these inputs, must be the same in a world that knows nothing of the past.
+static void expect_alike_when_restored(world *w, void (*inputs)(world *w))
+{
+    test_restores(w, make, inputs, 1);
+    test_restores(w, make, NULL, 20);
+    test_finish(w);
+}
+
+Test(physics_determinism, a_reported_contact_with_a_mesh_that_becomes_a_hull_goes_on_alike_when_restored)
+{
+    world *w = make();
+    assert_ok(w, world_load_level(w, test_json("{'assets':{'groove':{'data':{'meshes':[{'min':[-1,0,-1],'max':[1,1,1],"
+                                               "'positions':[-1,1,-1,-1,1,1,0,0,-1,0,0,1,1,1,-1,1,1,1],"
+                                               "'indices':[0,1,2,2,1,3,2,3,4,4,3,5]}],"
+                                               "'nodes':[{'index':0,'mesh':0}]}}}}")));
+    test_create(w, "{'key':'groove','components':{'physics':{'collider':{'shape':'mesh','asset':'groove'}}}}");
+    test_create(w, "{'transform':{'position':[0,0.71,0]},'components':{'physics':{'rigidbody':{},"
+                   "'collider':{'shape':'sphere','reportContacts':true}}}}");
+    test_step(w, 10);
+    test_call(w, "set", "{'entity':'groove','component':'physics.collider','value':{'shape':'hull'}}");
+    expect_alike_when_restored(w, NULL);
+}
+
+static void teleport_the_ground(world *w)
+{
+    test_call(w, "teleport", "{'entity':'ground','position':[5,0,0]}");
+}
+
+Test(physics_determinism, teleporting_ground_that_has_just_lost_its_collider_is_alike_when_restored)
+{
+    world *w = make();
+    test_create(w, "{'key':'ground','components':{'physics':{'collider':{}}}}");
+    test_create(w, "{'transform':{'position':[0,1.6,0]},'components':{'character':{}}}");
+    test_step(w, 30);
+    test_call(w, "remove", "{'entity':'ground','component':'physics'}");
+    expect_alike_when_restored(w, teleport_the_ground);
+}
+
+Test(physics_determinism, a_joint_that_goes_together_with_its_body_wakes_alike_when_restored)
+{
+    world *w = make();
+    test_create(w, "{'key':'above','components':{'physics':{'rigidbody':{'gravityScale':0}}}}");
+    test_create(w, "{'key':'below','parent':'above','components':{'physics':{'rigidbody':{'gravityScale':0}},"
+                   "'joint':{'type':'ball'}}}");
+    test_step(w, 40);
+    test_call(w, "remove", "{'entity':'below','component':'joint'}");
+    test_call(w, "remove", "{'entity':'below','component':'physics'}");
+    expect_alike_when_restored(w, NULL);
+}
