@@ -60,7 +60,7 @@ bool outputs_begin(outputs *out, world *w, uint64_t last_tick, world_error *erro
         }
     }
     if (out->paths[OUTPUT_EVENTS] != NULL) {
-        world_observe(w, "*", write_event, &out->streams[OUTPUT_EVENTS]);
+        out->observer = world_observe(w, "*", write_event, &out->streams[OUTPUT_EVENTS]);
     }
     bool streams_to_terminal = isatty(STDOUT_FILENO) && (files_is_standard(out->paths[OUTPUT_HASHES]) ||
                                                          files_is_standard(out->paths[OUTPUT_EVENTS]));
@@ -109,6 +109,9 @@ bool outputs_tick(outputs *out, world *w)
 int outputs_close(outputs *out, world *w, int status, FILE *closing_line)
 {
     outputs_clear_progress(out);
+    if (out->observer != 0) {
+        world_off(w, out->observer); // the world may run on, and outlive the file
+    }
     if (status != CLI_FAILURE && out->paths[OUTPUT_STATE] != NULL) {
         results_write_state(&out->streams[OUTPUT_STATE], w);
     }

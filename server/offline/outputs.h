@@ -14,6 +14,7 @@ enum { OUTPUT_STATE, OUTPUT_HASHES, OUTPUT_EVENTS, OUTPUT_COUNT };
 typedef struct outputs {
     const char *paths[OUTPUT_COUNT];
     results_stream streams[OUTPUT_COUNT];
+    world_listener_id observer; // of events, or 0
 
     bool on_terminal, progress_shown;
     uint64_t first_tick, last_tick;

@@ -162,6 +162,18 @@ Test(offline, damage_is_an_error_and_a_torn_tail_a_warning)
     expect_status(WORLDD("replay", "level.json"), 2, "not a recording");
 }
 
+Test(offline, trying_an_unfinished_tick_adds_nothing_to_the_events)
+{
+    const char *plugin = built_plugin("fault-counter");
+    process_result ran = WORLDD("run", "--ticks", "3", "--plugin", plugin, "--record", "a.replay", "--events", "-");
+    size_t size = 0;
+    const char *bytes = scratch_read("a.replay", &size);
+    scratch_write_bytes("torn", bytes, size - 1);
+    process_result replayed = WORLDD("replay", "torn", "--plugin", plugin, "--events", "-");
+    cr_assert_str_eq(expect_status(replayed, 0, "trying tick 4").out, ran.out);
+    expect_status(WORLDD("replay", "torn", "--plugin", plugin, "--events", "events"), 0, "trying tick 4");
+}
+
 Test(offline, an_interrupted_run_leaves_a_whole_recording)
 {
     scratch_write("inputs", "{\"tick\":9,\"method\":\"delete\",\"params\":{\"entity\":\"nobody\"}}");
