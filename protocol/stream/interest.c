@@ -159,8 +159,13 @@ static const char *player_of(world_viewer viewer)
     return viewer.role == WORLD_PLAYER ? text_or_empty(viewer.player) : "";
 }
 
-static interest apply_rules(world *w, interest asked)
+static interest apply_rules(const picture *self, interest asked)
 {
+    world *w = self->world;
+    // By trying radii, a viewer could measure where things are.
+    if (!disclosure_shows(w, asked.viewer, 0, self->sources.items[SOURCE_TRANSFORM].visibility)) {
+        asked.radius = 0;
+    }
     double limit = asked.viewer.role != WORLD_ADMIN ? world_value_number(rules_get(w, "radius")) : 0;
     if (limit > 0) {
         asked.radius = asked.radius > 0 && asked.radius < limit ? asked.radius : limit;
@@ -212,7 +217,7 @@ void interest_add_ancestors(const picture *shared, bitset *slots)
 void interest_select(picture *shared, interest asked, const bitset *held, bitset *wanted)
 {
     world *w = shared->world;
-    asked = apply_rules(w, asked);
+    asked = apply_rules(shared, asked);
     bool is_bounded = asked.radius > 0;
     if (is_bounded || asked.viewer.role != WORLD_ADMIN) {
         update_marks(shared);

@@ -317,6 +317,27 @@ Test(stream, a_levels_radius_holds_whatever_is_asked_and_leaving_takes_a_tenth_m
     test_finish(w);
 }
 
+Test(stream, a_radius_does_not_measure_what_has_a_secret_transform)
+{
+    world *w = test_world(NULL);
+    load(w, "'visibility':{'transform':'owner'}", HEALTH);
+    test_call(w, "join", "{'player':'p1'}");
+    world_entity near = test_create(w, "{'transform':{'position':[1,0,0]}}");
+    world_entity far = test_create(w, "{'transform':{'position':[100,0,0]}}");
+    streamer *shared = streamer_create(w);
+    follower followers[] = {{{{WORLD_PLAYER, "p1"}, .radius = 10}},
+                            {{{WORLD_SPECTATOR}, .radius = 10, .around = near}},
+                            {{{WORLD_ADMIN}, .radius = 10, .around = near}}};
+    for (size_t i = 0; i < WORLD_COUNT(followers); i++) {
+        follow_now(&followers[i], shared);
+        cr_assert_not_null(replica_find(&followers[i].copy, near));
+        cr_assert_eq(replica_find(&followers[i].copy, far) == NULL, followers[i].def.viewer.role == WORLD_ADMIN);
+        stop(&followers[i]);
+    }
+    streamer_destroy(shared);
+    test_finish(w);
+}
+
 Test(stream, a_frame_holds_only_what_changed_among_the_components_asked_for)
 {
     world *w = test_world(NULL);
