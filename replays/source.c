@@ -16,6 +16,25 @@ static bool cannot_read(world_error *error)
                            strerror(errno));
 }
 
+bool source_is_recording(const char *path)
+{
+    if (path == NULL || text_equal(path, "-")) {
+        return false;
+    }
+    if (text_equal(text_or_empty(strrchr(path, '.')), ".replay") || parts_highest_number(path) > 0) {
+        return true;
+    }
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (file == NULL) {
+        return false;
+    }
+    uint8_t start[FORMAT_MAGIC_BYTES];
+    size_t size = fread(start, 1, sizeof start, file);
+    (void)fclose(file);
+    return format_has_magic(start, size);
+}
+
 // Gives up on a stream that does not begin as a recording, which may be endless.
 static FILE *spool(FILE *stream)
 {

@@ -43,6 +43,10 @@ typedef struct record {
     bytes_reader payload;
 } record;
 
+// Whether a path is meant as a recording, sound or not: it ends in ".replay", has the signature, or is a folder of
+// parts. A stream is not looked into, which would consume it. Accepts NULL.
+bool source_is_recording(const char *path);
+
 // A pipe, such as "-" may be, is first copied to a temporary file. Close the source even if this fails.
 bool source_open(source *from, const char *path, world_error *error);
 void source_close(source *from);

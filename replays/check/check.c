@@ -11,7 +11,7 @@
 #include "replays/check/imports.h"
 #include "replays/check/lane.h"
 #include "replays/check/trace.h"
-#include "replays/check/ways.h"
+#include "replays/source.h"
 
 enum { WAY_COUNT = WORLD_CHECK_ROLLED_BACK + 1, READ_AHEAD_BYTES = 64 << 20, CLOCK_POLL_NS = 10000000 };
 
@@ -191,7 +191,7 @@ static bool start_lanes(const world_check_def *def, bool reads_clock, lane *lane
 {
     for (world_check_way way = WORLD_CHECK_PLAIN; (size_t)way < WAY_COUNT; way++) {
         bool is_due =
-            way != WORLD_CHECK_SECOND_PROCESS && (way != WORLD_CHECK_RECORDED || ways_is_recording(def->path));
+            way != WORLD_CHECK_SECOND_PROCESS && (way != WORLD_CHECK_RECORDED || source_is_recording(def->path));
         if (is_due && !lane_start(&lanes[way], def, way, error)) {
             return false;
         }

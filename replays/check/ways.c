@@ -6,14 +6,12 @@
 #include <world/plugin_file.h>
 #include <world/recording.h>
 
-#include "base/text.h"
 #include "protocol/folder.h"
 #include "protocol/inputs_file.h"
 #include "protocol/levels/steps.h"
 #include "replays/check/lane.h"
 #include "replays/check/trace.h"
-#include "replays/format.h"
-#include "replays/parts.h"
+#include "replays/source.h"
 #include "runtime/runtime.h"
 #include "store/hash.h"
 
@@ -39,22 +37,6 @@ typedef struct runner {
     tracer trace;
 } runner;
 
-bool ways_is_recording(const char *path)
-{
-    // Whatever is wrong with a file of such a name, the reader of levels would not say it.
-    if (path != NULL && (text_equal(text_or_empty(strrchr(path, '.')), ".replay") || parts_highest_number(path) > 0)) {
-        return true;
-    }
-    FILE *file = path != NULL ? fopen(path, "rb") : NULL;
-    if (file == NULL) {
-        return false;
-    }
-    uint8_t start[FORMAT_MAGIC_BYTES];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return size > 0 && format_has_magic(start, size);
-}
-
 static bool fail_as_world(runner *r)
 {
     r->error = *world_last_error(r->world);
@@ -73,7 +55,7 @@ static bool open_files(runner *r)
     }
     r->settings = r->def->settings;
     r->folder = folder_of(r->def->path != NULL ? r->def->path : "-");
-    if (ways_is_recording(r->def->path)) {
+    if (source_is_recording(r->def->path)) {
         r->replay = world_replay_open(r->def->path, &r->error);
         if (r->replay == NULL) {
             return false;

@@ -7,8 +7,6 @@
 
 #include "replays/check/trace.h"
 
-bool ways_is_recording(const char *path);
-
 // Sends a frame for each tick, and one that says how it ended. For a process that then exits: it frees little.
 // `mark` may be NULL.
 void ways_run(const world_check_def *def, world_check_way way, int pipe, culprit_mark *mark);

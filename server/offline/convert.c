@@ -11,6 +11,7 @@
 #include "protocol/folder.h"
 #include "protocol/levels/format.h"
 #include "protocol/levels/rig.h"
+#include "replays/source.h"
 #include "server/offline/files.h"
 #include "server/simulation/ending.h"
 #include "server/simulation/moment.h"
@@ -121,7 +122,8 @@ static int convert(const cli_call *call)
         return cli_report(&error);
     }
     world *w = NULL;
-    bool is_recording = files_is_recording(&files[0]) || (files_is_standard(files[0].path) && cli_given(call, "to"));
+    bool is_recording =
+        source_is_recording(files[0].path) || (files_is_standard(files[0].path) && cli_given(call, "to"));
     int status = is_recording ? open_recording(call, &w, &error) : open_level(call, &w, &error);
     char *folder = is_recording ? NULL : folder_of(files[0].path);
     if (status == CLI_SUCCESS && !write_world(w, folder, format, files[1].path, &error)) {

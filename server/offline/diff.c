@@ -259,8 +259,7 @@ static bool compare(differ *d, world_error *error)
         return false;
     }
     d->world = simulation_create(d->call, &(world_settings){0}, error);
-    bool has_recording =
-        files_is_recording(&(files_entry){.path = paths[0]}) || files_is_recording(&(files_entry){.path = paths[1]});
+    bool has_recording = source_is_recording(paths[0]) || source_is_recording(paths[1]);
     return d->world != NULL && (has_recording ? diff_recordings(d, error) : diff_state_files(d, error));
 }
 

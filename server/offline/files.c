@@ -9,8 +9,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "replays/format.h"
-#include "replays/parts.h"
+#include "replays/source.h"
 
 const cli_option files_options[] = {
     {.name = "force", .description = "Let an output replace a recording."},
@@ -62,20 +61,11 @@ static bool check_pair(const files_entry *a, const files_entry *b, world_error *
                                     a->label, b->label);
 }
 
-bool files_is_recording(const files_entry *entry)
+static bool would_replace_recording(const files_entry *entry)
 {
-    if (entry->path != NULL && !entry->written && parts_is_folder(entry->path)) {
-        return parts_highest_number(entry->path) > 0;
-    }
     struct stat status;
-    FILE *file = !files_is_standard(entry->path) && find_regular_file(entry, &status) ? fopen(entry->path, "rb") : NULL;
-    if (file == NULL) {
-        return false;
-    }
-    uint8_t start[FORMAT_MAGIC_BYTES];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return format_has_magic(start, size);
+    return entry->written && find_regular_file(entry, &status) && status.st_size > 0 &&
+           source_is_recording(entry->path);
 }
 
 static bool check_against_plugins(const cli_call *call, const files_entry *entry, world_error *error)
@@ -102,7 +92,7 @@ bool files_check(const cli_call *call, const files_entry *entries, size_t count,
         }
     }
     for (size_t i = 0; i < count && !cli_given(call, "force"); i++) {
-        if (entries[i].written && files_is_recording(&entries[i])) {
+        if (would_replace_recording(&entries[i])) {
             return world_error_set(error, WORLD_EXISTS,
                                    "%s: is a recording, which %s would overwrite; name another file, or add --force",
                                    entries[i].path, entries[i].label);

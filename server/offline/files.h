@@ -31,7 +31,4 @@ bool files_replace(const char *path, const world_buffer *bytes, world_error *err
 
 bool files_is_standard(const char *path);
 
-// False for anything but a regular file with a name or a folder of parts, since looking would consume a stream.
-bool files_is_recording(const files_entry *entry);
-
 #endif

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <world/level_file.h>
 
-#include "replays/check/ways.h"
+#include "replays/source.h"
 #include "server/cli/log_filter.h"
 #include "server/simulation/plugin_option.h"
 #include "server/simulation/watchdog.h"
@@ -109,7 +109,7 @@ bool simulation_check_level(const char *level, const char *advice, world_error *
 {
     struct stat status;
     bool is_stored = level != NULL && stat(level, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
-    return !is_stored || !ways_is_recording(level) ||
+    return !is_stored || !source_is_recording(level) ||
            world_error_set(error, WORLD_INVALID, "%.300s: is a recording, not a level; %s", level, advice);
 }
 

@@ -184,6 +184,7 @@ Test(diff_command, every_reader_says_what_is_wrong_with_a_file)
             assert_contains(results[tool].err, file);
         }
     }
-    assert_contains(assert_status(WORLDD("diff", "a.json", "text.replay"), 2).err, "neither a recording nor a state");
+    scratch_write("text", "hello\n");
+    assert_contains(assert_status(WORLDD("diff", "a.json", "text"), 2).err, "neither a recording nor a state");
     assert_status(WORLDD("diff", "a.json", "a.replay"), 2);
 }

@@ -162,6 +162,20 @@ Test(offline, damage_is_an_error_and_a_torn_tail_a_warning)
     expect_status(WORLDD("replay", "level.json"), 2, "not a recording");
 }
 
+Test(offline, a_recording_with_a_damaged_signature_is_still_taken_for_one)
+{
+    record();
+    size_t size = 0;
+    char *bytes = scratch_read("a.replay", &size);
+    bytes[0] ^= 1;
+    scratch_write_bytes("a.replay", bytes, size);
+    expect_status(WORLDD("run", "--ticks", "1", "--record", "a.replay"), 2, "--force");
+    expect_status(WORLDD("diff", "a.replay", "a.replay"), 2, "lacks the signature");
+    expect_status(WORLDD("convert", "a.replay", "out.json"), 2, "lacks the signature");
+    expect_status(WORLDD("repair", "a.replay", "saved.replay"), 0, "has ticks 0 to 60");
+    expect_status(WORLDD("run", "--ticks", "1", "--record", scratch_write("empty.replay", "")), 0, "");
+}
+
 Test(offline, trying_an_unfinished_tick_adds_nothing_to_the_events)
 {
     const char *plugin = built_plugin("fault-counter");
