@@ -9,9 +9,11 @@
 #include "base/arena.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "replays/source.h"
 #include "server/offline/check_report.h"
 #include "server/offline/outputs.h"
 #include "server/offline/run.h"
+#include "server/simulation/ending.h"
 #include "server/simulation/simulation.h"
 
 #define MIN_SECONDS 1e-4 // a tick at the highest rate
@@ -164,6 +166,17 @@ static void warn_of_imports(const char *lines)
     }
 }
 
+// A recording that was cut short passes as far as it goes.
+static void warn_of_ending(const char *path)
+{
+    world_error ignored;
+    world_replay *replay = source_is_recording(path) ? world_replay_open(path, &ignored) : NULL;
+    if (replay != NULL) {
+        ending_warn(path, world_replay_describe(replay));
+    }
+    world_replay_close(replay);
+}
+
 // For a level that has passed. Returns the exit status; a failure has been reported.
 static int run_once_more(const cli_call *call, world_check_result *result)
 {
@@ -200,6 +213,9 @@ static int check_file(checker *c, checked_file *file)
         warn_of_imports(file->result.warnings);
     }
     bool unusable = file->result.outcome == WORLD_CHECK_UNUSABLE;
+    if (!unusable) {
+        warn_of_ending(file->path);
+    }
     if (cli_given(c->call, "json")) {
         check_report_json(file, stdout);
     } else if (!unusable) {

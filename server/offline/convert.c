@@ -59,6 +59,10 @@ static int open_recording(const cli_call *call, world **w, world_error *error)
         ending_warn(call->arguments[0], info);
         *w = moment_read(call, "to", replay, &tick, error) ? simulation_create(call, &info->settings, error) : NULL;
         status = *w != NULL ? world_replay_seek(replay, *w, tick, error) : status;
+        if (status == WORLD_REPLAY_OK && tick == info->last_tick) {
+            status = world_replay_step(replay, *w, error);
+            ending_note_unsealed(call->arguments[0], info);
+        }
     }
     world_replay_close(replay);
     if (status == WORLD_REPLAY_DIVERGED) {

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <world/recording.h>
 
-#include "protocol/file.h"
 #include "replays/rehearsal.h"
 #include "server/offline/differences.h"
 #include "server/offline/outputs.h"
@@ -117,10 +116,8 @@ static int replay(const cli_call *call)
     if (outcome == WORLD_REPLAY_DIVERGED || outcome == WORLD_REPLAY_FAILED) {
         cli_report(&error);
         status = outcome == WORLD_REPLAY_DIVERGED ? CLI_DIFFERENCE : CLI_FAILURE;
-    } else if (outcome == WORLD_REPLAY_END && world_replay_describe(r.replay)->unsealed_inputs > 0) {
-        cli_note("%s: inputs follow the last tick and are not in this state; `serve --resume` applies them, and "
-                 "`info --inputs` lists them",
-                 file_name(call->arguments[0]));
+    } else if (outcome == WORLD_REPLAY_END) {
+        ending_note_unsealed(call->arguments[0], world_replay_describe(r.replay));
     }
     if (outcome == WORLD_REPLAY_DIVERGED) {
         differences_explain(call, r.replay, r.world);

@@ -20,3 +20,12 @@ void ending_warn(const char *path, const world_replay_info *info)
                  file_name(path), info->size_bytes, info->last_tick);
     }
 }
+
+void ending_note_unsealed(const char *path, const world_replay_info *info)
+{
+    if (info->unsealed_inputs > 0) {
+        cli_note("%s: inputs follow the last tick and are left out here; `serve --resume` applies them, and "
+                 "`info --inputs` lists them",
+                 file_name(path));
+    }
+}

@@ -7,4 +7,7 @@
 
 void ending_warn(const char *path, const world_replay_info *info);
 
+// Once a step has found the end: says if inputs follow the last tick.
+void ending_note_unsealed(const char *path, const world_replay_info *info);
+
 #endif

@@ -5,8 +5,10 @@
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
+#include <world/recording.h>
 
 #include "tests/end_to_end/process.h"
+#include "tests/support.h"
 
 static void write_level(void)
 {
@@ -155,6 +157,7 @@ Test(offline, damage_is_an_error_and_a_torn_tail_a_warning)
     scratch_write_bytes("torn", bytes, last_seal + 5);
     const char *warning = scratch_text("torn tail of 5 bytes at byte %zu", last_seal);
     assert_contains(expect_status(WORLDD("replay", "torn"), 0, warning).out, "{\"tick\":59,");
+    expect_status(WORLDD("check", "torn"), 0, warning);
     bytes[last_seal + 5] ^= 1;
     scratch_write_bytes("damaged", bytes, size);
     expect_status(WORLDD("replay", "damaged"), 2, scratch_text("damaged at byte %zu", last_seal));
@@ -174,6 +177,23 @@ Test(offline, a_recording_with_a_damaged_signature_is_still_taken_for_one)
     expect_status(WORLDD("convert", "a.replay", "out.json"), 2, "lacks the signature");
     expect_status(WORLDD("repair", "a.replay", "saved.replay"), 0, "has ticks 0 to 60");
     expect_status(WORLDD("run", "--ticks", "1", "--record", scratch_write("empty.replay", "")), 0, "");
+}
+
+Test(offline, whatever_leaves_out_the_inputs_after_the_last_tick_says_so)
+{
+    world *w = test_world(NULL);
+    world_error error;
+    test_create(w, "{'key':'crate'}");
+    world_recorder *recorder = world_recorder_start(w, scratch_path("a.replay"), NULL, &error);
+    test_step(w, 2);
+    test_call(w, "delete", "{'entity':'crate'}");
+    cr_assert(recorder != NULL && world_recorder_close(recorder, &error));
+    test_finish(w);
+    const char *note = "inputs follow the last tick";
+    expect_status(WORLDD("replay", "a.replay"), 0, note);
+    expect_status(WORLDD("history", "a.replay", "crate"), 0, note);
+    expect_status(WORLDD("convert", "a.replay", "out.json"), 0, note);
+    cr_assert_null(strstr(WORLDD("convert", "a.replay", "out.json", "--to", "1").err, note));
 }
 
 Test(offline, trying_an_unfinished_tick_adds_nothing_to_the_events)

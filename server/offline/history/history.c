@@ -117,7 +117,8 @@ static world_replay_status follow(historian *self, world_error *error)
         check_property(self);
     }
     guess_entity(self);
-    return status;
+    bool is_at_end = world_tick(self->world) == world_replay_describe(self->replay)->last_tick;
+    return status == WORLD_REPLAY_OK && is_at_end ? world_replay_step(self->replay, self->world, error) : status;
 }
 
 static int conclude(historian *self, const char *path)
@@ -151,6 +152,9 @@ static int history(const cli_call *call)
     world_error error;
     world_replay_status outcome = prepare(&self, call, &error) ? follow(&self, &error) : WORLD_REPLAY_FAILED;
     story_finish(&self.story);
+    if (outcome == WORLD_REPLAY_END) {
+        ending_note_unsealed(call->arguments[0], world_replay_describe(self.replay));
+    }
     int status = outcome == WORLD_REPLAY_DIVERGED ? CLI_DIFFERENCE : CLI_FAILURE;
     if (outcome == WORLD_REPLAY_DIVERGED || outcome == WORLD_REPLAY_FAILED) {
         cli_report(&error);
