@@ -1,5 +1,5 @@
 # One program holds every test, so that one line sums them up. Each folder adds its files.
-test_sources = files('support.c')
+test_sources = files('support.c', 'replica/replica.c', 'replica/replica_binary.c')
 subdir('core')
 subdir('protocol')
 subdir('replays')

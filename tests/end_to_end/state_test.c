@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "protocol/stream/replica.h"
 #include "tests/end_to_end/client.h"
+#include "tests/replica/replica.h"
 
 // Each entity's x is its time in seconds.
 static const char *level_of(int count)

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <world/difference_text.h>
 
-#include "protocol/stream/replica.h"
 #include "runtime/validate.h"
+#include "tests/replica/replica.h"
 
 enum { TICKS = 3, WATCHDOG_CALLS = 8, STREAM_ALLOWANCE_BYTES = 1 << 16 };
 

@@ -2,7 +2,12 @@ fuzz_flags = ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())] + auth_
 
 executable('fuzz-seeds', 'seeds.c', c_args: fuzz_flags, dependencies: internal_dep)
 
-fuzz_support = static_library('fuzz-support', 'fuzz.c', 'mutate.c', include_directories: includes, dependencies: xxhash)
+fuzz_support = static_library(
+  'fuzz-support',
+  files('fuzz.c', 'mutate.c', '../replica/replica.c', '../replica/replica_binary.c'),
+  include_directories: includes,
+  dependencies: xxhash,
+)
 
 # Each target, with the parts of the program that it needs.
 fuzz_targets = {

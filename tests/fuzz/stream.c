@@ -3,8 +3,8 @@
 #include <world/json.h>
 
 #include "base/bytes.h"
-#include "protocol/stream/replica.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/replica/replica.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 {

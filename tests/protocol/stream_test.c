@@ -6,8 +6,8 @@
 #include <world/player.h>
 
 #include "base/text.h"
-#include "protocol/stream/replica.h"
 #include "tests/dice.h"
+#include "tests/replica/replica.h"
 #include "tests/support.h"
 
 enum { MOST = 4096, PLENTY = 1 << 30 };

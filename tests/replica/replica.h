@@ -2,8 +2,8 @@
 //
 // Any bytes are safe to give it. After a frame that it refuses, it is empty and waits for one that resets.
 
-#ifndef PROTOCOL_STREAM_REPLICA_H
-#define PROTOCOL_STREAM_REPLICA_H
+#ifndef TESTS_REPLICA_H
+#define TESTS_REPLICA_H
 
 #include "base/array.h"
 #include "base/map.h"

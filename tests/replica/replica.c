@@ -1,4 +1,4 @@
-#include "protocol/stream/replica.h"
+#include "tests/replica/replica.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "protocol/stream/leaves.h"
-#include "protocol/stream/replica.h"
 #include "protocol/stream/wire.h"
+#include "tests/replica/replica.h"
 
 static world_value take_value(bytes_reader *reader)
 {
