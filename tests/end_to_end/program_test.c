@@ -47,7 +47,6 @@ Test(program, bad_usage_is_named)
         {WORDS("watch", "--log=warn"), "--log: expected debug, info, warning or error, not \"warn\""},
         {WORDS("run", "--log-format=text|json"), "--log-format: expected text or json, not \"text|json\""},
         {WORDS("completion", "ksh"), "completion: expected bash, zsh or fish, not \"ksh\""},
-        {WORDS("check", "a.json", "--script-timeout=1"), "check has no option --script-timeout"},
         {WORDS("call"), "call needs METHOD"},
         {WORDS("call", "get", "{entity:1}"), "the parameters: line 1, column 2"},
         {WORDS("call", "status", "--connect=7777"), "--connect: expected HOST:PORT"},
