@@ -160,12 +160,32 @@ void bodies_sort_by_depth(node_list *bodies)
     array_sort(bodies, compare_depths);
 }
 
-// A body below another is placed against where that one has gone.
+// Lists in `scratch` the sleeping bodies that this one would drag along. Those further down stay where these do.
+static void list_sleepers_below(physics *self, node *body, node_list *walk)
+{
+    const mirror *view = &self->mirror;
+    for (node *above = body; above != NULL; above = walk->count > 0 ? array_pop(walk) : NULL) {
+        EACH_CHILD(&scene_of(self->world)->links, above->slot, slot) {
+            node *child = bitset_has(&view->followed, slot) ? view->nodes.items[slot] : NULL;
+            if (child != NULL && !child->is_awake) {
+                node_list *list = child->body_type == BODY_DYNAMIC ? &self->scratch : walk;
+                array_push(list, child);
+            }
+        }
+    }
+}
+
+// A body below another is placed against where that one has gone, even if it sleeps.
 void bodies_store(physics *self)
 {
+    const links *family = &scene_of(self->world)->links;
+    node_list walk = {0};
     for (size_t i = SOLVER_FIRST_BODY; i < self->motions.count; i++) {
         node *body = self->motions.items[i].body;
         mirror_prefetch_after(&self->mirror, body->slot, offsetof(node, solids));
+        if (body->is_awake && links_first_child(family, body->slot) != NO_SLOT) {
+            list_sleepers_below(self, body, &walk);
+        }
         if (body->is_awake && body->parent != 0) {
             array_push(&self->scratch, body);
         } else if (body->is_awake) {
@@ -174,7 +194,12 @@ void bodies_store(physics *self)
     }
     bodies_sort_by_depth(&self->scratch);
     ARRAY_EACH(&self->scratch, body) {
-        store_body(self, (*body)->motion);
+        if ((*body)->is_awake) {
+            store_body(self, (*body)->motion);
+        } else {
+            bodies_write_pose(self, *body, (*body)->pose.position, (*body)->pose.rotation);
+        }
     }
     self->scratch.count = 0;
+    array_free(&walk);
 }

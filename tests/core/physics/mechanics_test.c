@@ -259,6 +259,24 @@ Test(mechanics, a_body_flies_on_alike_under_a_turned_scaled_and_moving_parent)
     }
 }
 
+Test(mechanics, a_sleeping_body_stays_where_it_is_when_a_body_above_it_sets_off)
+{
+    for (int i = 0; i < 4; i++) {
+        world *w = floored_world(60, "");
+        world_entity parent = add_body(w, (vec3){0, 3, 0}, i < 2 ? "'gravityScale':0" : "'type':'kinematic'", "");
+        world_entity between = world_spawn(w, NULL);
+        world_entity child = add_body(w, (vec3){5, 0.5F, 0}, "", "");
+        assert_ok(w, world_set_parent(w, between, parent, true));
+        assert_ok(w, world_set_parent(w, child, i % 2 == 0 ? parent : between, true));
+        test_step(w, 60);
+        cr_assert(is_asleep(w, child));
+        change(w, parent, "physics.rigidbody", "'linearVelocity':[0,0,10],'angularVelocity':[0,0,-20]");
+        test_step(w, 100);
+        expect_vector(test_position(w, child), 0.002, 5, 0.5F, 0);
+        test_finish(w);
+    }
+}
+
 Test(mechanics, a_platform_carries_a_box_whether_it_has_a_velocity_or_is_placed)
 {
     for (int is_placed = 0; is_placed < 2; is_placed++) {
