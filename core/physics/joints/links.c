@@ -189,6 +189,7 @@ static void complete(const joint_set *self, size_t slot, node *const *ends)
     world_quat rest;
     if ((type == JOINT_FIXED || type == JOINT_HINGE) && !joints_rest_rotation(self, slot, &rest)) {
         rest = finite_rotation(world_quat_multiply(world_quat_conjugate(other.rotation), own.rotation));
+        rest = world_quat_normalize(rest); // zeroes would read as not yet taken
         write_lanes(&fields[JOINT_REST_ROTATION], slot, (const float[]){rest.x, rest.y, rest.z, rest.w}, 4);
     }
     if (type == JOINT_DISTANCE && COLUMN_GET(&fields[JOINT_LENGTH], float, slot) < 0) {

@@ -326,3 +326,16 @@ Test(joints, a_level_or_a_prefab_that_joins_to_what_is_no_body_is_refused)
     cr_expect_eq(world_entity_count(w), 0);
     test_finish(w);
 }
+
+Test(joints, take_a_rest_rotation_once_even_from_a_pose_that_is_not_finite)
+{
+    world *w = with_gravity(0);
+    world_entity door = ball(w, "door", 0, 0, "");
+    join(w, "door", "'type':'hinge'");
+    world_property rotation = world_find_property(w, "transform.rotation");
+    COLUMN_EDIT(&rotation.schema->columns[rotation.field], world_quat, id_slot(door)).w = INFINITY;
+    test_step(w, 1);
+    world_value rest = world_get_value(w, door, world_find_property(w, "joint.restRotation"));
+    cr_assert_str_eq(test_print(rest), "[0,0,0,1]");
+    test_finish(w);
+}
