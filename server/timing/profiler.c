@@ -10,13 +10,18 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+// Reading the clock twice would add a tenth to a quick command. So in a flood of one method, only some are timed, and
+// each stands for those after it.
+enum { ALWAYS_TIMED = 256, THEN_ONE_IN = 16 };
+
 // Milliseconds, each at its tick modulo PROFILER_TICKS.
 typedef float series[PROFILER_TICKS];
 
 typedef struct part {
     world_cause_kind kind;
     char *name;
-    uint64_t pending_ns;
+    uint64_t pending_ns, latest_ns;
+    size_t pending_calls;
     size_t idle_ticks;
     series ms;
 } part;
@@ -25,6 +30,8 @@ struct profiler {
     ARRAY(part *) parts;
     size_t last_found; // parts mostly repeat or keep their order, so the search begins here
     size_t depth;
+    part *running; // NULL if it is new
+    bool is_timed;
     uint64_t tick_began_ns, part_began_ns;
     uint64_t outside_ns; // of the parts since the last tick
     bool in_tick;
@@ -93,7 +100,7 @@ static void end_tick(profiler *self, uint64_t tick, uint64_t total_ns)
         each->ms[row] = in_ms(each->pending_ns);
         each->idle_ticks = each->pending_ns == 0 ? each->idle_ticks + 1 : 0;
         other_ns -= each->pending_ns;
-        each->pending_ns = 0;
+        each->pending_ns = each->pending_calls = 0;
         if (each->idle_ticks == PROFILER_TICKS) {
             free_part(each);
             array_remove(&self->parts, i);
@@ -111,7 +118,10 @@ static void enter(world *w, const world_cause *cause, void *context)
         self->in_tick = true;
         self->tick_began_ns = now_ns();
     } else if (self->depth++ == 0) {
-        self->part_began_ns = now_ns();
+        self->running = find_part(self, cause);
+        size_t calls = self->running != NULL && !self->in_tick ? self->running->pending_calls++ : 0;
+        self->is_timed = calls < ALWAYS_TIMED || calls % THEN_ONE_IN == 0;
+        self->part_began_ns = self->is_timed ? now_ns() : 0;
     }
 }
 
@@ -129,8 +139,8 @@ static void leave(world *w, const world_cause *cause, void *context)
         self->in_tick = false;
         end_tick(self, world_tick(w), now_ns() - self->tick_began_ns + self->outside_ns);
     } else if (--self->depth == 0) {
-        uint64_t spent_ns = now_ns() - self->part_began_ns;
-        part *found = find_part(self, cause);
+        part *found = self->running;
+        uint64_t spent_ns = self->is_timed ? now_ns() - self->part_began_ns : found->latest_ns;
         if (found == NULL && is_read(w, cause)) {
             return;
         }
@@ -138,6 +148,7 @@ static void leave(world *w, const world_cause *cause, void *context)
         found = found != NULL ? found : add_part(self, cause);
         if (found != NULL) {
             found->pending_ns += spent_ns;
+            found->latest_ns = spent_ns;
         }
     }
 }

@@ -59,6 +59,20 @@ Test(profile, splits_each_tick_into_parts_that_add_up)
     }
 }
 
+Test(profile, counts_a_flood_of_one_method_towards_its_own_tick)
+{
+    client *peer = start();
+    for (int i = 0; i < 600; i++) {
+        client_call(peer, "create", NULL);
+    }
+    client_call(peer, "step", "{'ticks':2}");
+    world_value profile = client_call(peer, "profile", "{'series':true}");
+    world_value flood = part_of(profile, "command", "create");
+    cr_assert_gt(time_at(flood, 0), 0);
+    cr_assert_lt(time_at(flood, 0), time_at(member_at(profile, "total"), 0));
+    cr_assert_eq(time_at(flood, 1), 0);
+}
+
 Test(profile, gives_a_poller_each_tick_once_and_keeps_the_last_600)
 {
     client *peer = start();
