@@ -162,9 +162,10 @@ static const char *player_of(world_viewer viewer)
 static interest apply_rules(const picture *self, interest asked)
 {
     world *w = self->world;
-    // By trying radii, a viewer could measure where things are.
+    // By trying radii or centres, a viewer could measure where things are.
     if (!disclosure_shows(w, asked.viewer, 0, self->sources.items[SOURCE_TRANSFORM].visibility)) {
         asked.radius = 0;
+        asked.around = 0;
     }
     double limit = asked.viewer.role != WORLD_ADMIN ? world_value_number(rules_get(w, "radius")) : 0;
     if (limit > 0) {

@@ -338,6 +338,28 @@ Test(stream, a_radius_does_not_measure_what_has_a_secret_transform)
     test_finish(w);
 }
 
+Test(stream, a_spectator_chooses_the_centre_of_a_levels_radius_only_if_transforms_are_public)
+{
+    static const char *const visibilities[] = {"public", "owner", "server"};
+    for (size_t i = 0; i < WORLD_COUNT(visibilities); i++) {
+        char rules[64];
+        snprintf(rules, sizeof rules, "'radius':10,'visibility':{'transform':'%s'}", visibilities[i]);
+        world *w = test_world(NULL);
+        load(w, rules, HEALTH);
+        world_entity centre = test_create(w, "{'transform':{'position':[100,0,0]}}");
+        world_entity near = test_create(w, "{'transform':{'position':[101,0,0]}}");
+        world_entity beacon = test_create(w, "{'tags':['everywhere']}");
+        streamer *shared = streamer_create(w);
+        follower spectator = {{{WORLD_SPECTATOR}, .around = centre}};
+        follow_now(&spectator, shared);
+        cr_assert_eq(replica_find(&spectator.copy, near) != NULL, i == 0, "%s", visibilities[i]);
+        cr_assert_not_null(replica_find(&spectator.copy, beacon));
+        stop(&spectator);
+        streamer_destroy(shared);
+        test_finish(w);
+    }
+}
+
 Test(stream, a_frame_holds_only_what_changed_among_the_components_asked_for)
 {
     world *w = test_world(NULL);
