@@ -38,6 +38,9 @@ static const decoded_model *decoded_at(scene *self, size_t slot)
         blob_retain(source);
         entry->source = source;
         entry->sound = model_decode(blob_value(source), &entry->memory, &entry->data, &entry->error);
+        if (!entry->sound) {
+            arena_free(&entry->memory);
+        }
     }
     return entry;
 }

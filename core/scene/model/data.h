@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 
+enum { MODEL_MAX_ITEMS = 2000000 };    // nodes, meshes or clips of a model, and channels of a clip
 enum { MODEL_MAX_GATHERED = 1 << 24 }; // vertices, and triangles, of a whole model
 
 typedef struct model_box {

@@ -38,6 +38,24 @@ static void *read_list(const decoder *self, const char *name, world_value list, 
     return items;
 }
 
+// An object takes far more room here than in the data, so the list is looked over before any is set aside.
+static void *read_objects(const decoder *self, const char *name, world_value list, item_reader *read, size_t size,
+                          size_t *count)
+{
+    WORLD_EACH_ITEM(list, item) {
+        if (item.index == MODEL_MAX_ITEMS) {
+            world_error_set(self->error, WORLD_LIMIT, "has more than %d items", MODEL_MAX_ITEMS);
+            world_error_within(self->error, "%s", name);
+            return NULL;
+        }
+        if (!value_expect(item.value, WORLD_OBJECT, self->error)) {
+            world_error_within(self->error, "%s[%zu]", name, item.index);
+            return NULL;
+        }
+    }
+    return read_list(self, name, list, read, size, count);
+}
+
 static bool read_float(const decoder *self, world_value value, void *items, size_t place)
 {
     static const world_field field = {.name = "number", .type = WORLD_F32};
@@ -198,7 +216,7 @@ static bool read_clip(const decoder *self, world_value value, void *items, size_
     model_clip *clip = (model_clip *)items + place;
     *clip = (model_clip){data[NAME].text, data[DURATION].number};
     clip->channels =
-        read_list(self, "channels", data[CHANNELS].value, read_channel, sizeof(model_channel), &clip->channel_count);
+        read_objects(self, "channels", data[CHANNELS].value, read_channel, sizeof(model_channel), &clip->channel_count);
     return clip->channels != NULL;
 }
 
@@ -210,13 +228,15 @@ bool model_decode(world_value value, arena *memory, model_data *out, world_error
     const decoder self = {memory, out, error};
     *out = (model_data){0};
     if (fields_read(NULL, (world_fields){fields, COUNT}, value, false, data, error)) {
-        out->meshes = read_list(&self, "meshes", data[MESHES].value, read_mesh, sizeof(model_mesh), &out->mesh_count);
+        out->meshes =
+            read_objects(&self, "meshes", data[MESHES].value, read_mesh, sizeof(model_mesh), &out->mesh_count);
     }
     if (out->meshes != NULL) {
-        out->nodes = read_list(&self, "nodes", data[NODES].value, read_node, sizeof(model_node), &out->node_count);
+        out->nodes = read_objects(&self, "nodes", data[NODES].value, read_node, sizeof(model_node), &out->node_count);
     }
     if (out->nodes != NULL) {
-        out->clips = read_list(&self, "animations", data[CLIPS].value, read_clip, sizeof(model_clip), &out->clip_count);
+        out->clips =
+            read_objects(&self, "animations", data[CLIPS].value, read_clip, sizeof(model_clip), &out->clip_count);
     }
     return out->clips != NULL;
 }

@@ -160,6 +160,30 @@ Test(model_nodes, bad_data_and_dangling_parents_are_refused_by_place)
     test_finish(w);
 }
 
+Test(model_nodes, a_list_that_is_too_long_or_not_of_objects_is_refused_before_it_takes_memory)
+{
+    for (int is_long = 0; is_long <= 1; is_long++) {
+        world_writer data = {0};
+        world_write_object(&data, NULL);
+        world_write_array(&data, "meshes");
+        for (int i = 0; i < (is_long ? MODEL_MAX_ITEMS + 1 : 1000); i++) {
+            world_write_object(&data, NULL);
+            world_write_end(&data);
+        }
+        world_write_null(&data, NULL);
+        world_write_end(&data);
+        world_write_end(&data);
+        arena memory = {0};
+        model_data model;
+        world_error error;
+        cr_assert_not(model_decode(world_writer_value(&data), &memory, &model, &error));
+        const char *expected = is_long ? "meshes: has more than 2000000 items" : "meshes[1000]: expected an object";
+        cr_assert_not_null(strstr(error.message, expected), "%s", error.message);
+        cr_assert_null(memory.newest);
+        world_writer_free(&data);
+    }
+}
+
 Test(model_nodes, mirrored_triangles_keep_their_facing)
 {
     arena memory = {0};
