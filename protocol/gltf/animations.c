@@ -19,6 +19,7 @@ static const term interpolations[] = {
 // The clip in hand. Its arrays serve one clip after another.
 typedef struct open_clip {
     world_writer *out;
+    size_t index;
     double duration;
     gltf_list samplers;
     gltf_numbers times, values;
@@ -91,6 +92,20 @@ static bool write_keyframes(gltf_reader *reader, open_clip *clip, world_value sa
     return true;
 }
 
+// A target with an extension, such as KHR_animation_pointer, may have any path.
+static void note_unknown_path(gltf_reader *reader, const open_clip *clip, size_t channel, world_value target)
+{
+    world_value path = world_value_get(target, "path");
+    const char *word = text_or_empty(world_value_text(path));
+    bool is_known = find_term(paths, path) != NULL || text_equal(word, "weights") ||
+                    world_value_count(world_value_get(target, "extensions")) > 0;
+    if (!is_known && reader->unknown_paths.count++ == 0) {
+        reader->unknown_paths.clip = clip->index;
+        reader->unknown_paths.channel = channel;
+        reader->unknown_paths.path = word;
+    }
+}
+
 static bool write_channel(gltf_reader *reader, const world_item *item, void *context)
 {
     open_clip *clip = context;
@@ -103,6 +118,7 @@ static bool write_channel(gltf_reader *reader, const world_item *item, void *con
     if (!gltf_index(reader, target, "node", "nodes", reader->nodes.count, &node)) {
         return world_error_within(reader->error, "target");
     }
+    note_unknown_path(reader, clip, item->index, target);
     size_t place = node != GLTF_NONE ? reader->nodes.items[node].place : GLTF_NONE;
     const term *path = place != GLTF_NONE ? find_term(paths, world_value_get(target, "path")) : NULL;
     if (!write_keyframes(reader, clip, clip->samplers.items[sampler], place, path)) {
@@ -116,6 +132,7 @@ static bool write_channel(gltf_reader *reader, const world_item *item, void *con
 static bool write_clip(gltf_reader *reader, const world_item *item, void *context)
 {
     open_clip *clip = context;
+    clip->index = item->index;
     clip->duration = 0;
     clip->samplers.count = 0;
     world_write_object(clip->out, NULL);

@@ -63,6 +63,11 @@ typedef struct gltf_reader {
     size_t mesh_count;
     size_t spent_numbers, spent_bytes;
     bool has_compression; // that cost something
+    struct {
+        size_t count;
+        size_t clip, channel; // of the first
+        const char *path;
+    } unknown_paths;
 } gltf_reader;
 
 // members.c. An error names the member. One that is left out leaves the result as it was.

@@ -35,6 +35,13 @@ static void warn_of_losses(const gltf_reader *reader)
         level_warn(reader->source, "triangles and keyframes that are compressed with Draco or meshopt are left out; "
                                    "export the file without compression to use them");
     }
+    if (reader->unknown_paths.count > 0) {
+        level_warn(reader->source,
+                   "animations[%zu].channels[%zu].target.path: \"%.100s\" is not translation, rotation, scale or "
+                   "weights, so the channel is left out (%zu in all)",
+                   reader->unknown_paths.clip, reader->unknown_paths.channel, reader->unknown_paths.path,
+                   reader->unknown_paths.count);
+    }
     WORLD_EACH_ITEM(world_value_get(reader->source->document, "extensionsRequired"), extension) {
         const char *name = text_or_empty(world_value_text(extension.value));
         if (!is_harmless(name)) {

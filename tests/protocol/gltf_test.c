@@ -178,6 +178,21 @@ Test(gltf, keeps_the_channels_that_move_nodes)
                                         "'times':[0,2],'values':[1,2,3,4,5,6]}],'duration':2,'name':'animation_0'}]");
 }
 
+Test(gltf, misspelt_paths_get_one_warning_and_those_of_weights_and_extensions_none)
+{
+    static const float times[] = {0, 2};
+    read_list("animations",
+              "'nodes':[{}],'accessors':[{'bufferView':0,'componentType':5126,'type':'SCALAR','count':2}],"
+              "'animations':[{},{'samplers':[{'input':0,'output':0}],'channels':["
+              "{'sampler':0,'target':{'node':0,'path':'weights'}},"
+              "{'sampler':0,'target':{'path':'pointer','extensions':{'KHR_animation_pointer':{}}}},"
+              "{'sampler':0,'target':{'node':0,'path':'position'}},{'sampler':0,'target':{'node':0}}]}]",
+              times, sizeof times);
+    cr_assert_str_eq(world_buffer_text(&warnings),
+                     "m.glb: animations[1].channels[2].target.path: \"position\" is not translation, rotation, scale "
+                     "or weights, so the channel is left out (2 in all)\n");
+}
+
 Test(gltf, any_depth_is_legal)
 {
     world_buffer chain = {0};
