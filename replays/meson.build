@@ -3,6 +3,7 @@ library_sources += files(
   'appender.c',
   'compare.c',
   'format.c',
+  'gaps.c',
   'jobs.c',
   'open.c',
   'parts.c',

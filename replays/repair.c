@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "replays/gaps.h"
 #include "replays/recorder.h"
 #include "replays/state.h"
 
@@ -89,6 +90,27 @@ static bool rebuild_header(repair *self, world_error *error)
     return rebuilt || world_error_at(error, "its header is damaged, and a state cannot stand in for it");
 }
 
+// The first state follows the header, which says the rest of what its keyframe would.
+static void rebuild_first_keyframe(repair *self)
+{
+    world_replay *input = self->input;
+    record state;
+    world_error ignored;
+    if (!source_record(&input->file, input->body_offset, &state, &ignored) || state.kind != RECORD_STATE) {
+        return;
+    }
+    format_keyframe first = {.tick = input->info.first_tick,
+                             .time_ms = input->info.started_ms,
+                             .read_on = state.offset,
+                             .state_offset = state.offset,
+                             .state_bytes = state_claimed_bytes(state.payload)};
+    if (replay_restore_keyframe(input, self->world, &first, &ignored) && world_tick(self->world) == first.tick) {
+        first.hash = world_hash(self->world);
+        self->next = first;
+        self->has_next = true;
+    }
+}
+
 static bool survey(repair *self, world_error *error)
 {
     world_replay *input = self->input;
@@ -113,6 +135,9 @@ static bool survey(repair *self, world_error *error)
     if (!find_next(self, FORMAT_PREAMBLE_BYTES, error)) {
         return false;
     }
+    if (!self->lacks_header && (!self->has_next || self->next.number > 0)) {
+        rebuild_first_keyframe(self);
+    }
     if (!self->has_next) {
         return world_error_set(error, WORLD_DAMAGED, "nothing can be saved: %.300s",
                                refusal.reason != WORLD_OK ? refusal.message : "it holds no whole state");
@@ -120,9 +145,9 @@ static bool survey(repair *self, world_error *error)
     return !self->lacks_header || rebuild_header(self, error);
 }
 
-bool repair_open(repair *self, const char *path, world_error *error)
+bool repair_open(repair *self, const char *path, world *w, world_error *error)
 {
-    *self = (repair){.input = memory_zeroed(1, sizeof *self->input)};
+    *self = (repair){.input = memory_zeroed(1, sizeof *self->input), .world = w};
     self->input->name = memory_copy_text(text_equal(path, "-") ? "standard input" : path);
     return (source_open(&self->input->file, path, error) && survey(self, error)) ||
            world_error_at(error, "%s", self->input->name);
@@ -147,6 +172,8 @@ typedef struct copier {
     ARRAY(shift) shifts;
     format_mark place; // in the output
     format_keyframe last_keyframe;
+    format_keyframe last_original; // the same, as the input has it
+    gaps_prover prover;
 } copier;
 
 static void note_shift(copier *self, uint64_t offset)
@@ -157,13 +184,15 @@ static void note_shift(copier *self, uint64_t offset)
     }
 }
 
+// An offset among bytes that were left out goes to what follows them.
 static uint64_t shifted(const copier *self, uint64_t offset)
 {
-    size_t i = self->shifts.count - 1;
-    while (i > 0 && self->shifts.items[i].from > offset) {
-        i--;
+    const shift *at = &self->shifts.items[self->shifts.count - 1];
+    uint64_t limit = UINT64_MAX;
+    for (; at > self->shifts.items && at->from > offset; at--) {
+        limit = at->from + at->by;
     }
-    return offset + self->shifts.items[i].by;
+    return offset + at->by < limit ? offset + at->by : limit;
 }
 
 static void copy_as_it_is(copier *self, const record *found)
@@ -179,6 +208,7 @@ static void copy_keyframe(copier *self, format_keyframe keyframe)
     if (!source_record(self->input, keyframe.state_offset, &state, &ignored)) {
         return;
     }
+    self->last_original = keyframe;
     keyframe.number = 0;
     if (self->place.keyframe != 0) {
         format_link_keyframe(&keyframe, &self->last_keyframe, self->place.keyframe);
@@ -213,22 +243,37 @@ static void copy_record(copier *self, record *found)
     }
 }
 
+// Moves `offset` past a bad record if that costs no tick, and otherwise ends the stretch.
+static bool cross_gap(copier *self, uint64_t *offset, repair_stretch *saved, world_error *error)
+{
+    record next;
+    if (!gaps_find_end(self->input, *offset, &next, error)) {
+        return false;
+    }
+    format_keyframe keyframe;
+    if (next.kind == RECORD_KEYFRAME && format_take_keyframe(&next.payload, next.offset, &keyframe) &&
+        keyframe.state_offset == *offset) {
+        saved->lost_states++;
+        *offset = next.next_offset;
+    } else if (next.kind != 0 && gaps_prove_harmless(&self->prover, &self->last_original, *offset)) {
+        saved->bridged++;
+        *offset = next.offset;
+    } else {
+        saved->broken_at = *offset;
+    }
+    return true;
+}
+
 static bool copy_stretch(copier *self, uint64_t offset, repair_stretch *saved, world_error *error)
 {
     while (offset < self->input->size_bytes && saved->broken_at == 0) {
         note_shift(self, offset);
         record found;
-        sighting seen;
         if (source_record(self->input, offset, &found, error)) {
             copy_record(self, &found);
             offset = found.next_offset;
-        } else if (error->reason != WORLD_DAMAGED || !find_keyframe(self->input, offset, &seen, error)) {
+        } else if (error->reason != WORLD_DAMAGED || !cross_gap(self, &offset, saved, error)) {
             return false;
-        } else if (seen.next_offset != 0 && seen.keyframe.state_offset == offset) {
-            saved->lost_states++;
-            offset = seen.next_offset;
-        } else {
-            saved->broken_at = offset;
         }
         if (self->output.pending.size >= BLOCK_BYTES && !appender_write(&self->output, error)) {
             return false;
@@ -276,7 +321,7 @@ static bool write_stretch(const repair *self, copier *copy, repair_stretch *save
 bool repair_save_next(repair *self, const char *path, bool overwrite, repair_stretch *saved, world_error *error)
 {
     *saved = (repair_stretch){.first_tick = self->next.tick};
-    copier copy = {.input = &self->input->file, .place.tick = self->next.tick};
+    copier copy = {.input = &self->input->file, .place.tick = self->next.tick, .prover = {self->input, self->world}};
     bool opened = appender_open(&copy.output, path, overwrite ? APPENDER_OVERWRITE : APPENDER_CREATE, error);
     bool written = opened && appender_draw_salt(&copy.output, error) && write_stretch(self, &copy, saved, error);
     if (opened && !written && copy.output.regular) {

@@ -224,7 +224,7 @@ bool replay_find_keyframe_by_time(world_replay *replay, uint64_t time_ms, format
     return find_keyframe(replay, UINT64_MAX, time_ms, keyframe, error);
 }
 
-static bool restore_keyframe(world_replay *replay, world *w, const format_keyframe *keyframe, world_error *error)
+bool replay_restore_keyframe(world_replay *replay, world *w, const format_keyframe *keyframe, world_error *error)
 {
     record state;
     if (!source_record(&replay->file, keyframe->state_offset, &state, error)) {
@@ -271,7 +271,7 @@ world_replay_status world_replay_seek(world_replay *replay, world *w, uint64_t t
     format_keyframe keyframe;
     uint64_t last_usable = replay_last_compared_tick(replay);
     if (!replay_find_keyframe(replay, tick < last_usable ? tick : last_usable, &keyframe, error) ||
-        !restore_keyframe(replay, w, &keyframe, error)) {
+        !replay_restore_keyframe(replay, w, &keyframe, error)) {
         return stop(replay, WORLD_REPLAY_FAILED, error);
     }
     replay->offset = keyframe.read_on;

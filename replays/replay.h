@@ -42,6 +42,8 @@ bool replay_find_keyframe(world_replay *replay, uint64_t tick, format_keyframe *
 bool replay_find_keyframe_by_time(world_replay *replay, uint64_t time_ms, format_keyframe *keyframe,
                                   world_error *error);
 
+bool replay_restore_keyframe(world_replay *replay, world *w, const format_keyframe *keyframe, world_error *error);
+
 // As format_take_input, and reports damage.
 bool replay_take_input(record *found, world_request *input, world_error *error);
 

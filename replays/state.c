@@ -51,6 +51,11 @@ static world_snapshot *decode(bytes_reader plain, world_writer *host_value, worl
     return world_snapshot_decode(plain.at, (size_t)(plain.end - plain.at), error);
 }
 
+uint64_t state_claimed_bytes(bytes_reader payload)
+{
+    return ZSTD_getFrameContentSize(payload.at, (size_t)(payload.end - payload.at));
+}
+
 world_snapshot *state_unpack(bytes_reader payload, uint64_t state_bytes, world_writer *host_value, world_error *error)
 {
     if (!check_size(state_bytes, error)) {

@@ -12,4 +12,7 @@ bool state_pack(const world_snapshot *snapshot, world_value host_value, world_bu
 // Returns the snapshot, or NULL, and writes the host's value if there is one.
 world_snapshot *state_unpack(bytes_reader payload, uint64_t state_bytes, world_writer *host_value, world_error *error);
 
+// The `state_bytes` that the payload itself gives, for when its keyframe is lost. Too many to unpack if it gives none.
+uint64_t state_claimed_bytes(bytes_reader payload);
+
 #endif

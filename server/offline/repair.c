@@ -6,15 +6,19 @@
 
 #include "base/text.h"
 #include "protocol/results.h"
+#include "replays/plugins.h"
 #include "replays/repair.h"
 #include "server/offline/files.h"
+#include "server/simulation/simulation.h"
 
 typedef struct mender {
     const cli_call *call;
+    world *world;
     repair damaged;
     world_writer saved, lost; // open arrays
     uint64_t next_tick;       // the first that is neither
     size_t files;
+    bool has_loss;
 } mender;
 
 // "fixed.replay", and then "fixed.from-3600.replay".
@@ -34,6 +38,7 @@ static void name_output(const mender *self, world_buffer *path)
 static void note_loss_before(mender *self, uint64_t tick)
 {
     if (tick > self->next_tick) {
+        self->has_loss = true;
         cli_warn("ticks %" PRIu64 " to %" PRIu64 " are lost, with their inputs", self->next_tick, tick - 1);
         world_write_object(&self->lost, NULL);
         world_write_number(&self->lost, "firstTick", (double)self->next_tick);
@@ -52,6 +57,9 @@ static void note_stretch(mender *self, const char *path, const repair_stretch *s
     world_write_number(&self->saved, "tick", (double)stretch->last_tick);
     if (stretch->lost_states > 0) {
         cli_warn("damaged keyframes left out, with no tick lost: %" PRIu64, stretch->lost_states);
+    }
+    if (stretch->bridged > 0) {
+        cli_warn("damaged places left out, with the same hashes after them: %" PRIu64, stretch->bridged);
     }
     if (stretch->broken_at != 0) {
         cli_warn("the record at byte %" PRIu64 " is damaged or cut short; %s", stretch->broken_at,
@@ -102,7 +110,8 @@ static bool mend(mender *self, world_error *error)
     if (files_is_standard(paths[1])) {
         return world_error_set(error, WORLD_INVALID, "OUT must name a file, since there may be several");
     }
-    if (!repair_open(&self->damaged, paths[0], error)) {
+    self->world = simulation_create_silent(self->call, &(world_settings){0}, error);
+    if (self->world == NULL || !repair_open(&self->damaged, paths[0], self->world, error)) {
         return false;
     }
     if (self->damaged.lacks_header) {
@@ -115,6 +124,11 @@ static bool mend(mender *self, world_error *error)
         }
     }
     note_loss_before(self, self->damaged.last_tick + 1);
+    world_error lack;
+    if (self->has_loss &&
+        !plugins_require(self->world, world_value_get(self->damaged.input->info.header, "plugins"), &lack)) {
+        cli_note("simulating might save more, but the recording %s", lack.message);
+    }
     print_account(self);
     return true;
 }
@@ -127,6 +141,7 @@ static int run_repair(const cli_call *call)
     world_error error;
     bool mended = mend(&self, &error);
     repair_close(&self.damaged);
+    world_destroy(self.world);
     world_writer_free(&self.saved);
     world_writer_free(&self.lost);
     return mended ? CLI_SUCCESS : cli_report(&error);
@@ -135,11 +150,11 @@ static int run_repair(const cli_call *call)
 const cli_command repair_command = {
     .name = "repair",
     .summary = "Writes what can be saved of a damaged recording, and says what was lost.",
-    .description = "OUT gets the ticks up to the damage. What follows it, from the next whole keyframe, goes beside "
-                   "OUT, in a file whose name has its first tick. IN is never changed.",
+    .description = "OUT gets the ticks up to the first that is lost. What follows, from the next whole keyframe, goes "
+                   "beside OUT, in a file whose name has its first tick. IN is never changed.",
     .examples = "worldd repair match.replay saved.replay",
     .arguments = {{.name = "IN", .description = "The damaged recording.", .is_file = true},
                   {.name = "OUT", .description = "A new file.", .is_file = true}},
-    .options = {files_options},
+    .options = {files_options, simulation_options, simulation_script_options},
     .run = run_repair,
 };

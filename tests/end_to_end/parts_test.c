@@ -138,7 +138,8 @@ static uint64_t repair_and_verify(const sample *made, const char *path, const ch
     repair damaged;
     world_error error;
     uint64_t ticks = 0;
-    for (bool good = repair_open(&damaged, path, &error); good && damaged.has_next;) {
+    world *w = test_world(NULL);
+    for (bool good = repair_open(&damaged, path, w, &error); good && damaged.has_next;) {
         repair_stretch stretch;
         world_replay_info info;
         if (!repair_save_next(&damaged, output, true, &stretch, &error) ||
@@ -151,6 +152,7 @@ static uint64_t repair_and_verify(const sample *made, const char *path, const ch
         ticks += stretch.last_tick - stretch.first_tick + 1;
     }
     repair_close(&damaged);
+    world_destroy(w);
     return ticks;
 }
 
@@ -165,4 +167,83 @@ Test(repair, a_changed_byte_costs_one_keyframe_interval_at_most_unless_it_is_the
         uint64_t saved = repair_and_verify(&made, path, scratch_path("saved"));
         cr_assert(saved >= TICKS + 1 - INTERVAL || (at >= SALT && at < SALT + 8), "byte %zu: %d", at, (int)saved);
     }
+}
+
+// Changes one byte in each record of these kinds, by turns its kind, size, payload and checksum.
+static const char *spoil(const char *path, unsigned kinds)
+{
+    size_t size = 0;
+    size_t count = 0;
+    char *bytes = scratch_read(path, &size);
+    world_error error;
+    world_replay *replay = world_replay_open(scratch_path(path), &error);
+    cr_assert(replay != NULL, "%s", error.message);
+    for (record found = {.next_offset = replay->body_offset}; found.next_offset < size;) {
+        cr_assert(source_record(&replay->file, found.next_offset, &found, &error));
+        if (kinds >> found.kind & 1) {
+            const uint64_t places[] = {found.offset, found.offset + 1, found.offset + 2, found.next_offset - 1};
+            bytes[places[count++ % WORLD_COUNT(places)]] ^= 0x0e;
+        }
+    }
+    world_replay_close(replay);
+    cr_assert_gt(count, 0);
+    return scratch_write_bytes("damaged.replay", bytes, size);
+}
+
+Test(repair, damage_to_what_is_neither_an_input_nor_a_seal_costs_no_tick)
+{
+    const char *hash = play(SERVE("--paused", "--trace", "--fsync=always"), SIGTERM);
+    const unsigned all = 1U << RECORD_SYNC | 1U << RECORD_TRACE | 1U << RECORD_TIME | 1U << RECORD_KEYFRAME;
+    const unsigned cases[] = {1U << RECORD_SYNC, 1U << RECORD_TRACE, 1U << RECORD_KEYFRAME, all};
+    for (size_t i = 0; i < WORLD_COUNT(cases); i++) {
+        world_value account = printed(WORLDD("repair", spoil(part(1), cases[i]), "saved.replay", "--force"));
+        cr_assert_str_eq(json_of(member_at(account, "lost")), "[]");
+        cr_assert_str_eq(text_at(printed(WORLDD("replay", "saved.replay")), "hash"), hash);
+        cr_assert_eq(integer_at(printed(WORLDD("info", "saved.replay")), "inputs"), 10);
+    }
+}
+
+Test(repair, every_tick_can_be_sought_after_damaged_keyframes)
+{
+    sample made = sample_record(30, 10);
+    made.bytes[made.ends[0] - 1] ^= 1;
+    made.bytes[made.ends[20] - 1] ^= 1;
+    const char *path = scratch_write_bytes("damaged.replay", made.bytes, made.size);
+    cr_assert_eq(repair_and_verify(&made, path, scratch_path("saved.replay")), 31);
+    for (int tick = 0; tick <= 30; tick += 5) {
+        assert_contains(WORLDD("replay", "saved.replay", scratch_text("--to=%d", tick)).out,
+                        scratch_text("%016llx", (unsigned long long)made.hashes[tick]));
+    }
+}
+
+Test(repair, a_lost_input_or_seal_is_not_passed_over)
+{
+    sample made = sample_record(30, 10);
+    for (size_t tick = 12; tick <= 13; tick++) { // an idle tick follows 13, and an input 12
+        made.bytes[made.ends[tick]] = RECORD_TIME;
+        const char *path = scratch_write_bytes("damaged.replay", made.bytes, made.size);
+        made.bytes[made.ends[tick]] = tick == 12 ? RECORD_INPUTS : RECORD_SEAL;
+        cr_assert_eq(repair_and_verify(&made, path, scratch_path("saved.replay")), tick + 1 + 11);
+    }
+}
+
+Test(repair, a_late_keyframe_may_read_on_from_the_middle_of_the_damage)
+{
+    world *w = test_world(NULL);
+    world_error error;
+    world_recorder_options options = {.keyframe_ticks = 2, .trace = true};
+    world_recorder *recorder = recorder_start_hosted(w, scratch_path("late.replay"), &options, &error);
+    cr_assert(recorder != NULL, "%s", error.message);
+    cr_assert(world_step(w) && world_step(w));
+    recorder_job *keyframe = recorder_begin_keyframe(recorder, (world_value){0});
+    recorder_job *sync = recorder_begin_sync(recorder);
+    recorder_job_run(keyframe);
+    recorder_job_run(sync);
+    cr_assert(recorder_finish_job(recorder, sync) && world_step(w));
+    cr_assert(recorder_finish_job(recorder, keyframe) && world_step(w) && world_recorder_close(recorder, &error));
+    printed(WORLDD("repair", spoil("late.replay", 1U << RECORD_TRACE | 1U << RECORD_SYNC), "saved.replay"));
+    cr_assert_eq(integer_at(printed(WORLDD("info", "saved.replay")), "keyframes"), 2);
+    assert_contains(WORLDD("replay", "saved.replay", "--to=4").out,
+                    scratch_text("%016llx", (unsigned long long)world_hash(w)));
+    test_finish(w);
 }
