@@ -203,11 +203,6 @@ static inline vec3 placement_apply(const placement *place, vec3 point)
     return plus(place->origin, basis_apply(&place->axes, point));
 }
 
-static inline vec3 placement_undo(const placement *place, vec3 point)
-{
-    return basis_undo(&place->axes, minus(point, place->origin));
-}
-
 // A box along the world's axes.
 typedef struct bounds {
     vec3 low, high;

@@ -40,7 +40,7 @@ static float gap(const body *moving, vec3 shift, const body *target)
     measure m = {.least = INFINITY};
     m.count = shape_core(&moving->form, &moving->place, m.core);
     for (size_t i = 0; i < m.count; i++) {
-        m.core[i] = placement_undo(&target->place, plus(m.core[i], shift));
+        m.core[i] = basis_undo(&target->place.axes, minus(plus(m.core[i], shift), target->place.origin));
     }
     if (target->form.kind == SHAPE_PLANE) {
         m.least = -reach_of(m.core, m.count, (vec3){0, -1, 0});

@@ -59,7 +59,7 @@ Test(collide_mesh, a_box_slides_over_either_side_of_a_tessellated_floor_on_its_f
         cr_assert_eq(checked_collide(&floor, &origin, &box, &place, MARGIN, found), 1);
         cr_assert(found->normal.y == side && found->count == 4);
         for (size_t k = 0; k < 4; k++) {
-            vec3 corner = absolute(placement_undo(&place, found->points[k].position));
+            vec3 corner = absolute(basis_undo(&place.axes, minus(found->points[k].position, place.origin)));
             cr_assert_lt(length(minus(corner, (vec3){0.5F, 0.499F, 0.5F})), 3 * SHAPE_SLOP, "step %d", i);
             cr_assert_float_eq(found->points[k].separation, -0.002F, 1e-5F);
         }

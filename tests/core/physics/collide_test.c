@@ -118,7 +118,8 @@ static float deepest_contact(const shape *a, const placement *place_a, const sha
 // Boxes that are square on and meet only along an edge get no contact, so that nothing catches on a floor of boxes.
 static bool do_graze(const shape *a, const placement *place_a, const shape *b, const placement *place_b)
 {
-    vec3 overlaps = minus(plus(a->half, b->half), absolute(placement_undo(place_a, place_b->origin)));
+    vec3 overlaps =
+        minus(plus(a->half, b->half), absolute(basis_undo(&place_a->axes, minus(place_b->origin, place_a->origin))));
     bool are_square_on =
         dot(place_a->axes.x, place_b->axes.x) > 0.999F && dot(place_a->axes.y, place_b->axes.y) > 0.999F;
     return a->kind == SHAPE_BOX && b->kind == SHAPE_BOX && are_square_on &&
