@@ -196,13 +196,16 @@ static void arrive(world *w, node *body, bool keep_velocity)
     sleep_wake(physics_of(w), body);
 }
 
-// Without its footing, a character does not know where its ground was, and is not carried along.
+// Without its footing, a character does not know where its ground was, and is not carried along. One below `top` would
+// be carried back, since its parent sees the ground move.
 static void leave_riders(world *w, world_entity top)
 {
     character_set *characters = &physics_of(w)->characters;
+    const links *family = &scene_of(w)->links;
     EACH_ROW(characters->footings, slot) {
         world_entity ground = COLUMN_GET(&characters->schema->columns[CHARACTER_GROUND], world_entity, slot);
-        if (world_exists(w, ground) && links_is_within(&scene_of(w)->links, id_slot(ground), id_slot(top))) {
+        bool is_below = slot != id_slot(top) && links_is_within(family, slot, id_slot(top));
+        if (world_exists(w, ground) && (is_below || links_is_within(family, id_slot(ground), id_slot(top)))) {
             schema_remove(characters->footings, slot / PAGE_SLOTS, bit_of(slot));
         }
     }

@@ -16,18 +16,17 @@ static void list_children(physics *self, const node *parent)
     }
 }
 
-// A dynamic body below a driven one is moved by contacts alone, or it would ride a platform twice over. The mirror
-// still has the poses from before the drive.
-static void leave_dynamic_bodies_behind(physics *self)
+// A dynamic body is moved by contacts alone, or it would ride a platform twice over.
+void kinematics_leave_behind(physics *self, const slot_set *moved)
 {
     node_list left = {0};
-    EACH_NODE(&self->mirror, &self->mirror.driven, body) {
+    EACH_NODE(&self->mirror, moved, body) {
         list_children(self, body);
         while (self->scratch.count > 0) {
             node *each = array_pop(&self->scratch);
             if (each->body_type == BODY_DYNAMIC) {
                 array_push(&left, each);
-            } else if (!each->is_driven) {
+            } else if (slot_set_next(moved, each->slot) != each->slot) {
                 list_children(self, each);
             }
         }
@@ -56,7 +55,7 @@ void kinematics_drive(physics *self)
                           world_quat_normalize(rotation));
     }
     if (self->mirror.driven.count > 0) {
-        leave_dynamic_bodies_behind(self);
+        kinematics_leave_behind(self, &self->mirror.driven);
         mirror_refresh(&self->mirror);
     }
 }

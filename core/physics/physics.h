@@ -98,6 +98,9 @@ void bodies_write_pose(physics *self, const node *body, vec3 position, world_qua
 // Moves the kinematic bodies that have a velocity.
 void kinematics_drive(physics *self);
 
+// Puts the dynamic bodies below those whose poses were just written back where the mirror still has them.
+void kinematics_leave_behind(physics *self, const slot_set *moved);
+
 // Compares a body with where it was in the last tick, and gives one that moves a place in the solver.
 void kinematics_track(physics *self, node *body);
 

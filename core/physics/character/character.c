@@ -175,6 +175,13 @@ static void push(physics *self, mover *moving, vec3 approach)
     }
 }
 
+// The last tick's ground may be far away by now, after a teleport of either.
+static bool has_footing(mover trial)
+{
+    mover_walk(&trial, (vec3){0});
+    return trial.ground.collider != NULL;
+}
+
 static void travel(physics *self, mover *moving, intent wish, const node *ground, vec3 carried)
 {
     const node *each = moving->character;
@@ -182,7 +189,7 @@ static void travel(physics *self, mover *moving, intent wish, const node *ground
     gravity = clamped(gravity, -self->solver.most_speed / self->dt, self->solver.most_speed / self->dt);
     float jump_speed = setting(self, each, CHARACTER_JUMP_SPEED);
     moving->velocity = steered(self, each, moving->velocity, wish.move, ground != NULL);
-    if (ground != NULL && wish.jumps && jump_speed > 0) {
+    if (ground != NULL && wish.jumps && jump_speed > 0 && has_footing(*moving)) {
         moving->velocity.y = greater(moving->velocity.y, jump_speed);
         report(self, &character_jump_event, each, ground, moving->velocity.y);
     }
@@ -225,7 +232,9 @@ static void store_outcome(physics *self, const mover *moving, world_quat rotatio
     column_write_plain(&set->footings->columns[FOOTING_RISE], each->slot, &(float){finite_float(moving->rise)},
                        sizeof(float));
     if (!is_zero(moving->shift) || !is_same_turn(rotation, each->pose.rotation)) {
-        bodies_write_pose(self, each, finite_vector(plus(each->pose.position, moving->shift)), rotation);
+        slot_set_add(&set->displaced, each->slot);
+        array_extend(&set->rotations, (size_t)each->slot + 1);
+        set->rotations.items[each->slot] = rotation;
     }
     array_extend(&set->near.shifts, (size_t)each->slot + 1);
     set->near.shifts.items[each->slot] = moving->shift;
@@ -258,6 +267,34 @@ static void move(physics *self, const node *each)
         rotation = facing(wish.move);
     }
     store_outcome(self, &moving, rotation);
+}
+
+static void write_pose(physics *self, const node *each)
+{
+    const character_set *set = &self->characters;
+    bodies_write_pose(self, each, finite_vector(plus(each->pose.position, set->near.shifts.items[each->slot])),
+                      set->rotations.items[each->slot]);
+}
+
+// Children first, so that each is carried by a character above it as well, whatever their slots.
+static void write_poses(physics *self)
+{
+    const slot_set *displaced = &self->characters.displaced;
+    EACH_NODE(&self->mirror, displaced, each) {
+        if (each->carrier != NULL) {
+            array_push(&self->scratch, each);
+        }
+    }
+    bodies_sort_by_depth(&self->scratch);
+    while (self->scratch.count > 0) {
+        write_pose(self, array_pop(&self->scratch));
+    }
+    EACH_NODE(&self->mirror, displaced, each) {
+        if (each->carrier == NULL) {
+            write_pose(self, each);
+        }
+    }
+    kinematics_leave_behind(self, displaced);
 }
 
 // The solver is told that the character has always been here. As a moving kinematic body, it would push with a force
@@ -309,7 +346,7 @@ void characters_step(physics *self)
     set->near.mirror = &self->mirror;
     set->near.centre = NULL;
     set->near.longest_shift = 0;
-    set->near.shifts.count = set->moved.count = 0;
+    set->near.shifts.count = set->moved.count = set->displaced.count = 0;
     EACH_ROW(set->schema, slot) {
         node *each = character_at(self, slot);
         if (each != NULL) {
@@ -317,6 +354,7 @@ void characters_step(physics *self)
             array_push(&set->moved, each);
         }
     }
+    write_poses(self);
     mirror_refresh(&self->mirror);
     ARRAY_EACH(&set->moved, each) {
         remember_place(self, *each);

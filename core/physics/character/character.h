@@ -42,6 +42,8 @@ typedef struct character_set {
     world_schema *schema, *footings;
     node_list riders; // those whose `ridden` is set
     node_list moved;
+    slot_set displaced;          // those of them whose pose changes
+    ARRAY(world_quat) rotations; // which those get, by slot
     surroundings near;
     ARRAY(character_report) reports;
 } character_set;

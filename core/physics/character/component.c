@@ -120,6 +120,8 @@ void characters_free(character_set *self)
 {
     array_free(&self->riders);
     array_free(&self->moved);
+    array_free(&self->displaced);
+    array_free(&self->rotations);
     array_free(&self->reports);
     array_free(&self->near.obstacles);
     array_free(&self->near.shifts);

@@ -369,6 +369,65 @@ Test(character, ignores_what_it_carries)
     test_finish(w);
 }
 
+Test(character, leaves_a_dynamic_body_below_it_to_go_its_own_way)
+{
+    for (int ticks_at_rest = 0; ticks_at_rest <= 60; ticks_at_rest += 60) {
+        begin("");
+        test_create(w, "{'key':'hand','parent':'hero'}");
+        world_entity crate = add_crate(1);
+        test_call(w, "setParent", "{'entity':'crate','parent':'hand'}");
+        test_step(w, ticks_at_rest);
+        set("'move':[-1,0]");
+        stay_grounded(60);
+        cr_assert_lt(place().x, -4);
+        assert_within(world_vec3_length(world_vec3_subtract(test_position(w, crate), (world_vec3){2, 0.5F, 0})), 0,
+                      0.005);
+        test_finish(w);
+    }
+}
+
+Test(character, carries_a_character_that_walks_below_it_whichever_was_made_first)
+{
+    for (int i = 0; i < 2; i++) {
+        begin("'facesMove':false,'acceleration':1000");
+        world_entity other = test_create(w, "{'key':'other','transform':{'position':[0,0.9,3]},"
+                                            "'components':{'character':{'facesMove':false,'acceleration':1000}}}");
+        test_call(w, "setParent", i == 0 ? "{'entity':'hero','parent':'other'}" : "{'entity':'other','parent':'hero'}");
+        test_step(w, 2);
+        set("'move':[1,0]");
+        test_call(w, "set", "{'entity':'other','component':'character','value':{'move':[1,0]}}");
+        test_step(w, 60);
+        assert_within(test_position(w, i == 0 ? other : hero).x, 5, 0.005);
+        assert_within(test_position(w, i == 0 ? hero : other).x, 10, 0.005);
+        test_finish(w);
+    }
+}
+
+Test(character, stays_where_a_teleport_of_its_parent_puts_it)
+{
+    begin("");
+    test_create(w, "{'key':'team'}");
+    test_call(w, "setParent", "{'entity':'hero','parent':'team'}");
+    test_step(w, 2);
+    test_call(w, "teleport", "{'entity':'team','position':[0.5,0,0],'rotation':[0,1,0,0]}");
+    stay_grounded(2);
+    assert_within(place().x, 0.5, 0.001);
+    assert_within(fabsf(world_get_pose(w, hero).rotation.y), 1, 0.001);
+    test_finish(w);
+}
+
+Test(character, cannot_jump_from_ground_that_it_has_been_taken_off)
+{
+    for (int height = 0; height <= 5; height += 5) {
+        begin("");
+        test_call(w, "teleport", "{'entity':'hero','position':[3,%g,0]}", place().y + (float)height);
+        set("'jump':true");
+        test_step(w, 1);
+        cr_assert_eq(place().y > STANDING + height + 0.01, height == 0);
+        test_finish(w);
+    }
+}
+
 Test(character, changes_nothing_while_idle_and_lets_its_neighbours_sleep)
 {
     begin("");
