@@ -5,6 +5,7 @@ test_sources += files(
   'collide_test.c',
   'contact_test.c',
   'determinism_test.c',
+  'edits_test.c',
   'experiment.c',
   'extremes_test.c',
   'forces_test.c',
