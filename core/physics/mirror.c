@@ -192,6 +192,7 @@ static void read_body(mirror *self, node *each)
         each->has_body = has_body;
         each->body_type = (uint8_t)type;
         mark_stale(self, each);
+        mirror_list(self, LIST_SUSPECT, each);
     }
     world_entity island = COLUMN_GET(&self->records->columns[RECORD_ISLAND], world_entity, each->slot);
     mirror_set_awake(self, each, type == BODY_DYNAMIC && island == 0);

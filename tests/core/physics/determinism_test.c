@@ -187,3 +187,14 @@ Test(physics_determinism, a_joint_that_goes_together_with_its_body_wakes_alike_w
     test_call(w, "remove", "{'entity':'below','component':'physics'}");
     expect_alike_when_restored(w, NULL);
 }
+
+Test(physics_determinism, a_joint_whose_end_trades_its_collider_for_a_body_is_alike_when_restored)
+{
+    world *w = make();
+    test_create(w, "{'key':'post','components':{'physics':{'collider':{}}}}");
+    test_create(w, "{'transform':{'position':[3,0,0]},'components':{'physics':{'rigidbody':{}},"
+                   "'joint':{'type':'distance','other':'post'}}}");
+    test_step(w, 3);
+    test_call(w, "set", "{'entity':'post','component':'physics','value':{'rigidbody':{},'collider':null}}");
+    expect_alike_when_restored(w, NULL);
+}
