@@ -2,6 +2,7 @@
 
 #include "scene/features.h"
 #include "scene/scene.h"
+#include "store/query.h"
 
 static const world_field velocity_fields[] = {
     {.name = "linear", .type = WORLD_VEC3, .description = "Metres per second, in the parent's space."},
@@ -10,8 +11,11 @@ static const world_field velocity_fields[] = {
 
 enum { POSITION, ROTATION, LINEAR, ANGULAR };
 
-__attribute__((noinline)) static void turn(world_batch *batch)
+static void turn(world *w, world_batch *batch)
 {
+    if (world_batch_is_zero(batch, ANGULAR)) {
+        return;
+    }
     world_quat *rotations = world_batch_write(batch, ROTATION);
     const world_vec3 *angular = world_batch_read(batch, ANGULAR);
     WORLD_EACH(batch, slot) {
@@ -22,15 +26,16 @@ __attribute__((noinline)) static void turn(world_batch *batch)
     }
 }
 
-static void move(world *w, world_batch *batch)
+static void move(world *w, float dt, double time, void *context)
 {
-    // Slots without a velocity hold zeroes, so the whole page can be added.
-    if (!world_batch_is_zero(batch, LINEAR)) {
-        w->store.kernels->add_scaled(world_batch_write(batch, POSITION), world_batch_read(batch, LINEAR), batch->dt,
-                                     (size_t)3 * WORLD_PAGE_SLOTS);
+    world_query *movers = context;
+    if (!runtime_prepare_query(w, movers)) {
+        return;
     }
-    if (!world_batch_is_zero(batch, ANGULAR)) {
-        turn(batch);
+    // Slots without a velocity hold zeroes, so whole columns can be added.
+    query_add_scaled(&w->store, movers->columns[POSITION], movers->columns[LINEAR], dt);
+    if (movers->columns[ANGULAR]->page_limit > 0) {
+        world_query_each(w, movers, turn, NULL);
     }
 }
 
@@ -41,11 +46,10 @@ void velocity_install(world *w)
         .description = "Moves and turns the entity in every tick.",
         .fields = WORLD_FIELDS(velocity_fields),
     };
-    static const world_system_def system = {
-        .name = "velocity",
-        .query.properties = {"transform.position", "transform.rotation", "velocity.linear", "velocity.angular"},
-        .each = move,
+    static const world_query_def movers = {
+        .properties = {"transform.position", "transform.rotation", "velocity.linear", "velocity.angular"},
     };
     world_register_component(w, &component);
-    world_register_system(w, &system);
+    world_register_system(
+        w, &(world_system_def){.name = "velocity", .update = move, .context = world_register_query(w, &movers)});
 }

@@ -55,7 +55,7 @@ typedef struct column {
     uint64_t sum;
     uint64_t zero_digest;
     world_id first_nan;               // the first row in which this tick repaired one
-    const void *writer, *last_writer; // the latest query to write it in this tick, and in the one before
+    const void *writer, *last_writer; // the latest loop to write it in this tick, and in the one before
 
     // frozen.c
     struct frozen_column *frozen; // the contents as of the latest snapshot or restore

@@ -5,10 +5,18 @@
 #include "base/memory.h"
 #include "store/repair.h"
 
+enum { PAGES_AHEAD = 4 };
+
 typedef union page_copy {
     _Alignas(64) uint8_t bytes[PAGE_LARGEST_BYTES];
     uint64_t words[PAGE_SLOTS];
 } page_copy;
+
+static inline uint64_t term_of_digest(const column *values, size_t page, uint64_t digest)
+{
+    const uint64_t placed[2] = {digest, page};
+    return XXH3_64bits_withSeed(placed, sizeof placed, values->key);
+}
 
 static inline uint64_t term_of_bytes(const store *self, column *values, size_t page, const void *bytes)
 {
@@ -16,11 +24,9 @@ static inline uint64_t term_of_bytes(const store *self, column *values, size_t p
     if (values->zero_digest == 0) {
         values->zero_digest = self->kernels->digest(column_zero_page, size);
     }
-    uint64_t placed[2] = {self->kernels->digest(bytes, size), page};
-    if (placed[0] == values->zero_digest && memcmp(bytes, column_zero_page, size) == 0) {
-        return 0;
-    }
-    return XXH3_64bits_withSeed(placed, sizeof placed, values->key);
+    uint64_t digest = self->kernels->digest(bytes, size);
+    bool is_empty = digest == values->zero_digest && memcmp(bytes, column_zero_page, size) == 0;
+    return is_empty ? 0 : term_of_digest(values, page, digest);
 }
 
 __attribute__((noinline)) static uint64_t term_of_handles(const store *self, column *values, size_t page,
@@ -83,18 +89,21 @@ static inline void keep_term(column *values, size_t page, uint64_t term)
     values->terms[page] = term;
 }
 
-__attribute__((flatten)) void hash_sound_page(const store *self, column *values, size_t page)
+__attribute__((noinline)) static uint64_t repair_and_find_term(const store *self, column *values, size_t page)
 {
-    keep_term(values, page, term_of(self, values, page, values->pages[page]));
-    column_note_hashed(values, page);
+    repair_page(self, values, page);
+    return term_of(self, values, page, values->pages[page]);
 }
 
-// Scattered pages are not in the cache, so the next is fetched while this one is hashed.
-__attribute__((always_inline)) static inline void prefetch_page(const column *values, size_t page)
+// Vectors mostly need no repair, which can be seen while hashing them.
+__attribute__((flatten)) void hash_written_page(const store *self, column *values, size_t page)
 {
-    for (size_t offset = 0; offset < column_page_bytes(values); offset += CACHE_LINE_BYTES) {
-        __builtin_prefetch(values->pages[page] + offset);
-    }
+    bool may_be_quick = values->type == WORLD_VEC3 && values->zero_digest != 0 &&
+                        (mask_word(&values->schema->mask, page) == UINT64_MAX || repair_stray_slots(values, page) == 0);
+    uint64_t digest = may_be_quick ? self->kernels->digest_plain_vectors((const float *)values->pages[page]) : 0;
+    bool is_quick = digest != 0 && digest != values->zero_digest;
+    keep_term(values, page, is_quick ? term_of_digest(values, page, digest) : repair_and_find_term(self, values, page));
+    column_note_hashed(values, page);
 }
 
 static size_t next_unhashed(const column *values, size_t from)
@@ -108,16 +117,27 @@ static size_t next_unhashed(const column *values, size_t from)
     return NO_SLOT;
 }
 
+// Scattered pages are not in the cache, so each is asked for some turns before it is hashed.
+static void hash_written_pages(const store *self, column *values)
+{
+    size_t waiting[PAGES_AHEAD];
+    size_t count = 0;
+    for (size_t page = next_unhashed(values, 0); page != NO_SLOT; page = next_unhashed(values, page + 1), count++) {
+        memory_prefetch(values->pages[page], column_page_bytes(values));
+        memory_prefetch(&values->terms[page], 1);
+        if (count >= PAGES_AHEAD) {
+            hash_written_page(self, values, waiting[count % PAGES_AHEAD]);
+        }
+        waiting[count % PAGES_AHEAD] = page;
+    }
+    for (size_t i = count > PAGES_AHEAD ? count - PAGES_AHEAD : 0; i < count; i++) {
+        hash_written_page(self, values, waiting[i % PAGES_AHEAD]);
+    }
+}
+
 static void seal_column(const store *self, column *values, hash_nan_report *report, void *context)
 {
-    for (size_t page = next_unhashed(values, 0), next; page != NO_SLOT; page = next) {
-        next = next_unhashed(values, page + 1);
-        if (next != NO_SLOT) {
-            prefetch_page(values, next);
-        }
-        repair_page(self, values, page);
-        hash_sound_page(self, values, page);
-    }
+    hash_written_pages(self, values);
     values->unhashed = false;
     values->last_writer = values->writer;
     if (values->first_nan != 0) {
@@ -148,7 +168,8 @@ uint64_t hash_peek(store *self, bool settled)
         size_t first = values->unhashed ? next_unhashed(values, 0) : NO_SLOT;
         for (size_t page = first; page != NO_SLOT; page = next_unhashed(values, page + 1)) {
             if (settled && !repair_is_needed(self, values, page)) {
-                hash_sound_page(self, values, page);
+                keep_term(values, page, term_of(self, values, page, values->pages[page]));
+                column_note_hashed(values, page);
             } else {
                 keep_term(values, page, term_as_repaired(self, values, page));
             }

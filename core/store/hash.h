@@ -21,7 +21,7 @@ uint64_t hash_peek(store *self, bool settled);
 // The same again, from every page.
 uint64_t hash_from_scratch(const store *self);
 
-// Takes the term of a page that needs no repair, as while it is still in the CPU's cache. Changes no state.
-void hash_sound_page(const store *self, column *values, size_t page);
+// Repairs a page and takes its term, as while it is still in the CPU's cache.
+void hash_written_page(const store *self, column *values, size_t page);
 
 #endif

@@ -13,12 +13,9 @@
 
 enum { BLOCK = 64, SUMS = 4, VEC3_PAGE_BYTES = 768, AHEAD_BYTES = 3 * VEC3_PAGE_BYTES };
 
-// Most of what changes is vectors. Given its default secret outright, xxHash computes the same through a function that
-// the compiler may specialise, and with the size known, its loop unrolls.
 static uint64_t digest(const void *bytes, size_t size)
 {
-    return size == VEC3_PAGE_BYTES ? XXH3_64bits_withSecret(bytes, VEC3_PAGE_BYTES, XXH3_kSecret, sizeof XXH3_kSecret)
-                                   : XXH3_64bits(bytes, size);
+    return XXH3_64bits(bytes, size);
 }
 
 #define NEGATIVE_ZERO 0x80000000U
@@ -47,17 +44,28 @@ static inline words watch_for_negative_zero(words so_far, floats some)
 static bool floats_are_plain(const float *numbers, size_t count)
 {
     floats sums[SUMS] = {0};
-    words least = {0};
+    words least[SUMS] = {0};
     for (size_t block = 0; block < count; block += BLOCK) {
         for (size_t i = 0; i < BLOCK / LANES; i++) {
             floats some = lanes_load(numbers + block + i * LANES, 4);
             sums[i % SUMS] += some;
-            least = watch_for_negative_zero(least, some);
+            least[i % SUMS] = watch_for_negative_zero(least[i % SUMS], some);
         }
     }
     words sum = (words)((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    words odd = (words)((sum & EXPONENT) == EXPONENT) | (words)(least == NEGATIVE_ZERO);
+    words odd = (words)((sum & EXPONENT) == EXPONENT);
+    for (size_t i = 0; i < SUMS; i++) {
+        odd |= (words)(least[i] == NEGATIVE_ZERO);
+    }
     return !any_is_set(odd);
+}
+
+// Given its default secret outright, xxHash computes the same through a function that the compiler may specialise, and
+// with the size known, its loop unrolls.
+__attribute__((flatten)) static uint64_t digest_plain_vectors(const float *numbers)
+{
+    uint64_t digest = XXH3_64bits_withSecret(numbers, VEC3_PAGE_BYTES, XXH3_kSecret, sizeof XXH3_kSecret);
+    return floats_are_plain(numbers, VEC3_PAGE_BYTES / sizeof(float)) ? digest : 0;
 }
 
 // The next pages mostly follow this one in memory. Asking for them now keeps the bus busy while this one is hashed, and
@@ -67,15 +75,14 @@ static inline void prefetch_ahead(const void *from, size_t offset)
     __builtin_prefetch((const void *)((uintptr_t)from + offset + AHEAD_BYTES)); // NOLINT(performance-no-int-to-ptr)
 }
 
-static void add_scaled(float *restrict target, const float *restrict source, float factor, size_t count)
+static void add_scaled(float *restrict target, const float *restrict source, float factor)
 {
-    for (size_t block = 0; block < count; block += BLOCK) {
-        for (size_t line = 0; line < BLOCK * sizeof(float); line += CACHE_LINE_BYTES) {
-            prefetch_ahead(target + block, line);
-            prefetch_ahead(source + block, line);
-        }
-        for (size_t i = 0; i < BLOCK; i++) {
-            target[block + i] += source[block + i] * factor;
+#pragma GCC unroll 12
+    for (size_t line = 0; line < VEC3_PAGE_BYTES; line += CACHE_LINE_BYTES) {
+        prefetch_ahead(target, line);
+        prefetch_ahead(source, line);
+        for (size_t i = line / sizeof(float); i < (line + CACHE_LINE_BYTES) / sizeof(float); i += LANES) {
+            lanes_store(target + i, 4, lanes_load(target + i, 4) + lanes_load(source + i, 4) * factor);
         }
     }
 }
@@ -156,7 +163,7 @@ static void compose(const transform_page *source, uint64_t slots, world_matrix *
 }
 
 #ifdef KERNELS_AVX2
-const kernels kernels_avx2 = {"avx2", digest, floats_are_plain, add_scaled, compose};
+const kernels kernels_avx2 = {"avx2", digest, floats_are_plain, digest_plain_vectors, add_scaled, compose};
 #else
-const kernels kernels_portable = {"portable", digest, floats_are_plain, add_scaled, compose};
+const kernels kernels_portable = {"portable", digest, floats_are_plain, digest_plain_vectors, add_scaled, compose};
 #endif

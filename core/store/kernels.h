@@ -23,11 +23,14 @@ typedef struct kernels {
     uint64_t (*digest)(const void *bytes, size_t size);
 
     // True only if none is NaN, infinite or -0; huge numbers may raise a false alarm.
-    // The count is a multiple of 64, here and below.
+    // The count is a multiple of 64.
     bool (*floats_are_plain)(const float *numbers, size_t count);
 
-    // target += source × factor
-    void (*add_scaled)(float *restrict target, const float *restrict source, float factor, size_t count);
+    // Both at once, for a page of vec3, which is most of what changes. Returns the digest, or 0 if it is not plain.
+    uint64_t (*digest_plain_vectors)(const float *numbers);
+
+    // target += source × factor, for pages of vec3.
+    void (*add_scaled)(float *restrict target, const float *restrict source, float factor);
 
     // Computes the world matrices of some slots of a page, and adds them to the set `known`. Passes over a slot whose
     // parent is not known by its turn, or whose rotation must be normalised first.

@@ -7,20 +7,48 @@
 
 // Pages are repaired at once, so that no other code, and no snapshot, meets what the hash does not count.
 //
-// A query that was the last to write a column in one tick is most likely the last in the next, so it hashes each page
+// Whatever was the last to write a column in one tick is most likely the last in the next, so it hashes each page
 // straight away. A wrong guess costs time and nothing else: the later write marks the page again.
+static inline void close_page(store *self, column *values, size_t page, const void *writer, bool is_outermost)
+{
+    values->writer = writer;
+    if (values->last_writer == writer && is_outermost) {
+        hash_written_page(self, values, page);
+    } else {
+        repair_page(self, values, page);
+    }
+}
+
 static inline void close_pages(query_loop *loop)
 {
     EACH_BIT(loop->written, i) {
         column *values = loop->query->columns[i];
         column_edit(values, loop->page);
-        repair_page(loop->store, values, loop->page);
-        values->writer = loop->query;
-        if (values->last_writer == loop->query && loop->outer == NULL) {
-            hash_sound_page(loop->store, values, loop->page);
-        }
+        close_page(loop->store, values, loop->page, loop->query, loop->outer == NULL);
     }
     loop->written = 0;
+}
+
+static inline bool page_is_zero(const column *values, size_t page)
+{
+    if (column_page_is_unused(values, page)) {
+        return true;
+    }
+    // A page's term is 0 just when the page is all zeroes.
+    if ((values->groups[page / GROUP_PAGES].unhashed & bit_of(page)) == 0) {
+        return values->terms[page] == 0;
+    }
+    return memcmp(values->pages[page], column_zero_page, column_page_bytes(values)) == 0;
+}
+
+void query_add_scaled(store *self, column *target, const column *source, float factor)
+{
+    for (size_t page = 0; page < source->page_limit; page++) {
+        if (!page_is_zero(source, page)) {
+            self->kernels->add_scaled(column_edit(target, page), column_page(source, page), factor);
+            close_page(self, target, page, source, self->loops == NULL);
+        }
+    }
 }
 
 bool query_run(store *self, world_query *query, world_batch first, bool may_write, world *w, world_batch_function *each)
@@ -95,15 +123,7 @@ void *world_batch_write(world_batch *batch, size_t property)
 bool world_batch_is_zero(world_batch *batch, size_t property)
 {
     const query_loop *loop = (query_loop *)batch;
-    const column *values = column_of(loop, property);
-    if (column_page_is_unused(values, loop->page)) {
-        return true;
-    }
-    // A page's term is 0 just when the page is all zeroes.
-    if ((values->groups[loop->page / GROUP_PAGES].unhashed & bit_of(loop->page)) == 0) {
-        return values->terms[loop->page] == 0;
-    }
-    return memcmp(values->pages[loop->page], column_zero_page, column_page_bytes(values)) == 0;
+    return page_is_zero(column_of(loop, property), loop->page);
 }
 
 world_entity world_batch_entity(const world_batch *batch, size_t slot)

@@ -28,6 +28,18 @@ static void assert_plain(const float *numbers, size_t count, bool expected)
     cr_assert_eq(kernels_for_this_cpu()->floats_are_plain(numbers, count), expected);
 }
 
+Test(kernels, digest_a_page_of_vectors_only_if_it_is_plain)
+{
+    const kernels *both[] = {&kernels_portable, kernels_for_this_cpu()};
+    float numbers[3 * PAGE_SLOTS] = {0};
+    for (size_t i = 0; i < 2 * WORLD_COUNT(numbers); i++) {
+        numbers[i / 2] = i % 3 == 0 ? NAN : -0.0F;
+        cr_assert_eq(both[i % 2]->digest_plain_vectors(numbers), 0);
+        numbers[i / 2] = (float)i;
+        cr_assert_eq(both[i % 2]->digest_plain_vectors(numbers), XXH3_64bits(numbers, sizeof numbers));
+    }
+}
+
 Test(kernels, find_one_number_to_repair_wherever_it_is)
 {
     const float plain[] = {0, 1, -1, 0x1p-149F, -0x1p-149F, 1e30F, -1e30F};
