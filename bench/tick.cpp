@@ -78,11 +78,16 @@ template <typename Transform, typename Velocity> void compare_moving(size_t coun
     bench::require(apart < 1e-3F && apart > -1e-3F, "both moved the same distance");
 }
 
-void compare_sparse()
+// A page of positions takes no memory until it is first written. Those of the moving world all have been.
+void compare_sparse(bool are_placed)
 {
     constexpr size_t count = 1'000'000;
     bench::world_pointer moving = world_of(count, true);
     bench::world_pointer still = world_of(count, false);
+    for (size_t i = 0; are_placed && i < count; i++) {
+        world_set_position(still.get(), 1 + i, velocity_of(i));
+    }
+    world_step(still.get());
     std::mt19937 random(1); // NOLINT(cert-msc32-c, cert-msc51-cpp): every run does the same work
     auto write_some = [&] {
         for (int i = 0; i < 100; i++) {
@@ -90,8 +95,9 @@ void compare_sparse()
         }
         world_step(still.get());
     };
-    bench::compare("tick: 1,000,000 still, 100 written", {"worldd", write_some},
-                   {"worldd, all moving", [&] { world_step(moving.get()); }}, 0.05, 31, 10);
+    bench::compare(are_placed ? "tick: 1,000,000 still, 100 written" : "tick: the same, from the origin",
+                   {"worldd", write_some}, {"worldd, all moving", [&] { world_step(moving.get()); }},
+                   are_placed ? 0.05 : bench::no_target, 31, 10);
 }
 
 void run()
@@ -100,7 +106,8 @@ void run()
         compare_moving<transform, velocity>(count, "EnTT, same components", 0.75);
         compare_moving<bare_transform, bare_velocity>(count, "EnTT, bare vectors", bench::no_target);
     }
-    compare_sparse();
+    compare_sparse(true);
+    compare_sparse(false);
 }
 
 const bench::suite registered("tick", run);
