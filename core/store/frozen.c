@@ -7,7 +7,7 @@
 enum { MOST_COUNTED_BY_A_BORROWER = GROUP_PAGES / 4 }; // bounds the stale pages that a lender keeps
 
 // Between snapshots, all that they touch leaves the cache. So each loop here asks for memory some turns ahead.
-enum { PAGES_AHEAD = 4, GROUPS_AHEAD = 4 };
+enum { PAGES_AHEAD = 8, GROUPS_AHEAD = 8 };
 
 static void retain(atomic_size_t *references)
 {
@@ -46,9 +46,11 @@ static frozen_page *finish_page(frozen_page *page, world_type type)
 }
 
 // It has no pages yet.
-static frozen_group *allocate_group(size_t room)
+static frozen_group *allocate_group(size_t room, spare_list *unused)
 {
-    frozen_group *group = memory_allocate(sizeof *group + room * sizeof(frozen_page *));
+    frozen_group *group = unused != NULL && unused->count > 0
+                              ? array_pop(unused)
+                              : memory_allocate(sizeof *group + room * sizeof(frozen_page *));
     atomic_init(&group->references, 1);
     group->present = group->counted = 0;
     group->lender = NULL;
@@ -74,9 +76,13 @@ static void free_group(frozen_group *group, world_type type, spare_list *unused)
         for (size_t slot = 0; type_infos[type].is_handle && slot < PAGE_SLOTS; slot++) {
             blob_release(((blob **)page->bytes)[slot]);
         }
-        spare_list_add(unused, page);
+        spare_list_add(&unused[SPARE_PAGES], page);
     }
-    free(group);
+    if (group->lender != NULL) {
+        spare_list_add(&unused[SPARE_BORROWERS], group);
+    } else {
+        free(group);
+    }
 }
 
 static void release_group(frozen_group *group, world_type type, spare_list *unused)
@@ -124,13 +130,15 @@ void frozen_release(frozen_column *self)
     if (self == NULL || !release_was_last(&self->references)) {
         return;
     }
-    spare_list unused = {0};
+    spare_list unused[SPARE_KINDS] = {0};
     for (size_t group = 0; group < self->groups.count; group++) {
         prefetch_for_freeing(group_at(self, group + GROUPS_AHEAD));
-        release_group(self->groups.items[group], self->type, &unused);
+        release_group(self->groups.items[group], self->type, unused);
     }
-    spares_keep(self->spares, &unused);
-    spares_release(self->spares);
+    for (size_t kind = 0; kind < SPARE_KINDS; kind++) {
+        spares_keep(self->spares[kind], &unused[kind]);
+        spares_release(self->spares[kind]);
+    }
     array_free(&self->groups);
     free(self->name);
     free(self);
@@ -157,7 +165,7 @@ static void put_page(frozen_column *self, size_t page, frozen_page *contents)
     }
     frozen_group *group = group_at(self, page / GROUP_PAGES);
     if (group == NULL) {
-        group = allocate_group(GROUP_PAGES);
+        group = allocate_group(GROUP_PAGES, NULL);
         put_group(self, page / GROUP_PAGES, group);
     }
     INVARIANT(group->counted < bit_of(page));
@@ -220,13 +228,14 @@ static void copy_written(written_pages *list, world_type type)
 }
 
 // The group that follows `old`, which may be NULL. It takes over one of `copies` for each page that was written.
-static frozen_group *next_group(frozen_group *old, uint64_t written, const written_page *copies)
+static frozen_group *next_group(frozen_group *old, uint64_t written, const written_page *copies, spare_list *borrowers)
 {
     uint64_t kept = old != NULL ? old->present & ~written : 0;
     uint64_t borrowed = kept != 0 && old->lender != NULL ? kept & ~old->counted : kept;
     borrowed = bit_count(~borrowed) <= MOST_COUNTED_BY_A_BORROWER ? borrowed : 0;
     uint64_t own = written | (kept & ~borrowed);
-    frozen_group *made = allocate_group(bit_count(own));
+    frozen_group *made =
+        borrowed != 0 ? allocate_group(MOST_COUNTED_BY_A_BORROWER, borrowers) : allocate_group(bit_count(own), NULL);
     size_t count = 0;
     EACH_BIT(own, i) {
         frozen_page *page = (written & bit_of(i)) != 0 ? copies++->copy : page_in(old, i);
@@ -261,13 +270,14 @@ __attribute__((always_inline)) static inline void prefetch_groups(const frozen_c
 static void add_groups(frozen_column *fresh, column *values, const written_pages *list, uint64_t seen)
 {
     array_reserve(&fresh->groups, values->page_count / GROUP_PAGES);
+    spare_list borrowers = spares_take(fresh->spares[SPARE_BORROWERS]);
     size_t next = 0;
     for (size_t place = 0; place < values->page_count / GROUP_PAGES; place++) {
         prefetch_groups(values->frozen, place);
         column_group *live = &values->groups[place];
         frozen_group *group = group_at(values->frozen, place);
         if (live->unfrozen != 0) {
-            group = next_group(group, live->unfrozen, &list->items[next]);
+            group = next_group(group, live->unfrozen, &list->items[next], &borrowers);
             next += bit_count(live->unfrozen);
         } else if (group != NULL) {
             retain(&group->references);
@@ -276,6 +286,7 @@ static void add_groups(frozen_column *fresh, column *values, const written_pages
         // A page that a running loop holds has the clock's stamp already, so its next write would not be noted.
         live->unfrozen = live->stamp > seen ? live->unfrozen : 0;
     }
+    spare_list_free(&borrowers, 0);
 }
 
 void frozen_update(column *values, uint64_t seen)
@@ -285,9 +296,12 @@ void frozen_update(column *values, uint64_t seen)
     }
     frozen_column *old = values->frozen;
     frozen_column *fresh = frozen_create(values->name, values->type);
-    fresh->spares = old != NULL && old->spares != NULL ? spares_retain(old->spares) : spares_create();
+    for (size_t kind = 0; kind < SPARE_KINDS; kind++) {
+        fresh->spares[kind] =
+            old != NULL && old->spares[kind] != NULL ? spares_retain(old->spares[kind]) : spares_create();
+    }
     written_pages list = {0};
-    list_written(values, spares_take(fresh->spares), &list);
+    list_written(values, spares_take(fresh->spares[SPARE_PAGES]), &list);
     copy_written(&list, values->type);
     add_groups(fresh, values, &list, seen);
     array_free(&list);

@@ -23,13 +23,16 @@ typedef struct frozen_group {
     frozen_page *pages[];        // the counted ones, in order
 } frozen_group;
 
+// A group that has a lender is always of one size, so it can be used again as a page can.
+enum { SPARE_PAGES, SPARE_BORROWERS, SPARE_KINDS };
+
 typedef struct frozen_column {
     atomic_size_t references;
     char *name;
     uint64_t key;
     world_type type;
     ARRAY(frozen_group *) groups;
-    struct spares *spares; // takes the pages that go with it; NULL if it was decoded
+    struct spares *spares[SPARE_KINDS]; // take what goes with it; NULL if it was decoded
 } frozen_column;
 
 // Brings `values->frozen` up to date. `seen` is from a store_observe after the last write.
