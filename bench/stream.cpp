@@ -108,16 +108,20 @@ void beside_colyseus()
     };
     frame_cost ours{};
     frame_cost peer{};
-    std::vector<double> ratios;
-    for (int turn = 0; turn < 3; turn++) {
+    std::vector<double> our_ms;
+    std::vector<double> peer_ms;
+    for (int turn = 0; turn < 9; turn++) {
         ours = measure(made.get(), {{{}, STREAM_BINARY, 0.001}}, 1000, move);
         peer = run_peer();
-        ratios.push_back(ours.ms / peer.ms);
+        our_ms.push_back(ours.ms);
+        peer_ms.push_back(peer.ms);
     }
+    ours.ms = median(our_ms);
+    peer.ms = median(peer_ms);
     std::printf("stream: a frame of 1,000: %.0f bytes in %.4f ms; @colyseus/schema %.0f bytes in %.4f ms\n", ours.bytes,
                 ours.ms, peer.bytes, peer.ms);
     bench::report("stream: 1,000 moving, bytes", 100 * ours.bytes / peer.bytes, "% of @colyseus/schema's", 50);
-    bench::report("stream: 1,000 moving, time", 100 * median(ratios), "% of @colyseus/schema's", 25);
+    bench::report("stream: 1,000 moving, time", 100 * ours.ms / peer.ms, "% of @colyseus/schema's", 25);
 }
 
 // 2,000 entities that swing about a square of 200 m put about 100 within 28 m of each.
