@@ -104,7 +104,9 @@ test("a live world can be seen and changed", async (t) => {
     });
 
     await t.test("a click in the picture selects what is there", async () => {
-        await page.getByRole("img", { name: "The world in 3D" }).click();
+        const picture = page.getByRole("img", { name: "The world in 3D" });
+        await until("the world is drawn", async () => (await picture.getAttribute("aria-busy")) === "false");
+        await picture.click();
         await shows(title, "table");
     });
 

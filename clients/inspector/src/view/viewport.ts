@@ -49,6 +49,7 @@ export class Viewport {
                 iconButton("frame", "Frame the selection, or everything", () => this.frame(), "F"),
             ),
         );
+        this.#canvas.ariaBusy = "true"; // until the world is first drawn
         this.#listenForClicks();
         this.#canvas.addEventListener("webglcontextrestored", this.#invalidate);
         onResize(this.element, this.#invalidate);
@@ -66,17 +67,19 @@ export class Viewport {
     }
 
     frame(): void {
-        const { layers, selection } = this.#scenery;
         if (this.session.selected) {
             this.#scenery.outlineSelected();
-            this.#camera.frame(selection.bounds(), 3);
+            this.#camera.frame(this.#scenery.selection.bounds(), 3);
         } else {
-            // A level's lights, pits and endless floors are often far larger than what happens in it.
-            const bounds = [layers.shapes, layers.colliders, layers.hierarchy, layers.zones].map((layer) =>
-                layer.bounds(),
-            );
-            this.#camera.frame(bounds.find((box) => !box.isEmpty()) ?? selection.bounds(), 0.85);
+            this.#frameAll();
         }
+    }
+
+    #frameAll(): void {
+        const { layers, selection } = this.#scenery;
+        // A level's lights, pits and endless floors are often far larger than what happens in it.
+        const bounds = [layers.shapes, layers.colliders, layers.hierarchy, layers.zones].map((layer) => layer.bounds());
+        this.#camera.frame(bounds.find((box) => !box.isEmpty()) ?? selection.bounds(), 0.85);
     }
 
     #createToggle(name: LayerName): HTMLElement {
@@ -136,8 +139,9 @@ export class Viewport {
             this.#scenery.rebuild();
             if (!this.#hasFramed && mirror.entities.size > 0) {
                 this.#hasFramed = true;
-                this.frame();
+                this.#frameAll(); // even if a quick hand has selected something by now
             }
+            this.#canvas.ariaBusy = "false";
         }
         this.#scenery.outlineSelected();
         if (
