@@ -294,7 +294,9 @@ void joints_reconcile(physics *self)
         EACH_BIT(word->mask, i) {
             size_t link = word->page * PAGE_SLOTS + i;
             world_entity joint = link_entity(set, LINK_JOINT, link);
-            if (schema_has_id(set->components, joint)) {
+            // Only a snapshot that was tampered with has two links for one joint.
+            if (schema_has_id(set->components, joint) &&
+                index_next_entity(&set->links->columns[LINK_JOINT], joint, 0) == link) {
                 slot_set_add(&set->suspects, id_slot(joint));
             } else {
                 unlink_bodies(self, link);

@@ -339,3 +339,20 @@ Test(joints, take_a_rest_rotation_once_even_from_a_pose_that_is_not_finite)
     cr_assert_str_eq(test_print(rest), "[0,0,0,1]");
     test_finish(w);
 }
+
+Test(joints, drop_a_second_link_that_a_snapshot_brings)
+{
+    world *w = with_gravity(0);
+    world_entity first = ball(w, "a", 0, 0, "");
+    ball(w, "b", 5, 0, "");
+    join(w, "a", "'type':'ball'");
+    join(w, "b", "'type':'ball'");
+    test_step(w, 1);
+    column_write(&physics_of(w)->joints.links->columns[LINK_JOINT], 1, &first);
+    world *copy = test_world(NULL);
+    test_copy_state(w, copy);
+    test_step(copy, 1);
+    cr_assert_eq(physics_of(copy)->joints.links->count, 2);
+    test_finish(copy);
+    world_destroy(w);
+}
