@@ -31,9 +31,22 @@ static void give_turns(uv_idle_t *turns)
     }
 }
 
+// After the loop has been held up, what peers sent in good time is still unread. So they are judged at the next
+// inspection, however late that one is.
+static bool defers_inspection(hub *connections, uint64_t now_ms)
+{
+    bool is_late = now_ms - connections->inspected_ms > 2 * INSPECTION_MS;
+    connections->inspected_ms = now_ms;
+    connections->has_deferred = is_late && !connections->has_deferred;
+    return connections->has_deferred;
+}
+
 static void inspect(uv_timer_t *inspection)
 {
     hub *connections = inspection->data;
+    if (defers_inspection(connections, uv_now(inspection->loop))) {
+        return;
+    }
     uint64_t closing_ms = connections->closing_ms;
     bool time_is_up = closing_ms != 0 && uv_now(inspection->loop) - closing_ms >= HUB_FAREWELL_MS;
     ARRAY_EACH(&connections->connections, link) {
@@ -112,6 +125,8 @@ void hub_close(hub *connections)
 void hub_add(hub *connections, connection *link)
 {
     if (connections->connections.count == 0) {
+        connections->inspected_ms = uv_now(connections->inspection.loop);
+        connections->has_deferred = false;
         uv_timer_start(&connections->inspection, inspect, INSPECTION_MS, INSPECTION_MS);
     }
     link->hub = connections;

@@ -23,6 +23,8 @@ typedef struct hub {
     ARRAY(connection *) connections;
     ARRAY(connection *) awake; // in order of waking; NULL where one has closed since
     uint64_t closing_ms;       // when it began to close, or 0
+    uint64_t inspected_ms;     // when the inspection was last due
+    bool has_deferred;         // and whether it was put off then
     counter received_bytes, sent_bytes;
 
     uv_async_t bell;
