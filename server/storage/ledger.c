@@ -45,12 +45,12 @@ static void notice_failure(ledger *book)
 
 static void go_on(ledger *book)
 {
+    book->def.gauges->stalled = false; // before the log says so, since another thread answers /readyz
     if (book->failure.reason != WORLD_OK) {
         cli_note("world %s goes on: its recording can be written again", book->def.world_name);
     }
     book->failure.reason = WORLD_OK;
     book->overtaken = book->has_frozen = false;
-    book->def.gauges->stalled = false;
     recorder_refuse(book->def.recorder, NULL);
     gate_thaw(&book->gate);
     waker_cancel(&book->retry);
