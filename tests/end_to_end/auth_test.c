@@ -1,9 +1,13 @@
 // Tokens, roles, and the limits on those who are not admins.
 
 #include <criterion/criterion.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "tests/end_to_end/clock.h"
 #include "tests/end_to_end/hello.h"
 
 // Signed with JWT_KEY by npm's jsonwebtoken. The good one expires in the year 3000.
@@ -93,14 +97,36 @@ Test(auth, a_stranger_may_only_say_hello_and_only_three_times)
 
 Test(auth, only_those_who_say_hello_outlive_the_deadline)
 {
+    clock_hold();
     served daemon = SERVE_GUARDED("--no-record", "--hello-timeout", "1");
     client *admin = greeted_admin(&daemon);
     client *silent = client_connect(&daemon);
     client *talker = client_connect(&daemon);
     client_ask(talker, "status", NULL);
+    clock_advance(1000);
     assert_contains(client_read_line(silent), "hello in time");
     assert_contains(client_read_line(talker), "hello in time");
     client_call(admin, "ping", NULL);
+}
+
+Test(auth, a_hello_that_came_in_time_counts_though_the_daemon_was_held_up_past_the_deadline)
+{
+    cr_assert_eq(mkfifo(scratch_path("gate"), 0600), 0);
+    clock_hold();
+    served daemon = SERVE_GUARDED("--no-record", "--paused", "--plugin", built_plugin("staller"));
+    client *admin = greeted_admin(&daemon);
+    client *silent = client_connect(&daemon);
+    client *punctual = client_connect(&daemon);
+    client_ask(punctual, "status", NULL);
+    client_send(admin, "{'method':'stall'}");
+    int gate = open(scratch_path("gate"), O_WRONLY | O_CLOEXEC);
+    client_send(punctual, "{'id':0,'method':'hello','params':{'token':'" ADMIN_TOKEN "'}}");
+    clock_advance(10000);
+    // The daemon's timers keep real time, and its look at deadlines, every 100 ms, must be due when it goes on.
+    cr_assert_not(client_await_input(punctual, 150));
+    close(gate);
+    cr_assert_str_eq(text_at(client_read(punctual), "result.role"), "admin");
+    assert_contains(client_read_line(silent), "hello in time");
 }
 
 Test(auth, commands_lists_exactly_what_a_role_may_call)
@@ -161,6 +187,7 @@ Test(auth, guests_are_counted_until_they_leave)
 
 Test(auth, a_flood_is_refused_and_then_dropped_while_others_play_on)
 {
+    clock_hold();
     served daemon = SERVE_GUARDED("--no-record");
     client *red = greeted_player(&daemon, "red").peer;
     client *blue = greeted_player(&daemon, "blue").peer;
@@ -173,7 +200,8 @@ Test(auth, a_flood_is_refused_and_then_dropped_while_others_play_on)
         answered += strstr(line, "\"result\"") != NULL;
         refused += strstr(line, "\"limit\"") != NULL;
     }
-    cr_assert(line != NULL && answered >= 350 && refused >= 1000, "%zu answered, %zu refused", answered, refused);
+    cr_assert(line != NULL && answered >= 350 && answered <= 400 && refused == 1000, "%zu answered, %zu refused",
+              answered, refused);
     client_call(blue, "input", "{'actions':{'jump':true}}");
 }
 

@@ -6,18 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/end_to_end/process.h"
+#include "tests/end_to_end/client.h"
 
 static const char *address;
 
 static process start_daemon(void)
 {
+    address = reserve_address();
     process daemon = process_start(&(process_def){
         .arguments = WORDS("serve", "--no-record"),
-        .environment = WORDS("WORLDD_LISTEN=127.0.0.1:0", "WORLDD_PAUSED=1"),
+        .environment = WORDS(scratch_text("WORLDD_LISTEN=%s", address), "WORLDD_PAUSED=1"),
     });
-    const char *rest = process_await_out(&daemon, "listening on ") + strlen("listening on ");
-    address = scratch_text("%.*s", (int)strcspn(rest, "\n"), rest);
+    process_await_out(&daemon, scratch_text("listening on %s", address));
     return daemon;
 }
 

@@ -101,10 +101,10 @@ Test(check, gives_up_on_a_tick_that_never_ends_and_goes_on_to_the_next_file)
 {
     scratch_write("gauge.json", gauge_level);
     scratch_write("plain.json", plain_level);
-    process_result run = WORLDD("check", "gauge.json", "plain.json", "--ticks=30", "--timeout=2", "--plugin",
+    process_result run = WORLDD("check", "gauge.json", "plain.json", "--ticks=30", "--timeout=600", "--plugin",
                                 built_plugin("fault-hang"));
     cr_assert_eq(run.status, 1, "%s%s", run.out, run.err);
-    assert_contains(run.out, "FAIL gauge.json: tick 25 fails in a plain run\n  cause:    it was not finished after 2 "
+    assert_contains(run.out, "FAIL gauge.json: tick 25 fails in a plain run\n  cause:    it was not finished after 600 "
                              "s, in behaviour \"meter\" (update);");
     assert_contains(run.err, "1 of 2 files passed");
 }

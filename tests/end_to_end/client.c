@@ -1,4 +1,5 @@
-// Plain blocking sockets with a time limit, so that a test reads from top to bottom.
+// Plain blocking sockets with a time limit, so that a test reads from top to bottom. With such a limit, a call is
+// interrupted when the process is stopped and continued.
 
 #include "tests/end_to_end/client.h"
 
@@ -6,6 +7,7 @@
 #include <criterion/criterion.h>
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +18,7 @@
 
 #include "base/arena.h"
 
-enum { PATIENCE_SECONDS = 60, READ_BYTES = 64 << 10, MAX_WORDS = 32 };
+enum { READ_BYTES = 64 << 10, MAX_WORDS = 32 };
 
 struct client {
     int socket;
@@ -65,11 +67,24 @@ served served_start_as(const process_def *def)
     return daemon;
 }
 
+// A socket that is bound and does not listen shares its port only with one that asks for it by number.
+const char *reserve_address(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof address;
+    int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    require(setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+                bind(holder, (struct sockaddr *)&address, size) == 0 &&
+                getsockname(holder, (struct sockaddr *)&address, &size) == 0,
+            "bind: %s", strerror(errno));
+    return scratch_text("127.0.0.1:%d", ntohs(address.sin_port));
+}
+
 client *client_connect(const served *daemon)
 {
     client *peer = arena_allocate(&kept, sizeof *peer);
     peer->socket = socket(AF_INET, SOCK_STREAM, 0);
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    struct timeval patience = {.tv_sec = PROCESS_PATIENCE_SECONDS};
     setsockopt(peer->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(peer->socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     setsockopt(peer->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
@@ -83,6 +98,9 @@ bool client_send_bytes(client *peer, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(peer->socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno == EINTR) {
+            continue;
+        }
         if (sent < 0) {
             require(errno == EPIPE || errno == ECONNRESET, "send: %s", strerror(errno));
             return false;
@@ -107,10 +125,19 @@ static bool receive_more(client *peer)
         peer->start = 0;
     }
     peer->scanned = input->size;
-    ssize_t size = recv(peer->socket, world_buffer_reserve(input, READ_BYTES), READ_BYTES, 0);
+    ssize_t size = 0;
+    do {
+        size = recv(peer->socket, world_buffer_reserve(input, READ_BYTES), READ_BYTES, 0);
+    } while (size < 0 && errno == EINTR);
     require(size >= 0 || errno == ECONNRESET, "recv: %s", strerror(errno));
     input->size += size > 0 ? (size_t)size : 0;
     return size > 0;
+}
+
+bool client_await_input(client *peer, int timeout_ms)
+{
+    return peer->input.size > peer->start ||
+           poll(&(struct pollfd){.fd = peer->socket, .events = POLLIN}, 1, timeout_ms) > 0;
 }
 
 const char *client_read_line(client *peer)

@@ -1,6 +1,6 @@
 // Starts the real daemon on a free loopback port, and talks to it over real sockets.
 //
-// Whatever goes wrong here fails the test, and so does a minute's silence. A test frees nothing.
+// Whatever goes wrong here fails the test, and so does a long silence. A test frees nothing.
 
 #ifndef TESTS_CLIENT_H
 #define TESTS_CLIENT_H
@@ -27,6 +27,10 @@ served served_start(const process_def *def);
 // Runs exactly these arguments, which must make it listen on loopback, and waits until it does.
 served served_start_as(const process_def *def);
 
+// A loopback address that refuses connections, and that no other process is given before the test ends. A daemon that
+// is told to listen there can, as often as it is started.
+const char *reserve_address(void);
+
 typedef struct client client;
 
 client *client_connect(const served *daemon);
@@ -34,6 +38,9 @@ client *client_connect(const served *daemon);
 // These return false if the daemon has closed the connection.
 bool client_send_bytes(client *peer, const void *bytes, size_t size);
 bool client_send(client *peer, const char *line); // as `quoted` takes it, and adds the newline
+
+// Whether there is something to read, or the connection has ended, within that time.
+bool client_await_input(client *peer, int timeout_ms);
 
 // Without its newline; NULL once the connection has ended. It lasts until the next read.
 const char *client_read_line(client *peer);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "tests/end_to_end/clock.h"
 #include "tests/end_to_end/web.h"
 
 #define CREATE "{'id':1,'method':'create'}"
@@ -122,7 +123,8 @@ Test(http, a_bad_request_gets_its_status)
 
 Test(http, slow_requests_and_dead_websockets_time_out_and_a_quiet_tcp_client_does_not)
 {
-    served daemon = SERVE("--paused", "--peer-timeout", "0.5");
+    clock_hold();
+    served daemon = SERVE("--paused", "--peer-timeout", "10");
     client *quiet = client_connect(&daemon);
     client *slow_line = client_connect(&daemon);
     client *slow_head = client_connect(&daemon);
@@ -133,11 +135,16 @@ Test(http, slow_requests_and_dead_websockets_time_out_and_a_quiet_tcp_client_doe
     say(slow_body, "POST /rpc HTTP/1.1\r\n" JSON "Content-Length: 99\r\n\r\n" CREATE);
     say(idle, "GET /nowhere HTTP/1.1\r\n" LOCAL "\r\n");
     client *dead = open_websocket(&daemon);
-    cr_assert_eq(read_response(slow_line).status, 408);
-    cr_assert_eq(read_response(slow_head).status, 408);
-    cr_assert_eq(read_response(slow_body).status, 408);
     cr_assert_eq(read_response(idle).status, 404);
+    client *slow[] = {slow_line, slow_head, slow_body};
+    for (size_t i = 0; i < WORLD_COUNT(slow); i++) {
+        clock_run_until_heard(slow[i]);
+        cr_assert_eq(read_response(slow[i]).status, 408);
+    }
+    clock_run_until_heard(idle);
     cr_assert_null(client_read_line(idle));
+    clock_run_until_heard(dead);
+    clock_advance(5000);
     process_await_err(&daemon.process, "did not answer a ping");
     cr_assert_null(client_read_line(dead));
     cr_assert_eq(integer_at(client_call(quiet, "status", NULL), "entities"), 0);
@@ -231,6 +238,7 @@ Test(http, a_large_file_arrives_whole_while_others_are_served_or_walk_away)
 
 static served start_relay(void)
 {
+    clock_hold();
     served relay = {.process = process_start(&(process_def){.program = RELAY_PATH, .arguments = WORDS(NULL)})};
     relay.port = (uint16_t)strtoul(strchr(process_await_out(&relay.process, "listening on"), ':') + 1, NULL, 10);
     return relay;
@@ -306,6 +314,7 @@ Test(moving, a_stranger_is_held_to_the_listeners_size_and_deadline)
         ask(&relay, scratch_text("POST /rpc HTTP/1.1\r\n" LOCAL "Transfer-Encoding: chunked\r\n\r\n65\r\n%s", too_long))
             .status,
         413);
+    clock_advance(1000);
     cr_assert_str_eq(text_at(client_read(silent), "error.data.reason"), "limit");
     read_frame(silent_page, 1);
     cr_assert_eq(read_close_code(silent_page), 1008);

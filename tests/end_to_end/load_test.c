@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "tests/end_to_end/clock.h"
 #include "tests/end_to_end/web.h"
 
 #define HANDSHAKE "GET /worlds/main HTTP/1.1\r\n" LOCAL UPGRADE "\r\n"
@@ -147,6 +148,7 @@ Test(load, at_the_cap_http_gets_503_and_the_daemon_is_still_healthy)
     // The daemon inherits the limit, and keeps 64 descriptors for itself.
     enum { DESCRIPTORS = 200, CAP = DESCRIPTORS - 64 };
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTORS, DESCRIPTORS}), 0);
+    clock_hold(); // one who is past the cap has only 2 s in which to show that it speaks HTTP
     served daemon = SERVE("--threads=1", "--max-worlds=1", PATIENT);
     client *seated[CAP];
     for (int i = 0; i < CAP; i++) {

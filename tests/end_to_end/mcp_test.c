@@ -178,13 +178,12 @@ Test(mcp, answers_pings_during_a_run_and_ends_it_when_cancelled_or_killed)
 
 Test(mcp, says_that_no_daemon_is_there_and_finds_one_that_starts_later)
 {
-    served daemon = SERVE("--no-record");
-    process_stop(&daemon.process, SIGTERM);
-    start(WORDS("mcp", "--connect", daemon.address));
+    const char *address = reserve_address();
+    start(WORDS("mcp", "--connect", address));
     cr_assert_null(listed("create").bytes);
     assert_contains(refusal_of("status", "{}"), "nothing listens there; start `worldd serve`");
 
-    daemon = served_start_as(&(process_def){.arguments = WORDS("serve", "--no-record", "--listen", daemon.address)});
+    served daemon = served_start_as(&(process_def){.arguments = WORDS("serve", "--no-record", "--listen", address)});
     process_await_out(&server, LIST_CHANGED);
     use("create", "{}");
     process_stop(&daemon.process, SIGKILL);

@@ -48,7 +48,7 @@ static double value_of(const char *page, const char *series)
 static void await_text(const served *daemon, const char *path, const char *text)
 {
     for (int waited_ms = 0; strstr(get_with(daemon, path, NULL), quoted(text)) == NULL; waited_ms += POLL_MS) {
-        cr_assert_lt(waited_ms, 60000, "%s never said %s", path, text);
+        cr_assert_lt(waited_ms, PROCESS_PATIENCE_SECONDS * 1000, "%s never said %s", path, text);
         nanosleep(&(struct timespec){.tv_nsec = POLL_MS * 1000000L}, NULL);
     }
 }

@@ -4,7 +4,9 @@
 #include <signal.h>
 #include <string.h>
 
+#include "tests/end_to_end/clock.h"
 #include "tests/end_to_end/hello.h"
+#include "tests/end_to_end/web.h"
 
 #define AS_SPECTATOR "{'token':'%s','role':'spectator'}"
 
@@ -87,21 +89,19 @@ Test(multiplayer, an_admin_is_told_that_its_world_has_ended_and_keeps_no_guests_
 
 Test(multiplayer, a_silent_websocket_loses_its_held_input)
 {
-    served daemon = SERVE("--no-record", "--guests", "--peer-timeout", "2");
+    clock_hold();
+    served daemon = SERVE("--no-record", "--guests", "--peer-timeout", "10");
     client *admin = client_connect(&daemon);
     client_call(admin, "subscribe", "{'events':['input:*','player:disconnected']}");
-    const char *batch =
-        quoted("[{'method':'hello','params':{'role':'player'}},{'method':'input','params':{'actions':{'jump':true}}}]");
-    client *page = client_connect(&daemon);
-    client_send(page, "GET /worlds/main HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-                      "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r");
-    client_send_bytes(page, (uint8_t[6]){0x81, (uint8_t)(0x80 | strlen(batch))}, 6);
-    client_send_bytes(page, batch, strlen(batch));
-    static const char *const expected[] = {"input:pressed", "player:disconnected", "input:released"};
-    for (size_t i = 0; i < WORLD_COUNT(expected); i++) {
-        const char *heard = text_at(await_notice(admin, "event"), "name");
-        cr_assert_str_eq(heard, expected[i]);
-    }
+    client *page = open_websocket(&daemon);
+    send_frame(page, "[{'method':'hello','params':{'role':'player'}},"
+                     "{'method':'input','params':{'actions':{'jump':true}}}]");
+    cr_assert_str_eq(text_at(await_notice(admin, "event"), "name"), "input:pressed");
+    clock_advance(5000);
+    read_frame(page, 9); // a ping
+    clock_advance(5000);
+    cr_assert_str_eq(text_at(await_notice(admin, "event"), "name"), "player:disconnected");
+    cr_assert_str_eq(text_at(await_notice(admin, "event"), "name"), "input:released");
 }
 
 Test(multiplayer, watch_takes_a_token)

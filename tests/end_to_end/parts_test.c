@@ -36,6 +36,7 @@ static const char *play(served daemon, int signal_number)
         client_call(peer, "create", scratch_text("{'key':'m%d','components':{'velocity':{'linear':[1,0,0]}}}", i));
         hash = text_at(client_call(peer, "step", "{'ticks':100}"), "hash");
     }
+    client_call(peer, "step", "{'ticks':0}"); // waits for any rollover that the last tick began
     process_stop(&daemon.process, signal_number);
     return hash;
 }

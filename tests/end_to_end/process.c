@@ -23,7 +23,7 @@
 #include "base/array.h"
 #include "base/memory.h"
 
-enum { PATIENCE_MS = 60000, OPEN_FOLDERS = 16, NOT_STARTED = 127 };
+enum { PATIENCE_MS = PROCESS_PATIENCE_SECONDS * 1000, OPEN_FOLDERS = 16, NOT_STARTED = 127 };
 
 extern char **environ;
 

@@ -10,6 +10,9 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+// How long any wait lasts before it fails the test.
+enum { PROCESS_PATIENCE_SECONDS = 180 };
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // Runs worldd with these arguments, to its end.

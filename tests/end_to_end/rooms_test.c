@@ -217,23 +217,37 @@ Test(rooms, a_deleted_world_stays_deleted_and_its_name_can_be_used_again)
     cr_assert_eq(process_wait(&daemon.process).status, 0);
 }
 
+// Makes a world that expires after 0.2 s, and returns its name. If the daemon is held up for so long that the world has
+// gone before the visitor is in, another is made.
+static const char *visit_a_brief_world(client *visitor)
+{
+    for (int attempt = 0; attempt < 100; attempt++) {
+        const char *name = scratch_text("visited-%d", attempt);
+        client_call(visitor, "createWorld", scratch_text("{'world':'%s','emptySeconds':0.2}", name));
+        if (member_at(client_ask(visitor, "hello", scratch_text("{'world':'%s'}", name)), "result").bytes != NULL &&
+            member_at(client_ask(visitor, "create", NULL), "result").bytes != NULL) {
+            return name;
+        }
+    }
+    cr_assert_fail("no world lasted until its visitor came");
+    return NULL;
+}
+
 Test(rooms, only_an_empty_world_expires_and_main_never_does)
 {
     served daemon = SERVE("--paused", "--empty-seconds=0.05");
     client *admin = client_connect(&daemon);
     client_call(admin, "createWorld", "{'world':'kept','emptySeconds':0}");
     client *visitor = client_connect(&daemon);
-    client_send(visitor, "{'method':'createWorld','params':{'world':'visited','emptySeconds':1}}\n"
-                         "{'id':0,'method':'hello','params':{'world':'visited'}}");
-    cr_assert_str_eq(text_at(client_read(visitor), "result.world"), "visited");
-    client_call(admin, "createWorld", "{'world':'later','emptySeconds':1.1}");
+    const char *visited = visit_a_brief_world(visitor);
+    client_call(admin, "createWorld", "{'world':'later','emptySeconds':0.3}");
     create(admin, "idle");
     client_close(admin);
     process_await_err(&daemon.process, "world idle expired");
     process_await_err(&daemon.process, "world later expired");
-    client_call(visitor, "status", NULL);
+    client_call(visitor, "create", NULL);
     client_close(visitor);
-    process_await_err(&daemon.process, "world visited expired");
+    process_await_err(&daemon.process, scratch_text("world %s expired", visited));
     client_call(client_connect(&daemon), "shutdown", NULL);
 
     daemon = SERVE("--resume");

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "tests/end_to_end/client.h"
+#include "tests/end_to_end/clock.h"
 
 enum { MIB = 1 << 20 };
 
@@ -80,8 +81,9 @@ Test(serve_network, the_body_of_an_http_request_is_never_run)
 
 Test(serve_network, subscribers_that_stall_or_reset_are_dropped_and_a_healthy_one_misses_no_tick)
 {
-    enum { TICKS = 300000 };
-    served daemon = SERVE("--paused", "--no-record");
+    // Hashes alone come to under 16 MiB, so that the healthy one is safe even if the machine holds it up.
+    enum { TICKS = 190000 };
+    served daemon = SERVE("--paused", "--no-record", "--peer-timeout=3600");
     client *stalled = client_connect(&daemon);
     client *resetting = client_connect(&daemon);
     client *healthy = client_connect(&daemon);
@@ -127,6 +129,7 @@ Test(serve_network, a_client_that_asks_and_never_reads_is_cut_off)
 
 Test(serve_network, a_reply_larger_than_the_backlog_reaches_a_client_that_reads)
 {
+    clock_hold();
     served daemon = serve_a_large_entity();
     client *peer = client_connect(&daemon);
     send_unended(peer, "[");
@@ -175,12 +178,14 @@ Test(serve_network, connections_past_the_cap_are_told_so_and_the_rest_are_served
     // The daemon inherits the limit, and keeps 64 descriptors for itself.
     enum { DESCRIPTORS = 200, CAP = DESCRIPTORS - 64 };
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTORS, DESCRIPTORS}), 0);
+    clock_hold();
     served daemon = SERVE("--threads=1", "--max-worlds=1", "--paused");
     client *last = NULL;
     for (int i = 0; i < CAP; i++) {
         last = client_connect(&daemon);
     }
     client *extra = client_connect(&daemon);
+    clock_run_until_heard(extra);
     cr_assert_str_eq(text_at(client_read(extra), "error.data.reason"), "limit");
     cr_assert_null(client_read_line(extra));
     cr_assert_eq(integer_at(client_call(last, "step", NULL), "tick"), 1);

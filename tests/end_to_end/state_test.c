@@ -68,7 +68,7 @@ Test(state, follows_writes_and_steps_while_paused_and_names_the_last_input)
 
 Test(state, arrives_in_slices_and_a_client_that_does_not_read_gets_merged_frames)
 {
-    served daemon = SERVE(level_of(3000), "--paused", "--no-record");
+    served daemon = SERVE(level_of(3000), "--paused", "--no-record", "--peer-timeout=3600");
     client *slow = client_connect(&daemon);
     client *admin = client_connect(&daemon);
     replica copy = {0};

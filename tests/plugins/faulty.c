@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <world/plugin.h>
 
-enum { FAULT_TICK = 25, NODE_COUNT = 16, LARGEST_READING = 1000000007 };
+enum { FAULT_TICK = 25, NODE_COUNT = 16, LARGEST_READING = 1000000007, LONG_TIMEOUT_SECONDS = 300 };
 
 typedef struct game {
     uint32_t calls;
@@ -86,7 +86,10 @@ static uint64_t reading(world *w, game *self)
         abort();
     }
     return 0;
-#elif defined(FAULT_HANG)
+#elif defined(FAULT_HANG) // as if all but a second of a long timeout had passed, so that no sound tick is in danger
+    if (is_due(w) && alarm(0) > LONG_TIMEOUT_SECONDS) {
+        alarm(1);
+    }
     while (is_due(w)) {
         pause();
     }

@@ -19,6 +19,7 @@ endforeach
 test_plugins += shared_module('staller', 'staller.c', dependencies: plugin_dep, name_prefix: '')
 test_plugins += shared_module('fatal', 'fatal.c', dependencies: plugin_dep, name_prefix: '')
 test_plugins += shared_module('disk', 'disk.c', name_prefix: '')
+test_plugins += shared_module('held_clock', 'held_clock.c', name_prefix: '')
 test_plugins += shared_module('meddler', 'meddler.c', dependencies: plugin_dep, name_prefix: '')
 
 foreach fault : [
