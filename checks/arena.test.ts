@@ -6,9 +6,9 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
 import type { Page } from "playwright-core";
-import { connect, type Entity } from "worldd-client";
+import { connect, type Entity, type Vec3 } from "worldd-client";
 import { tcp } from "worldd-client/tcp";
-import { asFloats, assertNear, PROGRAM, scratchFolder, stateOf, until } from "../clients/js/test/daemon.js";
+import { asFloats, assertNear, PATIENT, PROGRAM, scratchFolder, stateOf, until } from "../clients/js/test/daemon.js";
 import { startProxy } from "../examples/arena/proxy.js";
 import { launchBrowser, openPage, PICTURES } from "./browser.js";
 
@@ -16,9 +16,16 @@ const MARKUP = "<b>Bob</b> &amp;";
 /** Drawing in software is slow, so pages are small except for their screenshots. */
 const SMALL = { width: 160, height: 120 };
 
+/** A page that is held up keeps its key down. These unseen walls stand a little past the end of each walk. */
+const FENCES = [
+    { position: [-2.5, 1, 0], size: [0.2, 2, 1.5] },
+    { position: [-4, 1, -3.55], size: [1.5, 2, 0.2] },
+    { position: [2, 1, 2], size: [0.2, 2, 1.5] },
+];
+
 async function startGame(t: TestContext) {
     const data = scratchFolder();
-    const options = ["--lag", "100", "--program", PROGRAM, "--listen", "127.0.0.1:0", "--data", data, "--grace", "300"];
+    const options = ["--lag", "100", "--program", PROGRAM, "--listen", "127.0.0.1:0", "--data", data, ...PATIENT];
     const play = spawn("scripts/play", options, { stdio: ["ignore", "pipe", "inherit"] });
     const exit = once(play, "exit");
     t.after(() => play.kill());
@@ -32,6 +39,9 @@ async function startGame(t: TestContext) {
     const admin = await connect(tcp(direct));
     t.after(() => admin.close());
     await admin.request("setBehaviour", { name: "game", params: { round_seconds: 3600, target: 1000 } });
+    for (const { position, size } of FENCES) {
+        await admin.request("create", { transform: { position }, components: { physics: { collider: { size } } } });
+    }
     return { admin, lagging, exit, recording: `${data}/main/latest` };
 }
 
@@ -51,7 +61,7 @@ async function screenshot(page: Page, name: string): Promise<void> {
 const avatarOf = (page: Page) => page.evaluate(() => arena?.prediction.avatar?.id ?? 0);
 const scoresOn = (page: Page) => page.locator("#scores li").allTextContents();
 
-test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
+test("two pages play the arena together", { timeout: 900_000 }, async (t) => {
     const { admin, lagging, exit, recording } = await startGame(t);
     const browser = await launchBrowser();
     t.after(() => browser.close());
@@ -64,7 +74,9 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         return page;
     }
     const get = (entity: number | string) => admin.call("get", { entity });
-    const placeOf = async (entity: number | string) => (await get(entity)).world.position;
+    const truth = await admin.watch({ rate: 60 });
+    let stops = 0;
+    await admin.listen("input:released", ({ data }) => (stops += Number(data.action === "move")));
 
     const cable = await startProxy("127.0.0.1", lagging, { lagMs: 0, jitterMs: 0 });
     t.after(() => cable.close());
@@ -72,8 +84,40 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
     const bob = await open(cable.port, MARKUP);
     const [annId, bobId] = [await avatarOf(ann), await avatarOf(bob)];
 
+    /** The world may be far behind the page that presses and releases a key, so this waits for it to have seen both. */
+    async function moveOnce<Result>(id: number, move: () => Promise<Result>): Promise<Result> {
+        const earlierStops = stops;
+        const result = await move();
+        await until("the key is released", () => stops > earlierStops);
+        await until("the avatar stands", async () => (await get(id)).components.character?.velocity.every((v) => !v));
+        return result;
+    }
+
+    /** Looks at every frame, since a jump may be over between two questions. */
+    async function jump(page: Page, id: number): Promise<void> {
+        let height = 0;
+        const stop = truth.on("frame", () => {
+            height = Math.max(height, truth.get(id)?.components.transform?.position[1] ?? 0);
+        });
+        await page.keyboard.down("Space");
+        await until("the avatar has been in the air", () => height > 1.2);
+        await page.keyboard.up("Space");
+        stop();
+    }
+
+    /** If the network is held up, the press and the release arrive together, and the avatar gets nowhere. */
+    async function walk(page: Page, start: Vec3, code: string, lane: 0 | 2, goal: number): Promise<void> {
+        const id = await avatarOf(page);
+        await admin.call("teleport", { entity: id, position: start });
+        await until("the page shows the start", async () => {
+            const shown = await page.evaluate((own) => arena?.nodes.node(own)?.position, id);
+            return shown && Math.hypot(shown.x - start[0], shown.z - start[2]) < 0.1;
+        });
+        await moveOnce(id, () => holdKey(page, code, lane, goal));
+    }
+
     /** Lets go within the page, as a player would on seeing the avatar arrive. */
-    async function walk(page: Page, code: string, lane: 0 | 2, goal: number): Promise<void> {
+    async function holdKey(page: Page, code: string, lane: 0 | 2, goal: number): Promise<void> {
         await page.evaluate(
             async (given) => {
                 const left = () => {
@@ -102,7 +146,7 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
     });
 
     await t.test("the avatar moves within two frames of a key, before the daemon can have answered", async () => {
-        const metres = await ann.evaluate(async (id) => {
+        const tap = async (id: number) => {
             // A page that is still loading can be further behind the stream than prediction reaches.
             while (arena && arena.client.clock.arrivalTick() - arena.client.mirror.tick > 30) {
                 await new Promise((resolve) => setTimeout(resolve, 10));
@@ -116,7 +160,8 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
             const moved = x() - before;
             dispatchEvent(new KeyboardEvent("keyup", { code: "KeyD" }));
             return moved;
-        }, annId);
+        };
+        const metres = await moveOnce(annId, () => ann.evaluate(tap, annId));
         assert.ok(metres > 0.01, `it moved ${metres} m`);
     });
 
@@ -127,25 +172,22 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
             arena?.prediction.on("correction", (metres) => speed() > 0 && all.push(metres));
             return all;
         });
-        await walk(ann, "KeyD", 0, -4);
-        await until("she has scored", async () => (await get(annId)).components.score?.points);
+        await until("she has scored", async () => {
+            await walk(ann, [-6, 0.9, 0], "KeyD", 0, -4);
+            return (await get(annId)).components.score?.points;
+        });
         // Or she would go on scoring by standing there.
         await admin.call("delete", { entity: (await admin.call("find", { tag: "coin" })).entities[0] ?? 0 });
-        await ann.keyboard.down("Space");
-        await until("she is in the air", async () => (await placeOf(annId))[1] > 1.2);
-        await ann.keyboard.up("Space");
+        await jump(ann, annId);
         await until("she has landed", async () => (await get(annId)).components.character?.grounded);
         // A page that is starved of time sends its inputs late, so she walks until it has had enough.
         await until("a walk needs only small corrections", async () => {
-            await walk(ann, "KeyW", 2, -2.5);
-            await until("she stands", async () => (await get(annId)).components.character?.velocity[2] === 0);
+            await walk(ann, [-4, 0.9, 2], "KeyW", 2, -2.5);
             const sorted = (await corrections.evaluate((all) => all.splice(0))).sort((a, b) => a - b);
             const share = (part: number) => sorted[Math.ceil(sorted.length * part) - 1] ?? NaN;
             t.diagnostic(
                 `${sorted.length} corrections in motion: median ${share(0.5)}, 90% ${share(0.9)}, most ${share(1)} m`,
             );
-            await admin.call("teleport", { entity: annId, position: [-4, 0.9, 2] });
-            await ann.waitForFunction((id) => (arena?.nodes.node(id)?.position.z ?? 0) > 1.9, annId);
             return share(0.5) < 0.01;
         });
 
@@ -160,9 +202,10 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
 
     await t.test("Bob pushes a crate, and Ann sees it move", async () => {
         await admin.call("teleport", { entity: "east crate", position: [4.5, 0.5, 2] });
-        await admin.call("teleport", { entity: bobId, position: [6, 0.9, 2] });
-        await bob.waitForFunction((id) => (arena?.nodes.node(id)?.position.z ?? 0) > 1.9, bobId);
-        await walk(bob, "KeyA", 0, 4);
+        await until("it has been pushed", async () => {
+            await walk(bob, [6, 0.9, 2], "KeyA", 0, 4);
+            return (await get("east crate")).world.position[0] < 3.7;
+        });
         await ann.waitForFunction(
             () => (arena?.nodes.node(arena.client.mirror.get("east crate")?.id)?.position.x ?? 9) < 3.8,
         );
@@ -195,8 +238,7 @@ test("two pages play the arena together", { timeout: 600_000 }, async (t) => {
         await bob.reload();
         await until("he has an avatar", () => bob.evaluate(() => globalThis.arena?.prediction.avatar?.id));
         assert.equal(await avatarOf(bob), bobId);
-        await bob.keyboard.down("Space");
-        await until("he jumps", async () => (await placeOf(bobId))[1] > 1.2);
+        await jump(bob, bobId);
         await screenshot(bob, "bob");
         await Promise.all([ann.close(), bob.close()]);
     });

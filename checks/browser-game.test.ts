@@ -28,7 +28,7 @@ function writeGame(): string {
 
 test("the guide's game is played to its end, and replays", { timeout: 600_000 }, async (t) => {
     const [game, data] = [writeGame(), scratchFolder()];
-    const { port } = await serve(t, [`${game}/level.json`, "--static", `${game}/public`, "--grace", "600"], data);
+    const { port } = await serve(t, [`${game}/level.json`, "--static", `${game}/public`], data);
     const browser = await launchBrowser();
     t.after(() => browser.close());
     const faults: string[] = [];

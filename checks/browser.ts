@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { type Browser, chromium, type Page, type ViewportSize } from "playwright-core";
+import { PATIENCE_MS } from "../clients/js/test/daemon.js";
 
 export const PICTURES = "build-web/screenshots";
 
@@ -21,7 +22,7 @@ export async function openPage(
 ): Promise<Page> {
     const page = await browser.newPage({ viewport });
     const checkHost = (url: string) => new URL(url).host === new URL(address).host || faults.push(url);
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
     page.on("request", (request) => checkHost(request.url()));

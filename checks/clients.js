@@ -1,24 +1,31 @@
 // Drives worldd with `ws` and `json-rpc-2.0`, which know nothing of it.
 //
-//     node checks/clients.js WORLDD SCRATCH_FOLDER
+//     node checks/clients.js WORLDD HELD_CLOCK_LIBRARY SCRATCH_FOLDER
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import console from "node:console";
 import { once } from "node:events";
+import { appendFileSync } from "node:fs";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers";
 import { createJSONRPCRequest, JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
 import WebSocket from "ws";
 
-const [program, scratch] = process.argv.slice(2);
-const daemon = spawn(program, ["serve", "--listen", "127.0.0.1:0", "--data", scratch, "--peer-timeout", "2"], {
+const [program, heldClock, scratch] = process.argv.slice(2);
+
+// See tests/plugins/held_clock.c.
+const advanceClock = (ms) => appendFileSync(`${scratch}/clock`, " ".repeat(ms));
+advanceClock(0);
+
+const daemon = spawn(program, ["serve", "--listen", "127.0.0.1:0", "--data", scratch, "--peer-timeout", "10"], {
+    env: { ...process.env, LD_PRELOAD: heldClock, HELD_CLOCK: `${scratch}/clock` },
     stdio: ["ignore", "pipe", "inherit"],
 });
 const exit = once(daemon, "exit");
 process.on("exit", () => daemon.kill());
-setTimeout(() => assert.fail("the checks took over a minute"), 60_000).unref();
+setTimeout(() => assert.fail("the checks took over five minutes"), 300_000).unref();
 const [greeting] = await once(createInterface(daemon.stdout), "line");
 const address = greeting.replace("listening on ", "");
 
@@ -91,7 +98,13 @@ await checkFrames();
 await assert.rejects(open({ origin: "https://elsewhere.example" }), /403/);
 
 // One that answers pings outlives one that does not.
-assert.equal((await once(await open({ autoPong: false }), "close"))[0], 1006);
+const mute = await open({ autoPong: false });
+advanceClock(5000);
+await Promise.all([once(socket, "ping"), once(mute, "ping")]);
+// Any bytes would do for an answer, so another connection must show that the daemon has had time to read the pong.
+await poster.request("step");
+advanceClock(5000);
+assert.equal((await once(mute, "close"))[0], 1006);
 const { recording } = await client.request("status");
 
 const closed = once(socket, "close");

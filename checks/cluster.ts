@@ -6,23 +6,14 @@ import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { request } from "node:https";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { type Client, connect, type Options } from "worldd-client";
 import { WebSocket } from "ws";
-import { PROGRAM, scratchFolder, until } from "../clients/js/test/daemon.js";
+import { PROGRAM, reservePort, scratchFolder, until } from "../clients/js/test/daemon.js";
 
 const ADMIN_TOKEN = "the-admin-token";
-
-export async function freePort(): Promise<number> {
-    const server = createServer().listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const { port } = server.address() as AddressInfo;
-    await once(server.close(), "close");
-    return port;
-}
 
 class Program {
     output = "";
@@ -62,12 +53,11 @@ export class Host {
 
     async start(): Promise<this> {
         const { t, folder } = this.site;
+        this.port ||= await reservePort();
         const words = [PROGRAM, "serve", ...this.options, "--data", this.data, "--listen", `127.0.0.1:${this.port}`];
         words.push("--token-file", join(folder, "admin.token"), "--jwt-key-file", join(folder, "jwt.key"));
         this.program = new Program(t, words, "SIGKILL");
-        const port = () => /listening on .*:(\d+)\n/.exec(this.program.output)?.[1];
-        await this.program.until(`${this.name} listens`, port);
-        this.port = Number(port());
+        await this.program.until(`${this.name} listens`, () => this.program.output.includes("listening on"));
         return this;
     }
 }

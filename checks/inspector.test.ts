@@ -153,6 +153,8 @@ test("a live world can be seen and changed", async (t) => {
     await t.test("a component is added and removed", async () => {
         await field(page, "Component to add").selectOption("physics.rigidbody");
         await field(page, "Add the component").click();
+        // The panel is built anew when the component arrives, which would lose a click that was half made.
+        await field(page, "Remove physics.rigidbody").waitFor();
         await field(page, "Remove physics.collider").click();
         await until(
             "only the body is left",

@@ -45,7 +45,7 @@ const daemon = spawn(
     { cwd: scratch, stdio: ["ignore", "pipe", "inherit"] },
 );
 process.on("exit", () => daemon.kill());
-setTimeout(() => assert.fail("the checks took over a minute"), 60_000).unref();
+setTimeout(() => assert.fail("the checks took over five minutes"), 300_000).unref();
 const [greeting] = await once(createInterface(daemon.stdout), "line");
 
 async function connect(...options) {

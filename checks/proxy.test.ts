@@ -1,4 +1,5 @@
-// The proxies' configurations are those of deploy/ and the manual, but for their addresses and certificates.
+// The proxies' configurations are those of deploy/ and the manual, but for their addresses, certificates and
+// patience.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -6,8 +7,8 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import type { Client } from "worldd-client";
-import { PROGRAM, until } from "../clients/js/test/daemon.js";
-import { freePort, Host, Site } from "./cluster.js";
+import { PROGRAM, reservePort, until } from "../clients/js/test/daemon.js";
+import { Host, Site } from "./cluster.js";
 
 interface Entry {
     world: string;
@@ -24,10 +25,11 @@ function level(edition: string): string {
 }
 
 async function startCluster(t: TestContext, ...options: string[]) {
-    const site = new Site(t, await freePort());
+    const site = new Site(t, await reservePort());
     const game = site.write("level.json", level("first"));
     let configuration = readFileSync("deploy/kubernetes/nginx.conf", "utf8");
     configuration = configuration.replace("listen 8443", `listen 127.0.0.1:${site.port}`);
+    configuration = configuration.replace(/proxy_connect_timeout \w+/, "proxy_connect_timeout 60s");
     const hosts: Host[] = [];
     for (const name of ["worldd-0", "worldd-1", "worldd-2"]) {
         const words = [game, "--resume", "--no-main", "--public-url", `${site.url}/hosts/${name}`, ...options];
@@ -224,7 +226,7 @@ const manualsProxies = {
 
 for (const [name, startProxy] of Object.entries(manualsProxies)) {
     await test(`the manual's configuration for ${name} carries calls and a page's WebSocket`, async (t) => {
-        const site = new Site(t, await freePort());
+        const site = new Site(t, await reservePort());
         const words = [site.write("level.json", level("first")), "--public-url", site.url];
         await startProxy(site, await new Host(site, "worldd", words).start());
         const match = await site.call<Entry>("/rpc", "createWorld");

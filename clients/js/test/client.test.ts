@@ -99,10 +99,16 @@ test("a write whose answer was lost is applied once, and subscriptions go on", a
 test("a silent connection is replaced, and the player keeps the avatar", async (t) => {
     const daemon = await serve(t, [ARENA]);
     const network = unreliable(daemon.port);
+    t.mock.timers.enable({ apis: ["setInterval"] });
     const client = await daemon.connect({ role: "player", timeoutMs: 1500 }, network.transport);
     const { entity, player } = client.identity;
     network.deafen();
-    await client.write("rename", { name: "Ann" });
+    const renamed = client.write("rename", { name: "Ann" });
+    t.mock.timers.tick(1500);
+    assert.equal(client.status, "open");
+    t.mock.timers.tick(250);
+    assert.equal(client.status, "reconnecting");
+    await renamed;
     assert.deepEqual([client.identity.resumed, client.identity.entity, client.identity.player], [true, entity, player]);
 });
 

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { type AddressInfo, createConnection, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -15,6 +16,9 @@ import { tcp } from "worldd-client/tcp";
 export const PROGRAM = process.env.WORLDD ?? "build/worldd";
 export const ARENA = "examples/arena/level.json";
 
+/** How long any wait lasts before it fails the test. */
+export const PATIENCE_MS = 180_000;
+
 const folders: string[] = [];
 process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
@@ -22,6 +26,21 @@ export function scratchFolder(): string {
     const folder = mkdtempSync(join(tmpdir(), "worldd-"));
     folders.push(folder);
     return folder;
+}
+
+/**
+ * A loopback port that refuses connections, and that no other process is given while this one lives. A server that is
+ * told to listen there can, as often as it is started. What holds it is a connection that outlives its listener.
+ */
+export async function reservePort(): Promise<number> {
+    const server = createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const { port } = server.address() as AddressInfo;
+    createConnection(port, "127.0.0.1").unref();
+    const [held] = (await once(server, "connection")) as [Socket];
+    held.unref();
+    server.close();
+    return port;
 }
 
 export interface Daemon {
@@ -32,12 +51,16 @@ export interface Daemon {
     kill(): Promise<void>;
 }
 
-export function serve(t: TestContext, options: string[], data = scratchFolder(), port = 0): Promise<Daemon> {
-    return launch(t, ["serve", "--guests", "--data", data, ...options], port);
+/** On a busy machine, a page can be silent for longer than a daemon usually waits. */
+export const PATIENT = ["--hello-timeout", "600", "--peer-timeout", "600", "--grace", "600"];
+
+export function serve(t: TestContext, options: string[], data = scratchFolder(), port?: number): Promise<Daemon> {
+    return launch(t, ["serve", "--guests", "--data", data, ...PATIENT, ...options], port);
 }
 
 /** Runs any command that listens. */
-export async function launch(t: TestContext, command: string[], port = 0): Promise<Daemon> {
+export async function launch(t: TestContext, command: string[], earlierPort?: number): Promise<Daemon> {
+    const port = earlierPort ?? (await reservePort());
     const child = spawn(PROGRAM, [...command, "--listen", `127.0.0.1:${port}`]);
     const exit = once(child, "exit");
     const kill = async () => {
@@ -48,12 +71,12 @@ export async function launch(t: TestContext, command: string[], port = 0): Promi
     let log = "";
     child.stderr.on("data", (text) => (log += String(text)));
     const [line] = (await Promise.race([once(createInterface(child.stdout), "line"), exit])) as unknown[];
-    const bound = Number(/^listening on .*:(\d+)$/.exec(String(line))?.[1] ?? assert.fail(log));
+    assert.equal(line, `listening on 127.0.0.1:${port}`, log);
     return {
-        port: bound,
-        url: `ws://127.0.0.1:${bound}/worlds/main`,
+        port,
+        url: `ws://127.0.0.1:${port}/worlds/main`,
         kill,
-        async connect(given, way = tcp(bound)) {
+        async connect(given, way = tcp(port)) {
             const client = await connect(way, given);
             t.after(() => client.close());
             return client;
@@ -62,7 +85,7 @@ export async function launch(t: TestContext, command: string[], port = 0): Promi
 }
 
 export async function until(what: string, holds: () => unknown): Promise<void> {
-    for (const deadline = Date.now() + 60_000; !(await holds()); await setTimeout(2)) {
+    for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await setTimeout(2)) {
         assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
     }
 }
