@@ -91,7 +91,8 @@ void text_guess_offer(text_guess *guess, const char *candidate)
     size_t distance = edit_distance(guess->wanted, wanted_size, candidate, size);
     bool abbreviated = wanted_size >= 3 && strncmp(guess->wanted, candidate, wanted_size) == 0;
     bool close = abbreviated || (distance <= (wanted_size + 2) / 3 && distance < size);
-    if (close && (guess->nearest == NULL || distance < guess->distance)) {
+    if (close && (guess->nearest == NULL || distance < guess->distance ||
+                  (distance == guess->distance && strcmp(candidate, guess->nearest) < 0))) {
         guess->nearest = candidate;
         guess->distance = distance;
     }

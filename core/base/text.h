@@ -26,6 +26,7 @@ void text_mend(char *text);
 size_t text_drop_carriage_returns(char *text);
 
 // Start with `wanted`, offer every name that exists, and `nearest` is the likeliest, or NULL if none is close.
+// The order of the offers does not matter: it may follow from a world's history, and a script can keep a message.
 typedef struct text_guess {
     const char *wanted;
     const char *nearest;
