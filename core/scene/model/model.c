@@ -228,6 +228,9 @@ void models_restored(models *self, uint64_t seen)
         has_changed |= self->progress->columns[field].stamp > seen;
     }
     self->seen = has_changed ? 0 : self->seen;
+
+    // It can also put one model in another's slot, and leave every mask as it was.
+    self->targets_seen = self->model->table->generations.stamp > seen ? 0 : self->targets_seen;
 }
 
 bool model_is_loading(world *w, world_entity entity)

@@ -222,3 +222,19 @@ Test(animation, loops_reverses_and_finishes_on_the_tick)
     cr_assert_eq(finished, 1);
     test_finish(w);
 }
+
+Test(model_nodes, are_animated_again_after_a_future_in_which_another_model_had_the_slot)
+{
+    world *w = world_with("{'key':'a','components':{'model':{'asset':'ship'},'animation':{}}}");
+    test_call(w, "setParent", "{'entity':'hull','parent':null}");
+    world_snapshot *kept = world_snapshot_take(w);
+    test_call(w, "delete", "{'entity':'a'}");
+    test_step(w, 1);
+    test_create(w, "{'components':{'model':{},'animation':{}}}");
+    test_step(w, 1);
+    assert_ok(w, world_restore(w, kept));
+    world_snapshot_release(kept);
+    test_step(w, 15);
+    assert_near(local(w, "a/node2").position, 1, 0, 0);
+    test_finish(w);
+}
