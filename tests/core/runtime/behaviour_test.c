@@ -252,6 +252,28 @@ Test(behaviours, a_missing_need_refuses_the_attachment_and_leaves_no_entity)
     test_finish(w);
 }
 
+static void show_empty_needs(world *w, const world_self *self)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < WORLD_MAX_NEEDS; i++) {
+        const world_dependency *each = &self->needs[i];
+        filled += each->component != NULL || each->instance.id != 0 || each->entity != 0;
+    }
+    trail_add("%zu", filled);
+}
+
+Test(behaviours, a_behaviour_that_needs_nothing_is_handed_nothing)
+{
+    world *w = with_needs();
+    assert_ok(w, world_register_behaviour(w, &(world_behaviour_def){"frugal", .update = show_empty_needs}));
+    assert_ok(w, world_load_level(w, test_json("{'entities':[%s,{'key':'goal'}]}", needy)));
+    test_call(w, "attach", "{'entity':'a','name':'frugal'}");
+    test_step(w, 1);
+    assert_trail("velocity,0,S,goal,0 velocity,1,S,goal,0 0");
+    test_call(w, "detach", "{'entity':'a','name':'needy'}");
+    test_finish(w);
+}
+
 static void show_goal_and_dt(world *w, const world_self *self)
 {
     trail_add("%s:%g", world_get_key(w, self->needs[0].entity), self->dt);
@@ -335,6 +357,20 @@ Test(services, are_found_by_name_and_their_state_is_hashed_and_saved)
     cr_assert(strstr(world_last_error(w)->message, "did you mean \"clock\""));
     test_finish(w);
     test_finish(twin);
+}
+
+static void show_dt(world *w, const world_self *self)
+{
+    trail_add("%g", self->dt);
+}
+
+Test(services, a_fixed_update_gets_the_length_of_a_tick)
+{
+    world *w = test_world(&(world_settings){.rate = 20});
+    assert_ok(w, world_register_service(w, &(world_service_def){"pacer", .fixed_update = show_dt}));
+    cr_assert_eq(world_advance(w, 0.12), 2);
+    assert_trail("0.05 0.05");
+    test_finish(w);
 }
 
 Test(services, and_behaviours_that_hold_no_state_change_no_hash)
