@@ -179,7 +179,8 @@ static bool declare(world *w, const char *name, blob *declaration)
         return (schema != NULL && schema->declaration != NULL && blob_equal(schema->declaration, declaration)) ||
                world_fail(w, WORLD_EXISTS, "the name is built in, reserved or declared by a plug-in");
     }
-    if (store_revive(&w->store, name, declaration)) {
+    // Whether one is still kept depends on what has been read, so it must not get past the limit that way.
+    if (w->store.schemas.entries.count < WORLD_MAX_SCHEMAS && store_revive(&w->store, name, declaration)) {
         return true;
     }
     arena memory = {0};
@@ -215,7 +216,7 @@ static void order_by_row(world *w)
     }
 }
 
-bool declarations_reconcile(world *w)
+void declarations_retire_outdated(world *w)
 {
     column *names = &w->declarations->columns[DECLARATION_NAME];
     const column *fields = &w->declarations->columns[DECLARATION_FIELDS];
@@ -234,6 +235,12 @@ bool declarations_reconcile(world *w)
             schema_retire(*each, false);
         }
     }
+}
+
+bool declarations_add_missing(world *w)
+{
+    const column *names = &w->declarations->columns[DECLARATION_NAME];
+    const column *fields = &w->declarations->columns[DECLARATION_FIELDS];
     EACH_ROW(w->declarations, slot) {
         if (!declare(w, column_text(names, slot), COLUMN_GET(fields, blob *, slot))) {
             return world_error_within(&w->error, "%.100s", column_text(names, slot));
@@ -270,5 +277,6 @@ bool declarations_replace(world *w, world_value schemas)
         column_write_text(names, slot, item.key);
         column_write_value(fields, slot, item.value);
     }
-    return declarations_reconcile(w);
+    declarations_retire_outdated(w);
+    return declarations_add_missing(w);
 }

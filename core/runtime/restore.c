@@ -29,17 +29,19 @@ static bool admit_rules(world *w, const world_snapshot *snapshot)
     return rules == NULL || globals_admit_rules(w, *rules) || world_error_at(&w->error, "the state");
 }
 
+// Components go before the modules' tables change and come afterwards, so that the two never pass the limit together.
 static bool write_over(world *w, const world_snapshot *snapshot)
 {
     snapshot_restore_table(snapshot, w->declarations->table);
-    if (!declarations_reconcile(w)) {
-        return world_error_within(&w->error, "schemas");
-    }
+    declarations_retire_outdated(w);
     for (size_t i = 0; i < w->module_count; i++) {
         const runtime_module *module = w->modules[i].module;
         if (module->declare != NULL && !module->declare(w, w->modules[i].state, snapshot)) {
             return false;
         }
+    }
+    if (!declarations_add_missing(w)) {
+        return world_error_within(&w->error, "schemas");
     }
     if (!snapshot_fits(snapshot, &w->store, &w->error)) {
         return false;
@@ -66,6 +68,22 @@ void runtime_roll_back(world *w, const world_snapshot *snapshot)
     tell_modules(w, seen);
 }
 
+world_snapshot *runtime_begin_attempt(world *w)
+{
+    events_hold(w);
+    return snapshot_take(&w->store);
+}
+
+void runtime_end_attempt(world *w, world_snapshot *before, bool succeeded)
+{
+    if (!succeeded) {
+        w->unborn.count = 0;
+        runtime_roll_back(w, before);
+    }
+    events_release(w, succeeded);
+    world_snapshot_release(before);
+}
+
 bool world_restore(world *w, const world_snapshot *snapshot)
 {
     if (!runtime_is_idle(w, "restore a snapshot") || !runtime_may_write(w) || !admit_rules(w, snapshot)) {
@@ -83,6 +101,7 @@ bool world_restore(world *w, const world_snapshot *snapshot)
     world_snapshot_release(before);
     tell_modules(w, seen);
     w->started |= restored;
+    w->input_round += restored;
     w->watchdog.is_spoilt &= !restored;
     return restored;
 }

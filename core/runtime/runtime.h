@@ -55,6 +55,9 @@ struct world {
 
     uint64_t occasions; // counts ticks, frames and outermost commands, to tell one from the next; not state
 
+    // Rises with each tick that is made and each world_restore, but not with a roll-back, whose inputs stay recorded.
+    uint64_t input_round;
+
     bitset unborn; // entities being created: listeners have not heard of them yet
     bitset dying;  // entities being deleted: they can still be read, but take no part in the hierarchy
 
@@ -197,13 +200,19 @@ bool declarations_read_fields(world_value declaration, world_fields *fields, are
 // Makes a level's `schemas` the declared ones. Those that entities still have stay, and cannot change.
 bool declarations_replace(world *w, world_value schemas);
 
-// Makes the store's components agree with the table of declarations, after a snapshot has changed it.
-bool declarations_reconcile(world *w);
+// In turn, these make the store's components agree with the table of declarations, after a snapshot has changed it.
+void declarations_retire_outdated(world *w);
+bool declarations_add_missing(world *w);
 
 // Restoring (restore.c)
 
 // Writes a snapshot of this very world back, in the middle of a command that has failed.
 void runtime_roll_back(world *w, const world_snapshot *snapshot);
+
+// Around a change that is all or nothing, but cannot be checked first. Observers hear of its events afterwards, and
+// only if it stood. No loop, hook or other attempt may be running. The second releases the snapshot.
+world_snapshot *runtime_begin_attempt(world *w);
+void runtime_end_attempt(world *w, world_snapshot *before, bool succeeded);
 
 // Queries (query.c)
 

@@ -92,6 +92,7 @@ static bool step(world *w, uint64_t *hash)
     w->depth--;
     bool is_made = !w->watchdog.is_spoilt || watchdog_discard_tick(w, mark);
     world_snapshot_release(mark);
+    w->input_round += is_made;
     if (is_made && w->commands.journal.seal != NULL) {
         w->commands.journal.seal(w, world_tick(w), *hash, w->commands.journal.context);
     }

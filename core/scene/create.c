@@ -6,6 +6,7 @@
 #include "scene/prefab.h"
 #include "scene/transform.h"
 #include "store/field.h"
+#include "store/index.h"
 
 static bool is_given(const char *text)
 {
@@ -101,8 +102,27 @@ static bool each_component(world *w, world_entity entity, world_value components
     return true;
 }
 
+// The component of the kind's name is laid over what the factory makes, and a second bearer makes a name ambiguous.
+static bool may_clash(world *w, const creation *wanted)
+{
+    if (is_given(wanted->kind) && world_value_get(wanted->components, wanted->kind).bytes != NULL) {
+        return true;
+    }
+    const char *name = world_value_text(world_value_get(world_value_get(wanted->components, "name"), "name"));
+    const char *names[] = {wanted->name, name};
+    column *labels = entity_column(&w->store, ENTITY_NAME);
+    for (size_t i = 0; i < WORLD_COUNT(names); i++) {
+        size_t bearer = is_given(names[i]) ? index_next_text(labels, names[i], 0) : NO_SLOT;
+        if (bearer != NO_SLOT && index_next_text(labels, names[i], bearer + 1) == NO_SLOT) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool creation_check_contents(world *w, const creation *wanted)
 {
+    scene_of(w)->has_doubt |= wanted->is_input && wanted->components.bytes != NULL && may_clash(w, wanted);
     world_datum params[WORLD_MAX_FIELDS];
     w->store.awaited_key = is_given(wanted->key) ? wanted->key : NULL;
     bool sound = find_factory(w, wanted, params) != NULL && each_component(w, 0, wanted->components, component_check);
@@ -275,8 +295,30 @@ void creation_place(world *w, world_entity entity, const creation *wanted, world
     }
 }
 
+world_snapshot *creation_begin_attempt(world *w, const creation *wanted)
+{
+    return wanted->is_input && scene_of(w)->has_doubt ? runtime_begin_attempt(w) : NULL;
+}
+
+static world_entity make(world *w, const creation *wanted, world_entity parent)
+{
+    world_entity entity = creation_begin(w, wanted);
+    if (entity == 0) {
+        return 0;
+    }
+    creation_place(w, entity, wanted, parent);
+    if (has_contents(wanted) && !creation_fit_out(w, entity, wanted)) {
+        world_error error = w->error;
+        delete_tree(w, entity);
+        w->error = error;
+        return 0;
+    }
+    return entity;
+}
+
 world_entity creation_run(world *w, const creation *wanted)
 {
+    scene_of(w)->has_doubt = false;
     world_entity parent = 0;
     if (!find_parent(w, wanted, &parent)) {
         return world_error_within(&w->error, "parent");
@@ -284,19 +326,17 @@ world_entity creation_run(world *w, const creation *wanted)
     if (prefab_find(scene_of(w), wanted->kind) != NO_SLOT) {
         return prefab_run(w, wanted, parent);
     }
-    bool plain = !has_contents(wanted);
-    world_entity entity = plain || creation_check_contents(w, wanted) ? creation_begin(w, wanted) : 0;
-    if (entity == 0) {
+    if (has_contents(wanted) && !creation_check_contents(w, wanted)) {
         return 0;
     }
-    creation_place(w, entity, wanted, parent);
-    if (!plain && !creation_fit_out(w, entity, wanted)) {
-        world_error error = w->error;
-        delete_tree(w, entity);
-        w->error = error;
-        return 0;
+    world_snapshot *before = creation_begin_attempt(w, wanted);
+    world_entity entity = make(w, wanted, parent);
+    if (before != NULL) {
+        runtime_end_attempt(w, before, entity != 0);
     }
-    creation_announce(w, entity, wanted->kind);
+    if (entity != 0) {
+        creation_announce(w, entity, wanted->kind);
+    }
     return entity;
 }
 

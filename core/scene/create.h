@@ -16,6 +16,7 @@ typedef struct creation {
     world_transform transform;
     const char *owner; // a player, or NULL; a prefab's parts get it too
     bool is_avatar;
+    bool is_input; // it is what a command from outside asks for, so nothing else is running
 } creation;
 
 // The parameters of the `create` command.
@@ -69,7 +70,11 @@ bool creation_fit_out(world *w, world_entity entity, const creation *wanted);
 
 void creation_announce(world *w, world_entity entity, const char *kind);
 
-// All the stages. If it fails, nothing has changed, except that a failed factory has used up an id.
+// After the checks: begins an attempt if they have left a doubt about an input, and otherwise gives NULL.
+world_snapshot *creation_begin_attempt(world *w, const creation *wanted);
+
+// All the stages. An input that the engine refuses changes nothing. Otherwise, what fails after the checks is deleted,
+// and has used up its ids.
 world_entity creation_run(world *w, const creation *wanted);
 
 // creation_queue.c

@@ -12,7 +12,11 @@
 static bool run_create(world *w, const world_invocation *call)
 {
     creation wanted;
-    world_entity entity = creation_from_data(w, call->params, &wanted) ? creation_run(w, &wanted) : 0;
+    if (!creation_from_data(w, call->params, &wanted)) {
+        return false;
+    }
+    wanted.is_input = w->depth == 1;
+    world_entity entity = creation_run(w, &wanted);
     world_write_id(call->result, "entity", entity);
     return entity != 0;
 }

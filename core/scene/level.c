@@ -11,7 +11,6 @@
 #include "scene/prefab.h"
 #include "store/field.h"
 #include "store/index.h"
-#include "store/snapshot.h"
 
 enum { LEVEL_VERSION, LEVEL_SETTINGS, LEVEL_SCHEMAS, LEVEL_ENTITIES, LEVEL_MEMBER_COUNT };
 
@@ -326,16 +325,10 @@ bool level_load(world *w, world_value document, const char *path, bool is_first)
     if (!read_members(w, document, members)) {
         return false;
     }
-    world_snapshot *before = snapshot_take(&w->store);
+    world_snapshot *before = runtime_begin_attempt(w);
     w->depth++;
-    events_hold(w);
     bool loaded = build(w, members, path, is_first);
-    if (!loaded) {
-        w->unborn.count = 0;
-        runtime_roll_back(w, before);
-    }
-    events_release(w, loaded);
-    world_snapshot_release(before);
+    runtime_end_attempt(w, before, loaded);
     if (loaded) {
         ARRAY_EACH(&scene_of(w)->sections, section) {
             if ((*section)->loaded != NULL) {

@@ -62,11 +62,14 @@ static bool each_restyle(world *w, const prefab_part *part,
     return true;
 }
 
-// Each field by itself, since a restyle is only whole together with what it is laid over.
+// Each field by itself, since a restyle is only whole together with what it is laid over. A material's fields do
+// not depend on one another, as a geometry's do.
 static bool check_fields(world *w, const char *component, world_entity entity, world_value value)
 {
-    const world_component_factory_def *factory = registry_find(&scene_of(w)->component_factories, component);
+    scene *objects = scene_of(w);
+    const world_component_factory_def *factory = registry_find(&objects->component_factories, component);
     world_datum data[WORLD_MAX_FIELDS];
+    objects->has_doubt |= !text_equal(component, "material") || !component_check(w, component, 0, value);
     return world_read_fields(w, factory->fields, value, data, &w->error);
 }
 
@@ -128,18 +131,23 @@ void prefab_announce(world *w, const prefab_instance *self)
     }
 }
 
-static world_entity make(world *w, prefab_instance *self, const creation *wanted, world_entity parent)
+static bool check(world *w, prefab_instance *self, const creation *wanted)
 {
     ARRAY_EACH(&self->parts, part) {
         part->wanted.owner = wanted->owner;
         part->wanted.is_avatar = wanted->is_avatar;
+        part->wanted.is_input = wanted->is_input;
     }
-    world_entity top = each_part(w, self, check_part) ? prefab_begin(w, self) : 0;
+    return each_part(w, self, check_part);
+}
+
+static world_entity make(world *w, prefab_instance *self, const creation *wanted, world_entity parent)
+{
+    world_entity top = prefab_begin(w, self);
     if (top != 0) {
         creation_place(w, top, wanted, parent);
     }
     if (top != 0 && prefab_fit_out(w, self) && prefab_check_references(w, self) && runtime_check_alive(w, top)) {
-        prefab_announce(w, self);
         return top;
     }
     // One by one, since a factory may have moved a part out of the tree.
@@ -156,7 +164,15 @@ static world_entity make(world *w, prefab_instance *self, const creation *wanted
 world_entity prefab_run(world *w, const creation *wanted, world_entity parent)
 {
     prefab_instance *instance = prefab_plan(w, wanted, false);
-    world_entity top = instance != NULL ? make(w, instance, wanted, parent) : 0;
+    bool sound = instance != NULL && check(w, instance, wanted);
+    world_snapshot *before = sound ? creation_begin_attempt(w, wanted) : NULL;
+    world_entity top = sound ? make(w, instance, wanted, parent) : 0;
+    if (before != NULL) {
+        runtime_end_attempt(w, before, top != 0);
+    }
+    if (top != 0) {
+        prefab_announce(w, instance);
+    }
     prefab_free(instance);
     return top;
 }

@@ -50,6 +50,9 @@ typedef struct scene {
     bool clearing;              // the last level's entities are being deleted
     uint32_t listener_attempts; // 0 outside scene_provide_listener
 
+    // A check of a creation sets it, on meeting something that can only be judged once the entity exists.
+    bool has_doubt;
+
     // Physics sets it. It judges what an entity of a level or a prefab refers to, once all have their components.
     bool (*check_references)(world *w, world_entity entity);
 

@@ -104,6 +104,7 @@ static bool add_wire(world *w, world_entity entity, world_value entry, const wor
         return false;
     }
     wanted.instance = entity != 0 ? counterpart(wires, wanted.kind, entity) : wanted.instance;
+    scene_of(w)->has_doubt |= coming == NULL && wanted.kind->need_count > 0;
     bool sound = wire_check(w, &wanted, entity, coming);
     array_push(wires, wanted);
     return sound;

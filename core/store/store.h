@@ -240,6 +240,9 @@ static inline void table_remove_slot(table *self, size_t slot)
     table_remove(self, &(page_bits){slot / PAGE_SLOTS, bit_of(slot)}, 1);
 }
 
+// Undoes table_add, for a row whose id nothing holds, so that the next row gets that id. Not for entities.
+void table_take_back(table *self, size_t slot);
+
 // Gives a slot that lacks the schema its defaults.
 void schema_add(world_schema *schema, size_t slot);
 

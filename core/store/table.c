@@ -44,6 +44,12 @@ size_t table_add(table *self, world_error *error)
     return slot;
 }
 
+void table_take_back(table *self, size_t slot)
+{
+    schema_remove(self->rows, slot / PAGE_SLOTS, bit_of(slot));
+    self->full_pages = 0;
+}
+
 static void free_rows(table *self, size_t page, uint64_t slots)
 {
     schema_remove(self->rows, page, slots);

@@ -131,6 +131,7 @@ static bool check(world *w, world_entity entity, world_value value, const world_
         bool is_kept = schema_has_id(schema, entity) && given[i].given.bytes == NULL;
         after[i] = is_kept ? field_datum(&schema->columns[i], id_slot(entity)) : given[i];
     }
+    scene_of(w)->has_doubt |= entity == 0;
     if (is_zero(after[JOINT_AXIS].vec3)) {
         return refuse(w, JOINT_AXIS, "must not be zero");
     }

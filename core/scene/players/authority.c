@@ -152,6 +152,7 @@ static bool run_create(world *w, const world_command_def *command, const world_i
     size_t count = 1 + prefabs_count_descendants(objects, world_writer_value(&entries));
     world_writer_free(&entries);
     wanted.owner = call->player;
+    wanted.is_input = w->depth == 1;
     world_entity entity = check_quotas(w, call, count) ? creation_run(w, &wanted) : 0;
     world_write_id(call->result, "entity", entity);
     return entity != 0;
@@ -232,10 +233,10 @@ bool disclosure_may_call(const world *w, world_role role, const world_command_de
 static bool charge(world *w, const world_request *request)
 {
     players *self = players_of(w);
-    if (self->spent_in != runtime_current_tick(w)) {
+    if (self->spent_in != w->input_round) {
         map_free(&self->spent);
         self->spent = (map){0};
-        self->spent_in = runtime_current_tick(w);
+        self->spent_in = w->input_round;
     }
     uint64_t key = map_digest_text(text_or_empty(request->player));
     uint64_t spent = map_get(&self->spent, key);

@@ -17,14 +17,8 @@ static void destroy(void *state)
     blob_release(self->viewer);
 }
 
-static void restored(world *w, void *state, uint64_t seen)
-{
-    ((players *)state)->spent_in = 0;
-}
-
 const runtime_module players_module = {
     .state_bytes = sizeof(players),
     .install = install,
     .destroy = destroy,
-    .restored = restored,
 };

@@ -13,7 +13,7 @@ typedef struct players {
     world_schema *owner, *hidden;
     world_schema *parts; // the entities that were made as an avatar
 
-    // What each player has had admitted for the tick `spent_in`. It decides only what is recorded, so it is not state.
+    // What each player has had admitted in a round of inputs. It decides only what is recorded, so it is not state.
     map spent;
     uint64_t spent_in;
 

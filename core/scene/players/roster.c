@@ -131,13 +131,14 @@ static void hand_over_characters(world *w, const char *name)
 }
 
 // Succeeds without an avatar if the level names no prefab.
-static bool spawn(world *w, world_id row, const char *name)
+static bool spawn(world *w, world_id row, const char *name, bool is_input)
 {
     creation wanted = {
         .kind = world_value_text(rules_get(w, "prefab")),
         .transform = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}},
         .owner = name,
         .is_avatar = true,
+        .is_input = is_input,
     };
     if (wanted.kind == NULL) {
         return true;
@@ -167,7 +168,7 @@ void roster_spawn_all(world *w)
         }
         world_id row = table_id(roster->table, seat);
         char *name = memory_copy_text(column_text(roster_column(w, PLAYER_NAME), seat));
-        if (spawn(w, row, name)) {
+        if (spawn(w, row, name, false)) {
             announce_avatar(w, row);
         } else {
             world_log(w, WORLD_ERROR, "players", "%s", w->error.message);
@@ -204,9 +205,9 @@ static bool run_join(world *w, const world_invocation *call)
     world_id row = table_id(roster->table, seat);
     column_write_text(roster_column(w, PLAYER_NAME), seat, name);
     column_write_value(roster_column(w, PLAYER_DATA), seat, call->params[1].value);
-    if (!spawn(w, row, name)) {
+    if (!spawn(w, row, name, w->depth == 1)) {
         if (schema_has_id(roster, row)) {
-            table_remove_slot(roster->table, seat);
+            table_take_back(roster->table, seat);
         }
         return false;
     }

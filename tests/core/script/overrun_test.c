@@ -52,6 +52,24 @@ Test(script_overrun, an_overdue_tick_is_discarded_and_can_be_made_again)
     world_destroy(w);
 }
 
+// A replay has no such tick, and would refuse an input that was recorded beyond the quota.
+Test(script_overrun, a_discarded_tick_does_not_renew_a_players_quota)
+{
+    world *w = scripted_world(SCRIPTS("s", busy), "{'script':{'name':'s'},'players':{'quotas':{'writesPerTick':1}}}");
+    const world_request release = {.method = "releaseInput", .player = "ann", .role = WORLD_PLAYER};
+    world_set_watchdog(w, runs_out, &(patience){10});
+    cr_assert(world_step(w));
+    world_snapshot *before_inputs = world_snapshot_take(w);
+    assert_ok(w, world_call(w, &release, NULL));
+    cr_assert_not(world_step(w));
+    assert_fails(w, world_call(w, &release, NULL), WORLD_LIMIT);
+
+    cr_assert(world_restore(w, before_inputs));
+    assert_ok(w, world_call(w, &release, NULL));
+    world_snapshot_release(before_inputs);
+    world_destroy(w);
+}
+
 Test(script_overrun, an_overdue_input_stops_the_world_until_it_is_restored_and_a_read_does_not)
 {
     world *w = scripted_world(SCRIPTS("s", busy), ONE_ENTITY);

@@ -1,8 +1,10 @@
 // Scripts through reloads, level changes and restores.
 
+#include <stdio.h>
 #include <world/level.h>
 #include <world/snapshot.h>
 
+#include "runtime/runtime.h"
 #include "tests/core/script/scripted.h"
 
 static const char counter[] = "return { params = { by = 1 }, state = { n = 0 },\n"
@@ -179,5 +181,51 @@ Test(script_reload, kinds_in_c_come_first_whenever_they_were_registered)
     cr_assert_str_eq(order, "zab");
     cr_assert_not(scripted_reload(w, SCRIPTS("z", counter)));
     assert_error_has(w, "already a behaviour");
+    test_finish(w);
+}
+
+// A level with schemas "c0000" and on, and scripts "s0000" and on. `entity` is its only one.
+static bool load_crowded(world *w, size_t schemas, size_t scripts, const char *entity)
+{
+    world_buffer text = {0};
+    world_buffer_print(&text, "{'entities':[%s],'schemas':{", entity);
+    for (size_t i = 0; i < schemas; i++) {
+        world_buffer_print(&text, "%s'c%04zu':{}", i > 0 ? "," : "", i);
+    }
+    world_buffer_print(&text, "},'scripts':{");
+    for (size_t i = 0; i < scripts; i++) {
+        world_buffer_print(&text, "%s's%04zu':{'source':'return {}'}", i > 0 ? "," : "", i);
+    }
+    bool loaded = world_load_level(w, test_json("%s}}", world_buffer_text(&text)));
+    world_buffer_free(&text);
+    return loaded;
+}
+
+Test(script_reload, a_level_that_is_full_of_components_comes_back_in_place_of_one_with_scripts)
+{
+    world *w = test_world(NULL);
+    assert_ok(w, load_crowded(w, WORLD_MAX_SCHEMAS - w->store.schemas.entries.count, 0, "{}"));
+    uint64_t hash = world_hash(w);
+    world_snapshot *full = world_snapshot_take(w);
+    cr_assert_not(load_crowded(w, 0, 2, "{'kind':'unheard of'}"));
+    cr_assert_eq(world_hash(w), hash);
+
+    assert_ok(w, load_crowded(w, 0, 2, "{}"));
+    assert_ok(w, world_restore(w, full));
+    cr_assert_eq(world_hash(w), hash);
+    world_snapshot_release(full);
+    test_finish(w);
+}
+
+Test(script_reload, a_component_whose_address_was_kept_counts_towards_the_limit_like_any)
+{
+    world *w = test_world(NULL);
+    size_t room = WORLD_MAX_SCHEMAS - w->store.schemas.entries.count;
+    assert_ok(w, load_crowded(w, room, 0, "{}"));
+    char name[16];
+    snprintf(name, sizeof name, "c%04zu", room - 2);
+    assert_ok(w, world_find_component(w, name));
+    assert_ok(w, load_crowded(w, 0, 1, "{}"));
+    cr_assert_not(load_crowded(w, room, 0, "{}")); // the script's tables are still there
     test_finish(w);
 }
