@@ -4,6 +4,7 @@
 #define TESTS_DICE_H
 
 #include <stdint.h>
+#include <stdlib.h>
 
 typedef struct dice {
     uint64_t state; // any seed
@@ -26,5 +27,14 @@ static inline double dice_between(dice *d, double low, double high)
 {
     return low + (high - low) * ((double)(dice_bits(d) >> 11) * 0x1p-53);
 }
+
+// Where a test that searches at random begins. TESTED_SEED in the environment has it search elsewhere.
+static inline uint64_t dice_first_seed(void)
+{
+    const char *other = getenv("TESTED_SEED");
+    return other != NULL ? strtoull(other, NULL, 10) : 1;
+}
+
+#define EACH_SEED(seed, count) for ((seed) = dice_first_seed(); (seed) < dice_first_seed() + (count); (seed)++)
 
 #endif

@@ -1,5 +1,6 @@
 subdir('base')
 subdir('math')
+subdir('mayhem')
 subdir('physics')
 subdir('runtime')
 subdir('scene')
@@ -8,4 +9,4 @@ if lua.found()
   subdir('script')
 endif
 
-test_sources += files('everything_test.c', 'mayhem_test.c')
+test_sources += files('everything_test.c')
