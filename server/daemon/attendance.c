@@ -100,7 +100,8 @@ static void on_player_left(world *w, const world_event *event, void *context)
     const char *reason = world_value_text(world_value_get(event->data, "reason"));
     session *member = event->reach.from_engine ? session_table_find_player(&roll->table, player) : NULL;
     if (member != NULL) {
-        expel(member, "left", reason != NULL ? reason : "the player was taken out of the world");
+        expel(member, member == roll->kicked ? "kicked" : "left",
+              reason != NULL ? reason : "the player was taken out of the world");
         end(roll, member);
     }
 }
@@ -110,11 +111,10 @@ bool attendance_kick(attendance *roll, const char *player, const char *message, 
     if (!world_find_player(roll->room->world, player, NULL)) {
         return world_error_set(error, WORLD_NOT_FOUND, "no player is named \"%.100s\"", player);
     }
-    session *member = session_table_find_player(&roll->table, player);
-    if (member != NULL) {
-        expel(member, "kicked", message);
-    }
-    return leave(roll, player, message, error);
+    roll->kicked = session_table_find_player(&roll->table, player);
+    bool has_left = leave(roll, player, message, error);
+    roll->kicked = NULL;
+    return has_left;
 }
 
 // Admitting

@@ -22,6 +22,7 @@ typedef struct attendance {
     waker alarm;     // for a world that makes no ticks
     uint64_t due_ms; // when there is next something to do
     world_listener_id observer;
+    const session *kicked; // while its `leave` runs
 } attendance;
 
 // Takes over the table. If the world was resumed, its players are disconnected.

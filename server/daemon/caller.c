@@ -74,6 +74,20 @@ void caller_note_run_over(caller *client)
 
 // hello
 
+static void note_absence(caller *client)
+{
+    if (client->session->caller == client) {
+        attendance_note_absence(&client->room->attendance, client->session);
+    }
+}
+
+void caller_give_up_session(caller *client)
+{
+    note_absence(client);
+    session_release(client->session);
+    client->session = session_create(0, NULL);
+}
+
 static void refuse_hello(caller *client, const world_error *error)
 {
     intake_refuse(client, rpc_code_of(error->reason), error);
@@ -109,10 +123,14 @@ static bool greet(caller *client)
     if (outcome == JOURNEY_REFUSED) {
         refuse_hello(client, &error);
         connection_wake(client->link);
-    } else if (outcome == JOURNEY_MOVING && client->reply.size > 0) {
-        // Its batch has answers from this world, which will leave by another's gate.
-        connection_await_gate(client->link);
-    } else if (outcome == JOURNEY_THERE) {
+    } else if (outcome == JOURNEY_MOVING) {
+        // At once, since whoever resumed the session would expel a connection that can no longer be told or closed.
+        caller_give_up_session(client);
+        if (client->reply.size > 0) {
+            // Its batch has answers from this world, which will leave by another's gate.
+            connection_await_gate(client->link);
+        }
+    } else {
         client->intake.next.writes =
             client->room->phase == ROOM_OPEN && (self->claim.role == WORLD_PLAYER || self->claims_session);
     }
@@ -200,9 +218,7 @@ static void withdraw(caller *client)
 {
     meters_count_client(client->room->def.meters, &client->counted_as, CLIENT_UNCOUNTED);
     audience_remove(&client->room->audience, &client->subscriber);
-    if (client->session->caller == client) {
-        attendance_note_absence(&client->room->attendance, client->session);
-    }
+    note_absence(client);
 }
 
 // Writes that have reached the queue are still applied.
@@ -219,13 +235,10 @@ void caller_enter(caller *client, room *place)
     connection_adopt(client->link, (connection_owner){serve, on_closed, client}, &place->ledger.gate);
 }
 
-// Its writes were numbered in the room that it leaves.
 void caller_leave(caller *client)
 {
     withdraw(client);
     tenancy_release(client);
-    session_release(client->session);
-    client->session = session_create(0, NULL);
     client->dismissed = false;
 }
 

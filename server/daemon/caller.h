@@ -38,6 +38,9 @@ void caller_leave(caller *client);
 void caller_enter(caller *client, struct room *place);
 void caller_note_lost(caller *client);
 
+// Leaves its session to whoever resumes it, and numbers its writes afresh. It must have nothing queued behind this.
+void caller_give_up_session(caller *client);
+
 // Whether it is told and closed when its world ends. The others stay, for the methods that need no world.
 bool caller_leaves_with_world(const caller *client);
 

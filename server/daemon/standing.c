@@ -214,12 +214,17 @@ static bool admit(const host_invocation *invoked, session *resumed)
     caller *client = invoked->call->from;
     standing *self = &client->standing;
     const identity *who = &self->claim;
-    if (who->role == WORLD_SPECTATOR) {
-        return admit_spectator(invoked->room, self, invoked->error);
-    }
-    if (who->role == WORLD_PLAYER && invoked->room->phase == ROOM_CLOSED) {
+    // The recorder may have left the world, and the notice that sends its callers away may have been given.
+    if (who->role != WORLD_ADMIN && invoked->room->phase != ROOM_OPEN) {
         room_explain_closing(invoked->room, invoked->error);
         return false;
+    }
+    if (who->role == WORLD_SPECTATOR) {
+        bool admitted = admit_spectator(invoked->room, self, invoked->error);
+        if (admitted && self->viewer.role == WORLD_ADMIN) {
+            caller_give_up_session(client);
+        }
+        return admitted;
     }
     if (who->role == WORLD_PLAYER && invoked->room->playback != NULL) {
         return world_error_set(invoked->error, WORLD_FORBIDDEN, "nobody can join a replay; ask to be a spectator");

@@ -21,7 +21,7 @@ if with_http
 endif
 test_sources += files('golden_test.c', 'published_hash_test.c')
 if lua.found() and with_http and sodium.found()
-  test_sources += files('interface_test.c')
+  test_sources += files('crowd_test.c', 'interface_test.c')
 endif
 if sodium.found() and with_http
   test_sources += files('auth_test.c', 'hello.c', 'multiplayer_test.c', 'sessions_test.c')
