@@ -31,14 +31,6 @@ struct client {
 static arena kept;
 static world_writer parsed;
 
-// Each cr_assert is a message to the runner, even if it passes, which is too slow for every line of a stream.
-#define require(condition, ...)                                                                                        \
-    do {                                                                                                               \
-        if (!(condition)) {                                                                                            \
-            cr_assert_fail(__VA_ARGS__);                                                                               \
-        }                                                                                                              \
-    } while (false)
-
 const char *quoted(const char *text)
 {
     char *copy = arena_copy(&kept, text, strlen(text) + 1);

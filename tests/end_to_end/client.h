@@ -9,6 +9,14 @@
 
 #include "tests/end_to_end/process.h"
 
+// Each cr_assert is a message to the runner, even if it passes, which is too slow for every line of a stream.
+#define require(condition, ...)                                                                                        \
+    do {                                                                                                               \
+        if (!(condition)) {                                                                                            \
+            cr_assert_fail(__VA_ARGS__);                                                                               \
+        }                                                                                                              \
+    } while (false)
+
 // JSON without the backslashes: each ' becomes ".
 const char *quoted(const char *text);
 

@@ -23,14 +23,6 @@ enum { ROUNDS = 12, VISITORS = 10, MOST_LINES = 16, MOST_IN_BATCH = 6, KEPT_SESS
 #define OPTIONS "--token-file", "admin.token", "--jwt-key-file", "jwt.key", "--guests", "--hello-timeout", "600"
 #define HOST(...) SERVE("level.json", OPTIONS, "--rate", "250", "--grace", "0.05", "--max-worlds", "6", __VA_ARGS__)
 
-// As in client.c, a passing cr_assert is too slow for every message.
-#define require(condition, ...)                                                                                        \
-    do {                                                                                                               \
-        if (!(condition)) {                                                                                            \
-            cr_assert_fail(__VA_ARGS__);                                                                               \
-        }                                                                                                              \
-    } while (false)
-
 // Lists are texts with a | between their items.
 
 // From docs/multiplayer.md and docs/protocol.md, with what the level opens and its script declares.
