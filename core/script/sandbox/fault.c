@@ -122,7 +122,7 @@ int fault_raise_operand(lua_State *L, const char *action, int index, const char 
         lua_getfield(L, -1, path_of(&caller));
         const char *source = text_or_empty(lua_touserdata(L, -1));
         sandbox_charge(L, strlen(source) / SANDBOX_BYTES_PER_INSTRUCTION);
-        rewrite_name_operands(source, caller.currentline, symbol, names);
+        operands_name(source, caller.currentline, symbol, names);
     }
     return luaL_error(L, names->size > 0 ? "attempt to %s a %s value (check %s)" : "attempt to %s a %s value", action,
                       type, world_buffer_text(names));

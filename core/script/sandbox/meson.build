@@ -8,10 +8,12 @@ library_sources += files(
   'library_string.c',
   'library_table.c',
   'modules.c',
+  'operands.c',
   'operators.c',
   'order.c',
   'pattern.c',
   'rewrite.c',
   'sandbox.c',
   'straight.c',
+  'token.c',
 )

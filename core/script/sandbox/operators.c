@@ -1,7 +1,8 @@
-// What the operators that rewrite.c has routed here do. They are metamethods of booleans.
+// What the operators that rewrite.c has routed here do. `^` and `#` are a metamethod of booleans; `..` and `...` are
+// methods of strings.
 //
-// A binary one takes two steps, with nothing run between them: `true ^ b` puts b in the holder and gives the holder,
-// and `a ^ holder` gives the result. The holder is each function's upvalue.
+// `^` takes two steps, with nothing run between them: `true ^ b` puts b in the holder and gives the holder, and
+// `a ^ holder` gives the result. The holder is the metamethod's upvalue.
 
 #include <world/math.h>
 
@@ -62,31 +63,24 @@ static int power_or_length(lua_State *L)
     return 1;
 }
 
-static int concatenate(lua_State *L)
+// Takes the operands of a chain of `..`, and then a nil.
+static int join(lua_State *L)
 {
-    if (!take_right_operand(L)) {
-        return hold_right_operand(L);
-    }
+    int count = lua_gettop(L) > 0 ? lua_gettop(L) - 1 : 0;
+    lua_settop(L, count);
     size_t total = 0;
-    for (int i = 1; i <= 2; i++) {
+    for (int i = 1; i <= count; i++) {
         // Engine values, such as vectors and entities, join as their text.
         if (!lua_isstring(L, i) && !lua_isuserdata(L, i)) {
             return fault_raise_operand(L, "concatenate", i, "..");
         }
         size_t size = 0;
         sandbox_to_text(L, i, &size);
+        lua_replace(L, i);
         total += size;
     }
     sandbox_charge_string(L, total);
-    lua_concat(L, 2);
-    return 1;
-}
-
-// A userdata on the left that has a __concat of its own is given the holder, and asks for its text.
-static int holder_to_text(lua_State *L)
-{
-    lua_getiuservalue(L, 1, 1);
-    sandbox_to_text(L, -1, NULL);
+    lua_concat(L, count);
     return 1;
 }
 
@@ -96,11 +90,19 @@ static int pass_values(lua_State *L)
     return lua_gettop(L);
 }
 
-static void set_operator(lua_State *L, int holder, const char *name, lua_CFunction function)
+// These two add to the table at the top of the stack.
+static void set_power(lua_State *L, int holder)
 {
     lua_pushvalue(L, holder);
-    lua_pushcclosure(L, function, 1);
-    lua_setfield(L, -2, name);
+    lua_pushcclosure(L, power_or_length, 1);
+    lua_setfield(L, -2, "__pow");
+}
+
+static void set_method(lua_State *L, bool key, lua_CFunction method)
+{
+    lua_pushboolean(L, key);
+    lua_pushcfunction(L, method);
+    lua_rawset(L, -3);
 }
 
 void operators_open(lua_State *L)
@@ -108,23 +110,19 @@ void operators_open(lua_State *L)
     lua_newuserdatauv(L, 0, 1);
     int holder = lua_gettop(L);
     lua_newtable(L);
-    set_operator(L, holder, "__pow", power_or_length);
-    set_operator(L, holder, "__concat", concatenate);
-    set_operator(L, holder, "__tostring", holder_to_text);
+    set_power(L, holder);
     lua_setmetatable(L, holder);
 
     lua_pushboolean(L, true);
     lua_newtable(L);
-    set_operator(L, holder, "__pow", power_or_length);
-    set_operator(L, holder, "__concat", concatenate);
+    set_power(L, holder);
     lua_setmetatable(L, -2);
 
     lua_pushliteral(L, "");
     lua_getmetatable(L, -1);
-    set_operator(L, holder, "__pow", power_or_length);
+    set_power(L, holder);
     lua_getfield(L, -1, "__index");
-    lua_pushboolean(L, true);
-    lua_pushcfunction(L, pass_values);
-    lua_rawset(L, -3);
+    set_method(L, true, pass_values);
+    set_method(L, false, join);
     lua_settop(L, holder - 1);
 }

@@ -87,8 +87,9 @@ int modules_require(lua_State *L);
 // rewrite.c: the source must be valid Lua.
 void rewrite_source(const char *source, world_buffer *out);
 
-// Appends the names, such as `a` or `a.b`, that are operands of `symbol` on a line, in quotes and joined by " or ".
-void rewrite_name_operands(const char *source, int line, const char *symbol, world_buffer *out);
+// operands.c: appends the names, such as `a` or `a.b`, that are operands of `symbol`, in quotes and joined by " or ".
+// It reads one line, and those that the symbol ties to it.
+void operands_name(const char *source, int line, const char *symbol, world_buffer *out);
 
 // operators.c: after the string library.
 void operators_open(lua_State *L);

@@ -1,154 +1,141 @@
 // Routes the operators that Lua does not make exact, or does not count, to operators.c.
 //
-//     #x        false ^ x
-//     a ^ b     a ^ true ^ b
-//     a .. b    a .. true .. b
-//     ...       ("")[true](...)
+//     #x             false ^ x
+//     a ^ b          a ^ true ^ b
+//     a .. b .. c    ("")[false](a, b, c, nil)
+//     ...            ("")[true](...)
 //
-// `^` and `..` group to the right, and `^` binds as tightly to its right as `#` does, so precedence is kept, and so are
-// line numbers. The operands that are added are constants, which a script cannot shadow.
+// `^` groups to the right, and binds as tightly to its right as `#` does, so precedence is kept, and so are line
+// numbers. The operands that are added are constants, which a script cannot shadow. The `nil` cuts a call in last place
+// to one value.
+//
+// `..` cannot use a metamethod as `^` does: Debian 12's Lua 5.4.4 goes on with a freed stack if the stack grows during
+// a __concat. So its operands are found here. They make up a run: the tokens between two that bind more loosely.
 
 #include <string.h>
 
+#include "base/array.h"
 #include "script/sandbox/private.h"
+#include "script/sandbox/token.h"
 
-// The end of the long bracket that opens here, or NULL if none does.
-static const char *skip_long_bracket(const char *at)
+// How a run ends so far, which decides whether the next token goes on with it or begins a statement.
+typedef enum ending {
+    ENDS_OPEN,     // an operand is due
+    ENDS_CALLABLE, // in a name, a call, an index or parentheses, which can be called or indexed
+    ENDS_LITERAL,  // in any other operand
+} ending;
+
+typedef struct run {
+    size_t start; // in the output, once it has begun
+    bool has_begun, is_joining;
+    ending ending;
+} run;
+
+typedef struct rewriter {
+    world_buffer *out;
+    run run;
+    ARRAY(run) outer; // one for each bracket and block that is open
+    bool is_in_signature;
+} rewriter;
+
+static bool binds_loosely(token next, ending before)
 {
-    size_t level = at[0] == '[' ? strspn(at + 1, "=") : 0;
-    if (at[0] != '[' || at[level + 1] != '[') {
-        return NULL;
+    return next.kind == TOKEN_END || token_is(next, ") ] } , ; = < > & | ::") ||
+           (token_is(next, "~") && before != ENDS_OPEN) ||
+           token_is(next, "and break do else elseif end for goto if in local or repeat return then until while");
+}
+
+static bool begins_statement(token next, ending before)
+{
+    return (next.kind == TOKEN_WORD && before != ENDS_OPEN) || (token_is(next, "(") && before == ENDS_LITERAL);
+}
+
+// For a bracket or a function, it is how the run ends once that has closed.
+static ending ending_after(token next, ending before)
+{
+    if (next.kind == TOKEN_STRING || token_is(next, "{")) {
+        return before == ENDS_CALLABLE ? ENDS_CALLABLE : ENDS_LITERAL;
     }
-    for (at += level + 2; *at != '\0'; at++) {
-        if (at[0] == ']' && strspn(at + 1, "=") == level && at[level + 1] == ']') {
-            return at + level + 2;
+    if (next.kind == TOKEN_NUMERAL || token_is(next, "... nil true false function")) {
+        return ENDS_LITERAL;
+    }
+    return (next.kind == TOKEN_WORD && !token_is(next, "not")) || token_is(next, "( [") ? ENDS_CALLABLE : ENDS_OPEN;
+}
+
+static void end_run(rewriter *self)
+{
+    if (self->run.is_joining) {
+        world_buffer_print(self->out, ", nil)");
+    }
+    self->run = (run){0};
+}
+
+static void begin_joining(rewriter *self)
+{
+    static const char call[] = "(\"\")[false](";
+    size_t call_size = sizeof call - 1;
+    size_t run_size = self->out->size - self->run.start;
+    world_buffer_append(self->out, call, call_size);
+    uint8_t *start = self->out->bytes + self->run.start;
+    memmove(start + call_size, start, run_size);
+    memcpy(start, call, call_size);
+    self->run.is_joining = true;
+}
+
+static void write_token(rewriter *self, token next)
+{
+    if (token_is(next, "...") && !self->is_in_signature) {
+        world_buffer_print(self->out, "(\"\")[true](...)");
+    } else if (token_is(next, "..")) {
+        if (!self->run.is_joining) {
+            begin_joining(self);
         }
+        world_buffer_print(self->out, ",");
+    } else if (token_is(next, "^")) {
+        world_buffer_print(self->out, "^ true ^");
+    } else if (token_is(next, "#")) {
+        world_buffer_print(self->out, " false ^");
+    } else {
+        world_buffer_append(self->out, next.start, (size_t)(next.end - next.start));
     }
-    return at;
+    self->is_in_signature = token_is(next, "function") || (self->is_in_signature && !token_is(next, ")"));
 }
 
-static const char *skip_quoted(const char *at)
+// Takes the blanks and comments before the token too, from `gap`.
+static void take_token(rewriter *self, const char *gap, token next)
 {
-    char quote = *at++;
-    while (*at != quote) {
-        at += *at == '\\' ? 2 : 1;
+    bool is_between_runs = binds_loosely(next, self->run.ending);
+    if (is_between_runs) {
+        end_run(self);
+    } else if (begins_statement(next, self->run.ending)) {
+        end_run(self);
+        // What came before may have become a call, which parentheses would call again.
+        world_buffer_print(self->out, "%s", token_is(next, "(") ? ";" : "");
     }
-    return at + 1;
-}
+    world_buffer_append(self->out, gap, (size_t)(next.start - gap));
+    if (!is_between_runs) {
+        self->run.start = self->run.has_begun ? self->run.start : self->out->size;
+        self->run.has_begun = true;
+        self->run.ending = ending_after(next, self->run.ending);
+    }
+    write_token(self, next);
 
-static bool is_in_word(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
-static bool is_comment(const char *at)
-{
-    return at[0] == '-' && at[1] == '-';
-}
-
-static const char *skip_token(const char *at)
-{
-    const char *end = skip_long_bracket(is_comment(at) ? at + 2 : at);
-    if (end != NULL) {
-        return end;
+    if (token_is(next, "( [ { function if do")) {
+        array_push(&self->outer, self->run);
+        self->run = (run){0};
+    } else if (token_is(next, ") ] } end") && self->outer.count > 0) {
+        self->run = array_pop(&self->outer);
     }
-    if (is_comment(at)) {
-        return at + strcspn(at, "\r\n");
-    }
-    if (*at == '"' || *at == '\'') {
-        return skip_quoted(at);
-    }
-    if (at[0] == '.' && at[1] == '.') {
-        return at + (at[2] == '.' ? 3 : 2);
-    }
-    end = at + 1;
-    while (is_in_word(*at) && is_in_word(*end)) {
-        end++;
-    }
-    return end;
-}
-
-static bool token_is(const char *token, size_t size, const char *text)
-{
-    return token[0] == text[0] && size == strlen(text) && memcmp(token, text, size) == 0;
 }
 
 void rewrite_source(const char *source, world_buffer *out)
 {
-    bool is_in_signature = false;
-    bool follows_dots = false;
-    for (const char *at = source, *end = NULL; *at != '\0'; at = end) {
-        end = skip_token(at);
-        size_t size = (size_t)(end - at);
-        bool is_dots = !is_in_signature && token_is(at, size, "...");
-        if (is_dots) {
-            world_buffer_print(out, " (\"\")[true](...)");
-        } else if (token_is(at, size, "..")) {
-            world_buffer_print(out, ".. true .. ");
-        } else if (*at == '^') {
-            world_buffer_print(out, "^ true ^");
-        } else if (*at == '#') {
-            world_buffer_print(out, " false ^");
-        } else if (*at == '(' && follows_dots) {
-            // It began a statement, and must not become a call.
-            world_buffer_print(out, ";(");
-        } else {
-            world_buffer_append(out, at, size);
-        }
-        is_in_signature = token_is(at, size, "function") || (is_in_signature && *at != ')');
-        follows_dots = is_dots || (follows_dots && (*at <= ' ' || is_comment(at)));
-    }
-}
-
-static const char *skip_blanks(const char *at)
-{
-    return at + strspn(at, " \t");
-}
-
-static const char *skip_dotted_name(const char *at)
-{
-    while (is_in_word(*at) || (at[0] == '.' && is_in_word(at[1]))) {
-        at++;
-    }
-    return at;
-}
-
-// Whether what ends here is the start of a call or an index, and so not itself the operand.
-static bool goes_on(const char *at)
-{
-    at = skip_blanks(at);
-    return *at != '\0' && strchr("([{:\"'", *at) != NULL;
-}
-
-static int count_line_ends(const char *at, const char *end)
-{
-    int count = 0;
-    for (; at < end; at++) {
-        count += *at == '\n';
-    }
-    return count;
-}
-
-void rewrite_name_operands(const char *source, int line, const char *symbol, world_buffer *out)
-{
-    enum { MAX_NAME_BYTES = 60 };
-    bool follows_symbol = false;
-    bool has_unnamed = false;
-    int current = 1;
-    for (const char *at = source, *end = NULL; *at != '\0' && current <= line; at = skip_blanks(end)) {
-        bool is_name = is_in_word(*at) && (*at < '0' || *at > '9');
-        end = is_in_word(*at) ? skip_dotted_name(at) : skip_token(at);
-        bool precedes_symbol = symbol[0] != '#' && strncmp(skip_blanks(end), symbol, strlen(symbol)) == 0;
-        if (current == line && is_name && (precedes_symbol || (follows_symbol && !goes_on(end)))) {
-            int size = end - at < MAX_NAME_BYTES ? (int)(end - at) : MAX_NAME_BYTES;
-            world_buffer_print(out, "%s'%.*s'", out->size > 0 ? " or " : "", size, at);
-        }
-        has_unnamed |= current == line && ((precedes_symbol && (*at == ')' || *at == ']')) ||
-                                           (follows_symbol && (*at == '(' || (is_name && goes_on(end)))));
-        follows_symbol = token_is(at, (size_t)(end - at), symbol);
-        current += count_line_ends(at, end);
-    }
-    if (has_unnamed && out->size > 0) {
-        world_buffer_print(out, " or another operand");
-    }
+    rewriter self = {.out = out};
+    token next = {.end = source};
+    do {
+        const char *gap = next.end;
+        next = token_next(gap);
+        take_token(&self, gap, next);
+    } while (next.kind != TOKEN_END);
+    array_free(&self.outer);
 }

@@ -1,5 +1,6 @@
 test_sources += files(
   'sandbox_library_test.c',
+  'sandbox_operator_test.c',
   'sandbox_test.c',
 )
 test_sources += files('api_test.c')

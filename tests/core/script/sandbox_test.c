@@ -223,19 +223,6 @@ Test(sandbox, large_closures_spend_the_budget_before_the_memory)
     expect_within(outcome_of(body), "spent its budget");
 }
 
-Test(sandbox, an_operator_names_what_it_was_given)
-{
-    const char *cases[][2] = {
-        {"local list return #list", "m:1: attempt to get length of a nil value (check 'list')"},
-        {"local t = {}\nreturn 'a' .. t.name .. type(t) --[[ x .. y ]]",
-         "m:2: attempt to concatenate a nil value (check 't.name' or another operand)"},
-        {"local a, b = 2 return a^b", "arithmetic on a nil value (check 'a' or 'b')"},
-    };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        expect_within(outcome_of(cases[i][0]), cases[i][1]);
-    }
-}
-
 Test(sandbox, the_depth_of_require_does_not_depend_on_what_has_loaded)
 {
     enum { COUNT = 33 };
